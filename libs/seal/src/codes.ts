@@ -1,0 +1,52 @@
+const TABLE = {
+  MALFORMED_ENVELOPE: [1000, 400],
+  INVALID_SIGNATURE: [1001, 401],
+  SIGNATURE_VERIFICATION_FAILED: [1002, 401],
+  TOKEN_EXPIRED: [1003, 401],
+  TOKEN_VERIFICATION_FAILED: [1004, 401],
+  SESSION_NOT_FOUND: [1005, 401],
+  SESSION_INACTIVE: [1006, 401],
+  POLICY_VIOLATION_TOOL_NOT_ALLOWED: [2000, 403],
+  POLICY_VIOLATION_TOOL_DENIED: [2001, 403],
+  POLICY_VIOLATION_PATH_NOT_ALLOWED: [2002, 403],
+  POLICY_VIOLATION_COMMAND_NOT_ALLOWED: [2003, 403],
+  POLICY_VIOLATION_DOMAIN_NOT_ALLOWED: [2004, 403],
+  POLICY_VIOLATION_RATE_LIMIT_EXCEEDED: [2005, 429],
+  POLICY_VIOLATION_NO_MATCHING_CAPABILITY: [2006, 403],
+  FIREWALL_BLOCKED: [2100, 403],
+  APPROVAL_PENDING: [2101, 403],
+  COST_CAP_EXCEEDED: [2102, 403],
+  INPUT_REJECTED: [2103, 403],
+  INVALID_ARGUMENTS: [2104, 400],
+  HALTED: [2105, 403],
+  RESULT_WITHHELD: [2106, 403],
+  TOOL_CHANGED: [2107, 403],
+  UNKNOWN_TOOL: [2108, 404],
+  TRANSFORM_FAILED: [2109, 400],
+  ATTESTATION_WORKLOAD_VERIFICATION_FAILED: [3000, 401],
+  ATTESTATION_SCOPE_NOT_FOUND: [3001, 401],
+  ATTESTATION_FAILED: [3002, 401],
+  UNAVAILABLE: [5000, 503],
+  UPSTREAM_FAILED: [5001, 502],
+  UPSTREAM_TIMEOUT: [5002, 504],
+} as const;
+
+export type ErrorName = keyof typeof TABLE;
+
+/** Why a call did not go through. It is a value that is returned, never thrown. */
+export class Refusal {
+  readonly code: number;
+  readonly httpStatus: number;
+
+  /**
+   * `message` goes to the agent and into the event: it says what to do differently, and quotes no argument,
+   * secret or rule body. `details` go to the agent alone.
+   */
+  constructor(
+    readonly name: ErrorName,
+    readonly message: string,
+    readonly details: Readonly<Record<string, unknown>> = {},
+  ) {
+    [this.code, this.httpStatus] = TABLE[name];
+  }
+}

@@ -1,0 +1,1 @@
+export { type ErrorName, Refusal } from './codes.ts';

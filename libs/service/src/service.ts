@@ -1,0 +1,23 @@
+/** What `callward serve` hands to a service. Each one gets only the addresses and secrets that it uses. */
+export interface ServiceOptions {
+  configFile?: string;
+  host: string;
+  /** 0 picks a free one. Only the gateway and `control` listen. */
+  port?: number;
+  /** With its user and password, if it needs them: `nats://user:password@host:4222`. */
+  natsUrl: string;
+  databaseUrl?: string;
+  adminToken?: string;
+}
+
+export interface RunningService {
+  /** Where it listens. Its `/readyz` says when it can serve. */
+  url?: string;
+  /** Reads the config file again. On a fault it rejects, and what is in force stays. */
+  reload?(): Promise<void>;
+  /** Finishes the work in hand, then lets go of everything. */
+  stop(): Promise<void>;
+}
+
+/** The one export of each app's `main.ts`, named `start`. */
+export type StartService = (options: ServiceOptions) => Promise<RunningService>;
