@@ -1,0 +1,15 @@
+import type { JsonObject } from '#json';
+
+export interface Call {
+  tool: string;
+  args: JsonObject;
+  /** The skill that the config says owns the tool. */
+  skill?: string;
+  inputSchema?: JsonObject;
+  /** From the tool's settings: the only arguments that hold destinations. */
+  destinationArgs?: readonly string[];
+  /** From the tool's settings: hosts or URLs that every call reaches. */
+  destinations?: readonly string[];
+  /** On a second pass: the addresses of the names that the first left `unresolved`. */
+  addresses?: ReadonlyMap<string, readonly string[]>;
+}

@@ -1,0 +1,96 @@
+import { isJsonObject } from '#json';
+import { PRESETS } from '#redaction';
+import { z } from 'zod';
+import { globSchema } from '../glob.ts';
+import { nameSchema } from '../name.ts';
+import { hostEntrySchema } from '../network/host-list.ts';
+import { DESPITE_OTHER_FAULTS, NOT_SUPPORTED, unsupported } from '../validation.ts';
+import { clauseSchema, regexSchema } from './clause-schema.ts';
+
+export const STAGES = ['inbound', 'response', 'mcp', 'egress', 'result'] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface PolicyLimits {
+  maxRules: number;
+  maxRegexBytes: number;
+}
+
+export const DEFAULT_POLICY_LIMITS: PolicyLimits = { maxRules: 10_000, maxRegexBytes: 4096 };
+
+const verdictSchema = z.enum(['allow', 'audit', 'flag', 'deny', 'sanitize'], {
+  error: ({ input }) =>
+    input === 'pending_approval' || input === 'cap_cost' ? `${input} is ${NOT_SUPPORTED}` : undefined,
+});
+
+const anyStage = z.enum(['', ...STAGES]);
+const enforcedStage = anyStage.refine(
+  (stage): boolean => stage !== 'inbound' && stage !== 'response',
+  `the stages inbound and response are ${NOT_SUPPORTED}`,
+);
+
+function ruleFields(stage: typeof anyStage, maxRegexBytes: number) {
+  return z.strictObject({
+    priority: z.int32().default(0),
+    label: z.string().max(256).optional(),
+    stage: stage.optional(),
+    tool_name_glob: globSchema.optional(),
+    skill_name_glob: globSchema.optional(),
+    verdict: verdictSchema,
+    args_match: z.strictObject({ clauses: z.array(clauseSchema(maxRegexBytes)) }).optional(),
+    sanitize: z
+      .strictObject({
+        presets: z.array(z.enum(PRESETS)).optional(),
+        custom: z.array(regexSchema(maxRegexBytes).min(1)).optional(),
+      })
+      .optional(),
+    egress: z
+      .strictObject({ allow: z.array(hostEntrySchema).optional(), deny: z.array(hostEntrySchema).optional() })
+      .optional(),
+    cap_cost_cents: unsupported('cap_cost_cents'),
+    sequence: unsupported('sequence'),
+    notes: z.string().optional(),
+  });
+}
+
+export type Rule = z.infer<ReturnType<typeof ruleFields>>;
+
+function checkAcrossFields({ stage, verdict, sanitize, egress }: Rule, context: z.RefinementCtx): void {
+  const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+  if (verdict === 'sanitize' && !sanitize?.presets?.length && !sanitize?.custom?.length) {
+    refuse(['sanitize'], 'the verdict sanitize needs at least one preset or custom pattern');
+  }
+  if (verdict !== 'sanitize' && sanitize)
+    refuse(['sanitize'], 'has no effect unless the verdict is sanitize');
+  if (!isJsonObject(egress)) return;
+  const covered = verdict === 'allow' ? 'allow' : 'deny';
+  if (stage !== 'egress') refuse(['egress'], 'needs "stage: egress"');
+  else if (!egress[covered]?.length) {
+    refuse(['egress', covered], `would match nothing: with this verdict the rule covers its ${covered} list`);
+  }
+}
+
+function schemasFor(stage: typeof anyStage, { maxRules, maxRegexBytes }: PolicyLimits) {
+  const rule = ruleFields(stage, maxRegexBytes).superRefine(checkAcrossFields, DESPITE_OTHER_FAULTS);
+  const policy = z.strictObject({
+    name: nameSchema,
+    is_default: z.boolean().default(false),
+    default_verdict: z.enum(['allow', 'audit', 'deny']).default('audit'),
+    shadow_mode: z.boolean().default(false),
+    rules: z.array(rule).max(maxRules, `a policy may have at most ${maxRules} rules`).default([]),
+  });
+  return { rule, policy };
+}
+
+/** The schemas under other limits than the defaults. */
+export function policySchemas(limits: PolicyLimits) {
+  const { rule: ruleSchema, policy: policySchema } = schemasFor(enforcedStage, limits);
+  /** Also takes the stages that can be evaluated, but that no door enforces. */
+  const dryRunPolicySchema = schemasFor(anyStage, limits).policy;
+  return { ruleSchema, policySchema, dryRunPolicySchema };
+}
+
+export const { ruleSchema, policySchema, dryRunPolicySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
+
+export type PolicyInput = z.infer<typeof policySchema>;
+export type StoredRule = Rule & { id: number };
+export type StoredPolicy = Omit<PolicyInput, 'rules'> & { id: number; version: number; rules: StoredRule[] };

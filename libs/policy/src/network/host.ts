@@ -1,0 +1,25 @@
+import { type Address, readAddress } from './address.ts';
+
+/** A name in lower-case ASCII with no final dot, or an address. Both once a name is resolved; neither if unreadable. */
+export interface Host {
+  readonly name?: string;
+  readonly address?: Address;
+}
+
+export const UNREADABLE: Host = {};
+
+const MAX_NAME_LENGTH = 253;
+// Converting an international name takes quadratic time, so a hopeless one is not tried.
+const MAX_WRITTEN_LENGTH = 1024;
+
+/** Reads a host alone, with no scheme or port, as the URL standard does. */
+export function readHost(text: string): Host {
+  const address = readAddress(text);
+  if (address) return { address };
+  if (text.length > MAX_WRITTEN_LENGTH || /[\s/\\:@?#]/.test(text)) return UNREADABLE;
+  const name = URL.parse(`http://${text}`)?.hostname.replace(/\.$/, '') ?? '';
+  if (name.length > MAX_NAME_LENGTH || !/^[\w-]+(?:\.[\w-]+)*$/.test(name)) return UNREADABLE;
+  // Percent escapes and full-width digits may have spelled an address.
+  const spelled = name === text ? undefined : readAddress(name);
+  return spelled ? { address: spelled } : { name };
+}

@@ -1,0 +1,17 @@
+/** A stretch of a text that must be hidden, in UTF-16 units, and what to call it. */
+export interface Span {
+  start: number;
+  end: number;
+  label: string;
+}
+
+/** Overlapping spans become one marker, so that no part of either shows. */
+export function hideSpans(text: string, spans: Span[]): string {
+  let hidden = '';
+  let copied = 0;
+  for (const { start, end, label } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    if (start >= copied) hidden += `${text.slice(copied, start)}[redacted:${label}]`;
+    copied = Math.max(copied, end);
+  }
+  return hidden + text.slice(copied);
+}
