@@ -1,0 +1,6 @@
+import type { Command } from 'commander';
+import { serve } from './serve.ts';
+import { up } from './up.ts';
+
+/** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
+export const commands: ((program: Command) => void)[] = [up, serve];

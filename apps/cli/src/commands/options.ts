@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { say } from '../failure.ts';
+
+function nonEmpty(text: string): string {
+  // An unset shell variable must not turn into "this folder" or "every address".
+  if (text === '') throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}
+
+const absolutePath = (text: string) => resolve(nonEmpty(text));
+
+function portNumber(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+}
+
+export function dataDirOption(description = 'the data folder of the running `callward up`'): Option {
+  return new Option('--data-dir <folder>', description).argParser(absolutePath);
+}
+
+export function configOption(): Option {
+  return new Option('--config <file>', 'the config file (default: ./callward.yaml)').argParser(absolutePath);
+}
+
+export function hostOption(): Option {
+  return new Option('--host <address>', 'the address to listen on').default('127.0.0.1').argParser(nonEmpty);
+}
+
+export function portOption(flag: string, description: string): Option {
+  return new Option(`${flag} <number>`, `${description}; 0 picks a free one`).argParser(portNumber);
+}
+
+/** What stands in for a missing `--config`. */
+export function defaultConfigFile(): string | undefined {
+  const file = resolve('callward.yaml');
+  if (existsSync(file)) return file;
+  say('no --config and no ./callward.yaml: running with no connectors, contexts or policies from a file');
+  return undefined;
+}

@@ -1,0 +1,43 @@
+import { Argument, Option, type Command } from 'commander';
+import { serviceNames, services, type ServiceName } from '../stack/services.ts';
+import { configOption, dataDirOption, defaultConfigFile, hostOption, portOption } from './options.ts';
+
+interface Flags {
+  config?: string;
+  dataDir?: string;
+  host: string;
+  port?: number;
+  supervised?: true;
+}
+
+export function serve(program: Command): void {
+  const ports = `${services.gateway.port} for gateway, ${services.control.port} for control`;
+  program
+    .command('serve')
+    .description('run one service')
+    .addArgument(new Argument('<service>', 'which one').choices(serviceNames))
+    .addOption(configOption())
+    .addOption(dataDirOption('join the stack that `callward up` runs there, and use its config file'))
+    .addOption(hostOption())
+    .addOption(portOption('--port', `the port to listen on (default: ${ports})`))
+    .addOption(new Option('--supervised').hideHelp())
+    .addHelpText(
+      'after',
+      `
+Environment, without --data-dir:
+  CALLWARD_NATS_URL      every service
+  CALLWARD_DATABASE_URL  every service but gateway
+  CALLWARD_ADMIN_TOKEN   control`,
+    )
+    .action(async (name: ServiceName, flags: Flags) => {
+      const { runAlone, runSupervised } = await import('../serve/run-service.ts');
+      if (flags.supervised) return runSupervised(name);
+
+      const { runningStack } = await import('../stack/record.ts');
+      const { secretsFromEnvironment, optionsFor } = await import('../stack/service-options.ts');
+      const stack = flags.dataDir === undefined ? undefined : runningStack(flags.dataDir);
+      const configFile = flags.config ?? (stack ? stack.configFile : defaultConfigFile());
+      const secrets = stack ?? secretsFromEnvironment();
+      return runAlone(name, optionsFor(name, secrets, { configFile, host: flags.host, port: flags.port }));
+    });
+}

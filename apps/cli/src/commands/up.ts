@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { services } from '../stack/services.ts';
+import { configOption, dataDirOption, defaultConfigFile, hostOption, portOption } from './options.ts';
+
+interface Flags {
+  config?: string;
+  dataDir?: string;
+  host: string;
+  port: number;
+  controlPort: number;
+}
+
+export function up(program: Command): void {
+  program
+    .command('up')
+    .description('run every service, with its own Postgres and NATS')
+    .addOption(configOption())
+    .addOption(dataDirOption("where data and keys are kept (default: the user's state folder)"))
+    .addOption(hostOption())
+    .addOption(portOption('--port', "the gateway's port").default(services.gateway.port))
+    .addOption(portOption('--control-port', "the operator API's port").default(services.control.port))
+    .addHelpText(
+      'after',
+      `
+Environment:
+  CALLWARD_DATABASE_URL  use this Postgres instead of starting one
+  CALLWARD_NATS_URL      use this NATS instead of starting one
+  CALLWARD_ADMIN_TOKEN   the first admin key (default: made once, kept in the data folder)`,
+    )
+    .action(async ({ config, ...flags }: Flags) => {
+      const { runInForeground } = await import('../stack/foreground.ts');
+      await runInForeground({ ...flags, configFile: config ?? defaultConfigFile() });
+    });
+}

@@ -1,0 +1,105 @@
+import type { ChildProcess } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, UsageError } from '../failure.ts';
+import { signalProcess } from './identity.ts';
+
+const STOP_DEADLINE_MS = 15_000;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 10_000;
+
+export interface Program {
+  name: string;
+  /** Must spawn it `detached`: a terminal's Ctrl-C then reaches only us, and we choose the order. */
+  spawn(): ChildProcess;
+  /** Resolves when it is working. `ended` aborts if it exits first. */
+  ready(child: ChildProcess, ended: AbortSignal): Promise<void>;
+  /** Why it may have ended, for a program that does not write to our stderr. */
+  lastWords?(): string;
+}
+
+export interface Observer {
+  report: (line: string) => void;
+  spawned?(name: string, pid: number): void;
+}
+
+interface Run {
+  child: ChildProcess;
+  ready: Promise<void>;
+  /** Says how it ended. */
+  ended: Promise<string>;
+}
+
+/** Keeps one program running between `start` and `stop`. */
+export class Supervised {
+  #run?: Run;
+  #stopping = new AbortController();
+
+  constructor(
+    private readonly program: Program,
+    private readonly observer: Observer,
+  ) {}
+
+  get child(): ChildProcess | undefined {
+    return this.#run?.child;
+  }
+
+  /** A program that ends before it has ever worked is not started again: this rejects. */
+  async start(): Promise<void> {
+    const { signal } = (this.#stopping = new AbortController());
+    const run = this.#launch();
+    const ending = await Promise.race([run.ended, run.ready]);
+    if (ending !== undefined) {
+      throw new (run.child.exitCode === 2 ? UsageError : Failure)(`could not start: ${ending}`);
+    }
+    void this.#keepAlive(run, signal);
+  }
+
+  /** SIGINT is a graceful stop for the services, NATS and Postgres alike. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    if (!this.#run) return;
+    const { child, ended } = this.#run;
+    child.kill('SIGINT');
+    const deadline = setTimeout(() => {
+      this.observer.report(`${this.program.name} did not stop in time: killing it`);
+      child.kill('SIGKILL');
+    }, STOP_DEADLINE_MS);
+    await ended;
+    clearTimeout(deadline);
+  }
+
+  #launch(): Run {
+    const { program } = this;
+    const child = program.spawn();
+    const { pid } = child;
+    const exited = new AbortController();
+    const ended = new Promise<string>((resolve) => {
+      child.on('error', (error) => pid === undefined && resolve(`did not run (${error.message})`));
+      child.once('exit', (code, signal) => {
+        // Whatever it started goes with it.
+        if (pid !== undefined) signalProcess(-pid, 'SIGKILL');
+        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}${program.lastWords?.() ?? ''}`);
+      });
+    }).then((how) => `${program.name} ${how}`);
+    void ended.then(() => setImmediate(() => exited.abort()));
+    this.#run = { child, ended, ready: program.ready(child, exited.signal) };
+    // After a restart nobody waits for this; a failure then shows as the program's end.
+    this.#run.ready.catch(() => {});
+    if (pid !== undefined) this.observer.spawned?.(program.name, pid);
+    return this.#run;
+  }
+
+  async #keepAlive(first: Run, stopping: AbortSignal): Promise<void> {
+    let pause = 0;
+    for (let run = first; ; run = this.#launch()) {
+      const since = performance.now();
+      const ending = await run.ended;
+      if (stopping.aborted) return;
+      const lasted = performance.now() - since > LONGEST_PAUSE_MS;
+      pause = lasted ? FIRST_PAUSE_MS : Math.min(pause * 2 || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      this.observer.report(`${ending}; starting it again in ${pause / 1000} s`);
+      await sleep(pause, undefined, { signal: stopping }).catch(() => {});
+      if (stopping.aborted) return;
+    }
+  }
+}

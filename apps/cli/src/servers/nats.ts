@@ -1,0 +1,54 @@
+import { mkdirSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { waitUntil } from '../processes/wait.ts';
+import { keptSecret, writePrivate } from '../stack/data-dir.ts';
+import { findProgram } from './find.ts';
+import { keptPort, LOOPBACK, ServerLog, type EmbedServer } from './server.ts';
+
+function accepts(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(port, LOOPBACK).on('error', () => resolve(false));
+    // The server speaks first, and only once JetStream has recovered its streams.
+    socket.once('data', () => resolve(true)).once('data', () => socket.destroy());
+  });
+}
+
+export const embeddedNats: EmbedServer = async (setting) => {
+  const { dataDir } = setting;
+  const nats = await findProgram(
+    {
+      title: 'NATS 2.9 or later',
+      command: 'nats-server',
+      folders: ['/usr/sbin', '/usr/local/sbin', '/usr/local/bin', '/opt/homebrew/bin'],
+      suits: ([major, minor]) => major > 2 || (major === 2 && minor >= 9),
+      packages: { apt: 'nats-server', brew: 'nats-server', apk: 'nats-server', dnf: 'nats-server' },
+      variable: 'CALLWARD_NATS_URL',
+    },
+    setting,
+  );
+  const folder = join(dataDir, 'nats');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const password = keptSecret(join(dataDir, 'nats.key'));
+  const port = await keptPort('nats', setting);
+  // `always` would cost every call an fsync. Version 2.9 has no such setting.
+  const [major, minor] = nats.version;
+  const jetstream = major > 2 || minor >= 10 ? { sync_interval: '1s' } : {};
+  const configFile = join(folder, 'server.conf');
+  const config = {
+    listen: `${LOOPBACK}:${port}`,
+    authorization: { users: [{ user: 'callward', password }] },
+    jetstream,
+  };
+  writePrivate(configFile, JSON.stringify(config, null, 2));
+
+  const log = new ServerLog('nats', dataDir);
+  return {
+    name: 'nats',
+    url: `nats://callward:${password}@${LOOPBACK}:${port}`,
+    spawn: () =>
+      log.spawn(nats.file, ['--config', configFile, '--jetstream', '--store_dir', folder], { env: nats.env }),
+    ready: (_child, ended) => waitUntil(() => accepts(port), ended),
+    lastWords: () => log.lastWords(),
+  };
+};

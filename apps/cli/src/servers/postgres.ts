@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../failure.ts';
+import { waitUntil } from '../processes/wait.ts';
+import { keptSecret, readIfPresent } from '../stack/data-dir.ts';
+import { findProgram, type WantedProgram } from './find.ts';
+import { postgresAccount, reaching } from './postgres-account.ts';
+import { createCluster } from './postgres-cluster.ts';
+import { keptPort, LOOPBACK, ServerLog, type EmbedServer } from './server.ts';
+
+const OLDEST = 13;
+
+/** `fsync`, `synchronous_commit` and `full_page_writes` stay on. */
+const SETTINGS = {
+  listen_addresses: LOOPBACK,
+  unix_socket_directories: '',
+  timezone: 'UTC',
+  // Events arrive in large batches: fewer checkpoints mean fewer whole index pages in the WAL.
+  shared_buffers: '256MB',
+  wal_buffers: '16MB',
+  max_wal_size: '2GB',
+  checkpoint_timeout: '15min',
+  random_page_cost: '1.1',
+  jit: 'off',
+  // A failed statement and its detail can quote rows.
+  log_min_error_statement: 'panic',
+  log_error_verbosity: 'terse',
+  log_checkpoints: 'off',
+};
+
+/** A data folder can be opened only by the major version that made it. */
+function wanted(folder: string, madeBy?: number): WantedProgram {
+  return {
+    title: madeBy ? `Postgres ${madeBy}, which made ${folder},` : `Postgres ${OLDEST} or later`,
+    command: 'postgres',
+    folders: [
+      '/usr/lib/postgresql/*/bin',
+      '/usr/pgsql-*/bin',
+      '/usr/libexec/postgresql*',
+      '/usr/local/pgsql/bin',
+      '/opt/homebrew/opt/postgresql*/bin',
+      '/usr/local/opt/postgresql*/bin',
+      '/Applications/Postgres.app/Contents/Versions/*/bin',
+    ],
+    suits: ([major]) => (madeBy ? major === madeBy : major >= OLDEST),
+    packages: {
+      apt: madeBy ? `postgresql-${madeBy}` : 'postgresql',
+      brew: `postgresql@${madeBy ?? 17}`,
+      apk: `postgresql${madeBy ?? ''}`,
+      dnf: `postgresql${madeBy ?? ''}-server`,
+    },
+    variable: 'CALLWARD_DATABASE_URL',
+  };
+}
+
+/** What `pg_ctl` waits for: the pid file's first line is the server's id, and its eighth its state. */
+function isReady(folder: string, pid?: number): boolean {
+  const lines = readIfPresent(join(folder, 'postmaster.pid'))?.split('\n') ?? [];
+  return Number(lines[0]) === pid && lines[7]?.trim() === 'ready';
+}
+
+export const embeddedPostgres: EmbedServer = async (setting) => {
+  const { dataDir } = setting;
+  const folder = join(dataDir, 'postgres');
+  const keyFile = join(dataDir, 'postgres.key');
+  const madeBy = Number(readIfPresent(join(folder, 'PG_VERSION'))) || undefined;
+  if (!madeBy && existsSync(folder))
+    throw new Failure(`${folder} is not a database: choose another --data-dir`);
+  if (madeBy && !existsSync(keyFile)) throw new Failure(`${keyFile}, the database's password, is missing`);
+
+  const account = postgresAccount(folder);
+  const postgres = await findProgram({ ...wanted(folder, madeBy), account }, setting);
+  const password = keptSecret(keyFile);
+  if (!madeBy) await createCluster(folder, password, postgres, account);
+  const port = await keptPort('postgres', setting);
+
+  const flags = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `--${name}=${value}`);
+  const log = new ServerLog('postgres', dataDir);
+  return {
+    name: 'postgres',
+    url: `postgres://callward:${password}@${LOOPBACK}:${port}/postgres`,
+    spawn: () =>
+      reaching(folder, account, (path, fds) =>
+        log.spawn(postgres.file, ['-D', path, ...flags], { ...account, cwd: '/', env: postgres.env }, fds),
+      ),
+    ready: (child, ended) => waitUntil(() => isReady(folder, child.pid), ended),
+    lastWords: () => log.lastWords(),
+  };
+};

@@ -1,0 +1,29 @@
+import { adminKeyFile, defaultDataDir } from './data-dir.ts';
+import type { Stack } from './stack.ts';
+
+const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+
+/** Where the stack listens and what to try next. It says where the admin key is, never what it is. */
+export function banner(stack: Stack, { keyFromEnvironment }: { keyFromEnvironment: boolean }): string {
+  const keyFile = adminKeyFile(stack.dataDir);
+  const key = keyFromEnvironment ? '$CALLWARD_ADMIN_TOKEN' : `$(cat ${shellWord(keyFile)})`;
+  // In a checkout, the command is not on the PATH.
+  const callward = process.env['npm_lifecycle_event'] === 'start' ? 'node bin/callward.js' : 'callward';
+  const dataDir = stack.dataDir === defaultDataDir() ? '' : ` --data-dir ${shellWord(stack.dataDir)}`;
+  return `
+Callward is ready.
+
+  Gateway       ${stack.gatewayUrl}
+  Operator API  ${stack.controlUrl}
+  Config        ${stack.configFile ?? 'none'}
+  Data          ${stack.dataDir}
+  Admin key     in ${keyFromEnvironment ? 'CALLWARD_ADMIN_TOKEN' : keyFile}
+
+Try next, in another terminal:
+
+  ${callward} demo
+  ${callward} events${dataDir}
+  curl -H "Authorization: Bearer ${key}" ${stack.controlUrl}/api/workspace/firewall/events
+
+Ctrl-C stops everything.`;
+}

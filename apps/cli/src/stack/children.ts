@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { Supervised, type Observer } from '../processes/supervised.ts';
+import { embeddedNats } from '../servers/nats.ts';
+import { embeddedPostgres } from '../servers/postgres.ts';
+import type { EmbedServer } from '../servers/server.ts';
+import { optionsFor, type Secrets } from './service-options.ts';
+import { serviceProgram, type ServiceSurroundings } from './service-program.ts';
+import { definitionOf, serviceNames, type ServiceName } from './services.ts';
+
+const PATIENCE_MS = 15_000;
+
+interface Plan extends Secrets, ServiceSurroundings {
+  dataDir: string;
+  configFile?: string;
+  host: string;
+  ports: Partial<Record<ServiceName, number>>;
+  adminToken: string;
+  signal?: AbortSignal;
+}
+
+/** The processes of a stack, and the order in which they start and stop. */
+export class Children {
+  readonly #stores: Supervised[] = [];
+  readonly #services = new Map<ServiceName, Supervised>();
+  readonly #preparations: Promise<unknown>[] = [];
+  readonly #stopping = new AbortController();
+
+  constructor(private readonly observer: Observer) {}
+
+  /** Everything is spawned at once; each service then waits its turn. */
+  async start(plan: Plan): Promise<Required<Secrets>> {
+    const { dataDir, configFile, host, ports, adminToken, signal = this.#stopping.signal } = plan;
+    signal.throwIfAborted();
+    const secrets = Promise.all([
+      plan.natsUrl ?? this.#startStore(embeddedNats, dataDir),
+      plan.databaseUrl ?? this.#startStore(embeddedPostgres, dataDir),
+    ]).then(([natsUrl, databaseUrl]) => ({ natsUrl, databaseUrl, adminToken }));
+
+    const started = new Map<ServiceName, Promise<unknown>>();
+    const waiting = new Set(serviceNames);
+    for (const name of serviceNames) {
+      const whenDue = async () => {
+        const options = optionsFor(name, await secrets, { configFile, host, port: ports[name] });
+        if (definitionOf(name).afterControl) await started.get('control');
+        return options;
+      };
+      const service = new Supervised(serviceProgram(name, whenDue, plan), this.observer);
+      this.#services.set(name, service);
+      started.set(
+        name,
+        service.start().then(() => waiting.delete(name)),
+      );
+    }
+
+    const reminder = setInterval(
+      () => this.observer.report(`waiting for ${[...waiting].join(', ')}`),
+      PATIENCE_MS,
+    );
+    await Promise.race([Promise.all(started.values()), once(signal, 'abort')]).finally(() =>
+      clearInterval(reminder),
+    );
+    signal.throwIfAborted();
+    return secrets;
+  }
+
+  reload(): void {
+    // Not SIGHUP, which would end a child that is restarting and has yet to set its handler.
+    for (const { child } of this.#services.values()) child?.send('reload', () => {});
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await Promise.allSettled(this.#preparations);
+    const services = (first: boolean) =>
+      [...this.#services].flatMap(([name, service]) =>
+        !!definitionOf(name).stopsFirst === first ? service : [],
+      );
+    for (const group of [services(true), services(false), this.#stores]) {
+      await Promise.all(group.map((supervised) => supervised.stop()));
+    }
+  }
+
+  async #startStore(embed: EmbedServer, dataDir: string): Promise<string> {
+    const { signal } = this.#stopping;
+    const preparation = embed({ dataDir, signal, report: this.observer.report });
+    this.#preparations.push(preparation);
+    const server = await preparation;
+    signal.throwIfAborted();
+    const store = new Supervised(server, this.observer);
+    this.#stores.push(store);
+    await store.start();
+    return server.url;
+  }
+}

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { messageOf, say } from '../failure.ts';
+import { banner } from './banner.ts';
+import { defaultDataDir } from './data-dir.ts';
+import { secretsFromEnvironment } from './service-options.ts';
+import { startStack, type StackOptions } from './stack.ts';
+
+/** Runs a stack until this process is told to stop. */
+export async function runInForeground(flags: Partial<StackOptions>): Promise<void> {
+  const interrupt = new AbortController();
+  const { signal } = interrupt;
+  const interrupted = once(signal, 'abort');
+  // A repeated signal changes nothing: under npm, one Ctrl-C arrives twice.
+  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupt.abort());
+
+  const secrets = secretsFromEnvironment();
+  const starting = startStack({ ...flags, ...secrets, dataDir: flags.dataDir ?? defaultDataDir(), signal });
+  process.on('SIGHUP', () => {
+    starting
+      .then((stack) => stack.reload())
+      .then(
+        () => say('reloading the config'),
+        (error: unknown) => say(`the config in force stays: ${messageOf(error)}`),
+      );
+  });
+
+  const stack = await starting.catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!stack) return;
+  console.log(banner(stack, { keyFromEnvironment: secrets.adminToken !== undefined }));
+  await interrupted;
+  say('stopping');
+  await stack.stop();
+}

@@ -1,0 +1,40 @@
+import { UsageError } from '../failure.ts';
+import { defaultDataDir } from './data-dir.ts';
+import { runningStack } from './record.ts';
+
+export interface Callward {
+  /** The operator API, with no slash at the end. */
+  controlUrl: string;
+  /** Reading it is a usage error when only CALLWARD_URL is set. */
+  readonly gatewayUrl: string;
+  token: string;
+}
+
+function variable(name: string, meaning: string): string {
+  const value = process.env[name];
+  if (value) return value;
+  throw new UsageError(`with CALLWARD_URL, also set ${name} to ${meaning}`);
+}
+
+function urlVariable(name: string, meaning: string): string {
+  const url = variable(name, meaning);
+  if (/^https?:\/\//.test(url) && URL.canParse(url)) return url.replace(/\/$/, '');
+  throw new UsageError(`${name} must be an http:// or https:// URL`);
+}
+
+/** Finds the Callward that a command is meant for: by `--data-dir`, else CALLWARD_URL, else the default folder. */
+export function locateCallward(dataDir?: string): Callward {
+  const { CALLWARD_URL: url, CALLWARD_TOKEN: token } = process.env;
+  if (dataDir === undefined && url) {
+    return {
+      controlUrl: urlVariable('CALLWARD_URL', 'the operator API'),
+      token: variable('CALLWARD_TOKEN', 'an API key'),
+      get gatewayUrl() {
+        return urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address");
+      },
+    };
+  }
+  const { controlUrl, gatewayUrl, adminToken } = runningStack(dataDir ?? defaultDataDir());
+  // A token that comes with CALLWARD_URL belongs to that other Callward.
+  return { controlUrl, gatewayUrl, token: (!url && token) || adminToken };
+}

@@ -1,0 +1,109 @@
+import { linkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure, hasCode } from '../failure.ts';
+import { identify, isAlive, signalProcess, type ProcessIdentity } from '../processes/identity.ts';
+import { waitUntil } from '../processes/wait.ts';
+import { readIfPresent, writePrivate } from './data-dir.ts';
+
+const LEFTOVER_GRACE_MS = 10_000;
+
+export interface StackAddresses {
+  gatewayUrl: string;
+  controlUrl: string;
+  natsUrl: string;
+  databaseUrl: string;
+  adminToken: string;
+  configFile?: string;
+}
+
+interface Contents {
+  owner: ProcessIdentity;
+  children: Record<string, ProcessIdentity>;
+  /** Absent until the stack is ready. */
+  addresses?: StackAddresses;
+}
+
+const fileIn = (dataDir: string) => join(dataDir, 'running.json');
+
+export function readRecord(dataDir: string): Contents | undefined {
+  const text = readIfPresent(fileIn(dataDir));
+  return text === undefined ? undefined : (JSON.parse(text) as Contents);
+}
+
+/** The stack that `up` runs in this folder now. */
+export function runningStack(dataDir: string): StackAddresses {
+  const record = readRecord(dataDir);
+  if (!record || !isAlive(record.owner)) {
+    throw new Failure(`Callward is not running in ${dataDir}: start it with \`callward up\``);
+  }
+  if (!record.addresses) throw new Failure(`Callward is still starting in ${dataDir}: try again in a moment`);
+  return record.addresses;
+}
+
+/** The children of a killed `up` end by themselves. They must be gone before their ports and files are used. */
+async function outlast(leftovers: ProcessIdentity[]): Promise<void> {
+  const gone = () => waitUntil(() => !leftovers.some(isAlive), AbortSignal.timeout(LEFTOVER_GRACE_MS));
+  await gone().catch(() => {
+    // Without a start time, the id may be a stranger's by now.
+    const ours = leftovers.filter((leftover) => leftover.started !== 'unknown' && isAlive(leftover));
+    for (const { pid } of ours) signalProcess(pid, 'SIGKILL');
+    return ours.length > 0 ? gone() : undefined;
+  });
+}
+
+/** `running.json`: the lock on a data folder, and how other commands find the stack in it. */
+export class StackRecord {
+  readonly #contents: Contents = { owner: identify(process.pid), children: {} };
+
+  private constructor(private readonly file: string) {}
+
+  static async claim(dataDir: string): Promise<StackRecord> {
+    const record = new StackRecord(fileIn(dataDir));
+    while (!record.#create()) {
+      const earlier = readRecord(dataDir);
+      if (!earlier) continue;
+      if (isAlive(earlier.owner)) {
+        throw new Failure(
+          `Callward is already running in ${dataDir} (process ${earlier.owner.pid}): stop it, or choose another --data-dir`,
+        );
+      }
+      await outlast(Object.values(earlier.children));
+      // Another `up` may have taken over during the wait.
+      if (readRecord(dataDir)?.owner.pid === earlier.owner.pid) record.release();
+    }
+    return record;
+  }
+
+  addChild(name: string, pid: number): void {
+    this.#contents.children[name] = identify(pid);
+    this.#write(this.file);
+  }
+
+  publish(addresses: StackAddresses): void {
+    this.#contents.addresses = addresses;
+    this.#write(this.file);
+  }
+
+  release(): void {
+    rmSync(this.file, { force: true });
+  }
+
+  #write(file: string): void {
+    writePrivate(file, JSON.stringify(this.#contents, null, 2));
+  }
+
+  /** A link appears whole, and fails if the name is taken. */
+  #create(): boolean {
+    const draft = `${this.file}.${process.pid}`;
+    this.#write(draft);
+    try {
+      linkSync(draft, this.file);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'EEXIST')) return false;
+      throw error;
+    } finally {
+      rmSync(draft);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { get } from 'node:http';
+import type { ServiceOptions } from '#service';
+import { callwardBin } from '../installation.ts';
+import { localUrl } from '../processes/ports.ts';
+import type { Program } from '../processes/supervised.ts';
+import { waitUntil } from '../processes/wait.ts';
+import { withoutSecrets } from './service-options.ts';
+import type { ServiceName } from './services.ts';
+
+export interface ServiceSurroundings {
+  /** The services' environment, from which `${NAME}` in the config is read. Default: ours. */
+  env?: NodeJS.ProcessEnv;
+  /** An open file for the services' logs. Default: our stderr. */
+  logFd?: number;
+}
+
+export function isReady(url: string, signal: AbortSignal): Promise<boolean> {
+  return new Promise((resolve) => {
+    get(`${url}/readyz`, { signal, agent: false }, (response) => {
+      resolve(response.resume().statusCode === 200);
+    }).on('error', () => resolve(false));
+  });
+}
+
+/** A service as a child process. It loads its code at once, and starts when `whenDue` gives it its options. */
+export function serviceProgram(
+  name: ServiceName,
+  whenDue: () => Promise<ServiceOptions>,
+  { env = process.env, logFd = 2 }: ServiceSurroundings,
+): Program {
+  return {
+    name,
+    spawn: () =>
+      spawn(process.execPath, [callwardBin, 'serve', name, '--supervised'], {
+        env: withoutSecrets(env),
+        stdio: ['ignore', logFd, logFd, 'ipc'],
+        detached: true,
+      }),
+    async ready(child, signal) {
+      const options = await whenDue();
+      // If it cannot be sent the child is ending, which is reported in its own right.
+      child.send(options, () => {});
+      await once(child, 'message', { signal });
+      if (options.port === undefined) return;
+      const url = localUrl(options.host, options.port);
+      await waitUntil(() => isReady(url, signal), signal);
+    },
+  };
+}

@@ -1,0 +1,25 @@
+export type Secret = 'natsUrl' | 'databaseUrl' | 'adminToken';
+
+export interface ServiceDefinition {
+  /** It is given these and no others. */
+  secrets: Secret[];
+  /** Its usual port, if it listens. */
+  port?: number;
+  /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
+  afterControl?: true;
+  /** Stops before the others, which still have its last events to take care of. */
+  stopsFirst?: true;
+}
+
+export const services = {
+  control: { secrets: ['natsUrl', 'databaseUrl', 'adminToken'], port: 8090 },
+  sessions: { secrets: ['natsUrl', 'databaseUrl'] },
+  gateway: { secrets: ['natsUrl'], port: 8089, afterControl: true, stopsFirst: true },
+  'audit-writer': { secrets: ['natsUrl', 'databaseUrl'], afterControl: true },
+} satisfies Record<string, ServiceDefinition>;
+
+export type ServiceName = keyof typeof services;
+
+export const serviceNames = Object.keys(services) as ServiceName[];
+
+export const definitionOf = (name: ServiceName): ServiceDefinition => services[name];

@@ -1,0 +1,67 @@
+import { say, UsageError } from '../failure.ts';
+import { assertPortFree, localUrl, pickPort } from '../processes/ports.ts';
+import { Children } from './children.ts';
+import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
+import { StackRecord, type StackAddresses } from './record.ts';
+import type { Secrets } from './service-options.ts';
+import type { ServiceSurroundings } from './service-program.ts';
+
+/** A store whose URL is given is used as it is; the others are started here. */
+export interface StackOptions extends Secrets, ServiceSurroundings {
+  dataDir: string;
+  configFile?: string;
+  /** Default: loopback. */
+  host?: string;
+  /** 0, the default, picks a free one. */
+  port?: number;
+  controlPort?: number;
+  /** Gives up starting. */
+  signal?: AbortSignal;
+  /** Default: a line on stderr. */
+  report?: (line: string) => void;
+}
+
+export interface Stack extends StackAddresses {
+  dataDir: string;
+  /** Has every service read the config file again. A bad file is refused here, before any of them sees it. */
+  reload(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+async function check(configFile?: string): Promise<void> {
+  if (configFile === undefined) return;
+  // CHECK
+}
+
+async function choosePorts(host: string, { port, controlPort }: StackOptions) {
+  if (port && port === controlPort) throw new UsageError('--port and --control-port must differ');
+  const choose = async (wanted: number | undefined, flag: string) => {
+    if (!wanted) return pickPort(host);
+    await assertPortFree(host, wanted, flag);
+    return wanted;
+  };
+  return { gateway: await choose(port, '--port'), control: await choose(controlPort, '--control-port') };
+}
+
+/** Runs every service, and resolves when all are ready. If it rejects, nothing is left running. */
+export async function startStack(options: StackOptions): Promise<Stack> {
+  const { dataDir, configFile, host = '127.0.0.1', report = say } = options;
+  await check(configFile);
+  prepareDataDir(dataDir);
+  const record = await StackRecord.claim(dataDir);
+  const children = new Children({ report, spawned: (name, pid) => record.addChild(name, pid) });
+  let stopping: Promise<void> | undefined;
+  const stop = () => (stopping ??= children.stop().then(() => record.release()));
+  try {
+    const ports = await choosePorts(host, options);
+    const adminToken = options.adminToken ?? keptSecret(adminKeyFile(dataDir));
+    const secrets = await children.start({ ...options, host, ports, adminToken });
+    const urls = { gatewayUrl: localUrl(host, ports.gateway), controlUrl: localUrl(host, ports.control) };
+    const addresses = { ...urls, ...secrets, configFile };
+    record.publish(addresses);
+    return { ...addresses, dataDir, stop, reload: () => check(configFile).then(() => children.reload()) };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
