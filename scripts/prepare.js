@@ -1,0 +1,75 @@
+// Installs and builds whatever is missing or stale. It runs in a fresh clone, so it imports nothing but Node.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const STAMP = 'dist/.sources';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const read = (file) => (existsSync(file) ? readFileSync(file, 'utf8') : undefined);
+
+function run(doing, command, args, env = {}) {
+  console.error(`callward: ${doing}`);
+  // Stdout stays clean for `npm pack --json` and for the command that follows.
+  const { status } = spawnSync(command, args, { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
+  if (status === 0) return;
+  console.error(`callward: failed while ${doing}`);
+  process.exit(1);
+}
+
+/** The npm that runs this script passes its own flags down, `--global` and `--dry-run` among them. */
+function npm(doing, args, env) {
+  const here = ['--prefix', '.', '--global=false', '--location=project', '--dry-run=false'];
+  run(doing, 'npm', [...args, ...here, '--no-audit', '--no-fund', '--loglevel=error'], env);
+}
+
+function installDependencies() {
+  const packagesIn = (file) => JSON.parse(read(file) ?? '{}').packages ?? {};
+  const installed = packagesIn('node_modules/.package-lock.json');
+  const isMissing = ([path, { version, optional }]) =>
+    path && !optional && installed[path]?.version !== version;
+  if (!Object.entries(packagesIn('package-lock.json')).some(isMissing)) return;
+  // Not `npm ci`, which would throw away a compiled re2. No other package needs its install script.
+  npm('installing dependencies', ['install', '--no-save', '--include=dev', '--ignore-scripts']);
+}
+
+function buildRe2() {
+  try {
+    createRequire(import.meta.url)('re2');
+  } catch {
+    const prefix = dirname(dirname(process.execPath));
+    const headers = existsSync(join(prefix, 'include/node/node.h')) ? { npm_config_nodedir: prefix } : {};
+    const doing =
+      'setting up re2 (without a download it compiles, which takes a C++ compiler and a minute or two)';
+    npm(doing, ['rebuild', 're2', '--ignore-scripts=false'], headers);
+  }
+}
+
+/** Even with nothing to do the compiler takes seconds, which every start would pay. */
+function sourcesDigest() {
+  const sources = ['apps', 'libs', 'bench']
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => file.endsWith('.ts'))
+    .sort();
+  const hash = createHash('sha256');
+  for (const file of ['package-lock.json', 'tsconfig.json', ...sources])
+    hash.update(`${file}\0${read(file)}\0`);
+  return hash.digest('hex');
+}
+
+const digest = sourcesDigest();
+const stale = read(STAMP) !== digest;
+// A package needs the build and nothing more: whoever installs it gets their own re2.
+const packaging = process.env.npm_lifecycle_event === 'prepare';
+
+if (stale || !packaging) installDependencies();
+if (!packaging) buildRe2();
+if (stale) {
+  run('building', process.execPath, ['node_modules/typescript/bin/tsc']);
+  writeFileSync(STAMP, digest);
+}
