@@ -1,0 +1,135 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { ExactNumber } from '#json';
+import { argumentNamesSchema, globSchema, nameSchema } from '#policy';
+import type { Path } from '../faults.ts';
+import type { Source } from '../source.ts';
+import { Template } from '../template.ts';
+import { workspaceSchema } from './workspace.ts';
+
+const toolSettings = z.strictObject({
+  destination_args: argumentNamesSchema.optional(),
+  destinations: z.array(z.string().min(1)).optional(),
+});
+
+// `PORT: 8080` and `DEBUG: true` are taken as the text that was written.
+const word = z.union([z.string(), z.number(), z.boolean(), z.instanceof(ExactNumber)], {
+  error: 'must be text',
+});
+
+const OWN_HEADERS =
+  /^(accept|accept-encoding|connection|content-(length|type)|expect|keep-alive|transfer-encoding|upgrade|mcp-.*)$/i;
+
+const headerName = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a valid header name')
+  .refine((name) => !OWN_HEADERS.test(name), 'is a header that Callward sets itself');
+
+const headerValue = word.refine(
+  (value) => typeof value !== 'string' || /^[\t\x20-\x7e]*$/.test(value),
+  'a header takes one line of ASCII text',
+);
+
+const url = z
+  .url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL', abort: true })
+  .refine(
+    (text) => !new URL(text).username && !new URL(text).password,
+    'put credentials in "headers", not in the URL',
+  );
+
+const STDIO_KEYS = ['command', 'args', 'env', 'cwd', 'user'] as const;
+const HTTP_KEYS = ['url', 'headers'] as const;
+
+const entry = z
+  .strictObject({
+    type: z.enum(['stdio', 'http', 'streamable-http']).optional(),
+    command: z.string().min(1).optional(),
+    args: z.array(word).optional(),
+    env: z.record(z.string().regex(/^[^=\s]+$/, 'is not a valid variable name'), word).optional(),
+    cwd: z.string().min(1).optional(),
+    user: z
+      .union([z.string().min(1), z.int().min(0)], { error: 'must be a name, a uid or "uid:gid"' })
+      .optional(),
+    url: url.optional(),
+    headers: z.record(headerName, headerValue).optional(),
+    workspace: workspaceSchema,
+    max_in_flight: z.int().min(1).default(256),
+    tools: z.record(globSchema, toolSettings).default({}),
+  })
+  .superRefine((connector, context) => {
+    const stdio = connector.type ? connector.type === 'stdio' : connector.url === undefined;
+    const [[needed], foreign] = stdio ? [STDIO_KEYS, HTTP_KEYS] : [HTTP_KEYS, STDIO_KEYS];
+    if (connector[needed] === undefined) {
+      const message = connector.type ? `needs "${needed}"` : 'needs either "command" or "url"';
+      return context.addIssue({ code: 'custom', message });
+    }
+    for (const key of foreign.filter((each) => connector[each] !== undefined)) {
+      context.addIssue({ code: 'custom', path: [key], message: `does not go with "${needed}"` });
+    }
+  });
+
+export type ToolSettings = z.output<typeof toolSettings>;
+
+export interface StdioServer {
+  type: 'stdio';
+  command: string;
+  args: Template[];
+  env: Record<string, Template>;
+  cwd: string;
+  user?: string;
+}
+
+export interface HttpServer {
+  type: 'http';
+  url: Template;
+  headers: Record<string, Template>;
+}
+
+export interface ConnectorConfig {
+  workspace: string;
+  max_in_flight: number;
+  tools: Record<string, ToolSettings>;
+  /** What may hold a credential stays a template, to be expanded when it is used. */
+  server: StdioServer | HttpServer;
+}
+
+export function connectorsSchema(source?: Source) {
+  return z
+    .record(nameSchema, entry)
+    .transform((entries): Record<string, ConnectorConfig> => {
+      if (!source) return {};
+      return mapValues(entries, (name, connector) => {
+        const { workspace, max_in_flight, tools } = connector;
+        return { workspace, max_in_flight, tools, server: serverOf(connector, name, source) };
+      });
+    })
+    .default({});
+}
+
+function serverOf(connector: z.output<typeof entry>, name: string, source: Source): StdioServer | HttpServer {
+  const template = (...path: Path) =>
+    new Template(source.spelling(['connectors', name, ...path]), source.folder);
+  const { command, args = [], env = {}, cwd = '.', user, headers = {} } = connector;
+  if (command === undefined) {
+    return {
+      type: 'http',
+      url: template('url'),
+      headers: mapValues(headers, (key) => template('headers', key)),
+    };
+  }
+  return {
+    type: 'stdio',
+    command,
+    args: args.map((_arg, index) => template('args', index)),
+    env: mapValues(env, (key) => template('env', key)),
+    cwd: resolve(source.folder, cwd),
+    user: user?.toString(),
+  };
+}
+
+function mapValues<T, U>(
+  record: Record<string, T>,
+  valueFor: (key: string, value: T) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, valueFor(key, value)]));
+}

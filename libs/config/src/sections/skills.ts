@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { globSchema } from '#policy';
+import { DEFAULT_WORKSPACE, workspaceSchema } from './workspace.ts';
+
+const skillName = z.string().regex(/^[\w.-]{1,128}$/, 'a skill name takes letters, digits, ".", "-" and "_"');
+const tools = z.array(globSchema);
+
+const skill = z
+  .union([tools, z.strictObject({ workspace: workspaceSchema, tools })], {
+    error: 'must be a list of tool globs, or a mapping with "workspace" and "tools"',
+  })
+  .transform((entry) => (Array.isArray(entry) ? { workspace: DEFAULT_WORKSPACE, tools: entry } : entry));
+
+/** The tools that each skill owns. */
+export const skillsSchema = z.record(skillName, skill).default({});

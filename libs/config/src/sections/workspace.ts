@@ -1,0 +1,5 @@
+import { nameSchema } from '#policy';
+
+export const DEFAULT_WORKSPACE = 'default';
+
+export const workspaceSchema = nameSchema.default(DEFAULT_WORKSPACE);

@@ -1,0 +1,79 @@
+import { ExactNumber, type Json } from '#json';
+import { type Path, printPath, type Problem } from './faults.ts';
+import type { Source } from './source.ts';
+import { Template, TemplateError } from './template.ts';
+
+// Also ends the walk of an alias that contains itself.
+const MAX_DEPTH = 100;
+
+/** Turns a file's sections into JSON with their references expanded, and remembers what came from where. */
+export class Values {
+  readonly problems: Problem[] = [];
+  private readonly expanded: { path: Path; values: string[] }[] = [];
+
+  constructor(private readonly source: Source) {}
+
+  read(value: unknown, path: Path): Json {
+    if (path.length > MAX_DEPTH) return this.refuse(path, `is nested more than ${MAX_DEPTH} levels deep`);
+    if (typeof value === 'string') return value.includes('${') ? this.expand(value, path) : value;
+    if (typeof value === 'boolean') return value;
+    if (typeof value === 'bigint') {
+      return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(String(value));
+    }
+    if (typeof value === 'number') {
+      return Number.isFinite(value) ? value : this.refuse(path, 'must be a finite number');
+    }
+    if (Array.isArray(value)) return value.map((item, index) => this.read(item, [...path, index]));
+    if (typeof value === 'object' && value !== null) {
+      const entries = Object.entries(value).map(([key, child]): [string, Json] => [
+        key,
+        // A schema would skip this key without a word.
+        key === '__proto__'
+          ? this.refuse([...path, key], 'is not allowed as a key')
+          : this.read(child, [...path, key]),
+      ]);
+      return Object.fromEntries(entries);
+    }
+    return this.source.spelling(path) === ''
+      ? this.refuse(path, 'has no value; give it one or remove it')
+      : null;
+  }
+
+  /** A schema's message may quote a value or a piece of it, and an expanded value may be a secret. */
+  conceal({ path, message }: Problem): Problem {
+    const secrets = this.expanded
+      .filter((place) => path.every((step, index) => place.path[index] === step))
+      .flatMap((place) => place.values)
+      .filter(Boolean);
+    for (const secret of secrets) {
+      if (secret.length >= 4) message = message.replaceAll(secret, '***');
+      const folded = secret.toLowerCase();
+      message = message.replace(/[\p{L}\p{N}]{4,}/gu, (word) =>
+        folded.includes(word.toLowerCase()) ? '***' : word,
+      );
+    }
+    return { path, message };
+  }
+
+  /** Leaves out what merely follows from a value that could not be read. */
+  withoutEchoes(problems: Problem[]): Problem[] {
+    const known = new Set(this.problems.map(({ path }) => printPath(path)));
+    return problems.filter(({ path }) => !known.has(printPath(path)));
+  }
+
+  private expand(source: string, path: Path): Json {
+    try {
+      const { text, values } = new Template(source, this.source.folder).expand();
+      this.expanded.push({ path, values: values.map(({ value }) => value) });
+      return text;
+    } catch (error) {
+      if (error instanceof TemplateError) return this.refuse(path, error.message);
+      throw error;
+    }
+  }
+
+  private refuse(path: Path, message: string): null {
+    this.problems.push({ path, message });
+    return null;
+  }
+}
