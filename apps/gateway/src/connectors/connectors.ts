@@ -1,0 +1,37 @@
+import type { Config, Limits } from '#config';
+import type { Refusal } from '#seal';
+import { Connector } from './connector.ts';
+import { type Tool, UNKNOWN_TOOL } from './tool.ts';
+
+/** The MCP servers behind the gateway. Each connects, fails and recovers apart from the others. */
+export class Connectors {
+  private readonly connectors = new Map<string, Connector>();
+
+  /** Starts connecting, and does not wait. */
+  constructor(config: Config['connectors'], limits: Limits) {
+    for (const [name, each] of Object.entries(config))
+      this.connectors.set(name, new Connector(name, each, limits));
+  }
+
+  /**
+   * The tool `<connector>.<tool>` of a workspace, or UNKNOWN_TOOL, or UNAVAILABLE. It waits, briefly, only
+   * while the connector opens its first session or replaces one that expired.
+   */
+  find(workspace: string, name: string): Tool | Refusal | Promise<Tool | Refusal> {
+    // A connector's name holds no dot, though a tool's may.
+    const dot = name.indexOf('.');
+    const connector = dot === -1 ? undefined : this.connectors.get(name.slice(0, dot));
+    return connector?.workspace === workspace ? connector.find(name) : UNKNOWN_TOOL;
+  }
+
+  /** The tools of the workspace's connectors that are up. */
+  async list(workspace: string): Promise<Tool[]> {
+    const own = [...this.connectors.values()].filter((connector) => connector.workspace === workspace);
+    return (await Promise.all(own.map((connector) => connector.list()))).flat();
+  }
+
+  /** Fails the calls in flight, and resolves when every child process has ended. */
+  async close(): Promise<void> {
+    await Promise.all([...this.connectors.values()].map((connector) => connector.close()));
+  }
+}

@@ -1,0 +1,33 @@
+import type { Template } from '#config';
+import type { Secrets } from './secrets.ts';
+
+/** Expands the value of a header, variable or option called `name`. */
+export type Expand = (name: string, template: Template) => string;
+
+// Looking at the clock is not a system call, and unlike a watch it also sees a mounted secret being swapped.
+const FILES_FRESH_MS = 10;
+
+/** Something built from a connector's templates, kept current as the files that they name change. */
+export class Credentials<T> {
+  private value: T | undefined;
+  private staleAt = 0;
+
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly build: (expand: Expand) => T,
+  ) {}
+
+  /** Throws a `TemplateError` if a file cannot be read: an old credential is never used in its place. */
+  current(): T {
+    if (this.value !== undefined && performance.now() < this.staleAt) return this.value;
+    let readsFiles = false;
+    this.value = this.build((name, template) => {
+      readsFiles ||= template.readsFiles;
+      const expansion = template.expand();
+      this.secrets.learn(name, expansion);
+      return expansion.text;
+    });
+    this.staleAt = readsFiles ? performance.now() + FILES_FRESH_MS : Infinity;
+    return this.value;
+  }
+}

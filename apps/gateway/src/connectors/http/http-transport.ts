@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Dispatcher, Pool } from 'undici';
+import { TemplateError } from '#config';
+import type { Credentials } from '../credentials.ts';
+import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
+import type { Endpoint } from './endpoint.ts';
+import { Exchange, type ExchangeListener } from './exchange.ts';
+
+const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
+const NOTICE_MS = 10_000;
+const MAX_NOTICES = 256;
+const GOODBYE_MS = 1000;
+
+/** Streamable HTTP over kept-alive connections. Redirects are not followed: they would take the credentials along. */
+export class HttpTransport implements Transport {
+  protocolVersion: string | undefined;
+  private sessionId: string | undefined;
+  private notices = 0;
+  private readonly pool: Pool;
+
+  constructor(
+    private readonly origin: string,
+    private readonly endpoint: Credentials<Endpoint>,
+    private readonly receiver: Receiver,
+  ) {
+    // Each request has a budget of its own, which progress extends.
+    this.pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
+  }
+
+  request({ id, text, maxBytes, headers }: Request): () => void {
+    const { receiver } = this;
+    const exchange = new Exchange(maxBytes, {
+      started: (status, { 'mcp-session-id': sessionId }) => {
+        if (status === 404 && this.sessionId)
+          receiver.end(id, new Failure('expired', 'had ended its session'));
+        if (!this.protocolVersion && typeof sessionId === 'string') this.sessionId = sessionId;
+      },
+      message: (message, bytes) => receiver.receive(message, bytes),
+      oversized: () => (exchange.status < 300 ? receiver.oversized(id) : undefined),
+      ended: (ended, error) => receiver.end(id, failureOf(ended, error)),
+    });
+    this.dispatch({ method: 'POST', body: text }, exchange, headers);
+    return () => exchange.hangUp();
+  }
+
+  async notify(text: string): Promise<void> {
+    // A server must not be able to make us open connections without end by sending requests.
+    if (this.notices >= MAX_NOTICES) return;
+    this.notices++;
+    await this.exchange(
+      { method: 'POST', body: text, headersTimeout: NOTICE_MS, bodyTimeout: NOTICE_MS },
+      1024,
+    );
+    this.notices--;
+  }
+
+  listen(maxBytes: number, onOpen: () => void): Promise<void> {
+    return this.exchange({ method: 'GET' }, maxBytes, {
+      started: (status) => status === 200 && onOpen(),
+      message: (message, bytes) => this.receiver.receive(message, bytes),
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.sessionId) {
+      await Promise.race([
+        this.exchange({ method: 'DELETE' }, 1024),
+        sleep(GOODBYE_MS, undefined, { ref: false }),
+      ]);
+    }
+    await this.pool.destroy();
+  }
+
+  private exchange(options: Options, maxBytes: number, listener?: Partial<ExchangeListener>): Promise<void> {
+    return new Promise((resolve) => {
+      const ignoring = { message() {}, oversized() {}, ended: () => resolve() };
+      this.dispatch(options, new Exchange(maxBytes, { ...ignoring, ...listener }));
+    });
+  }
+
+  private dispatch(options: Options, exchange: Exchange, extra: Record<string, string> = {}): void {
+    try {
+      const { origin, path, headers: own } = this.endpoint.current();
+      if (origin !== this.origin) throw new Error('its address changed');
+      const headers = [...own];
+      if (this.protocolVersion) headers.push('mcp-protocol-version', this.protocolVersion);
+      if (this.sessionId) headers.push('mcp-session-id', this.sessionId);
+      for (const [name, value] of Object.entries(extra)) headers.push(name, value);
+      this.pool.dispatch({ ...options, path, headers }, exchange);
+    } catch (error) {
+      exchange.onResponseError(undefined, error as Error);
+    }
+  }
+}
+
+type Options = Omit<Dispatcher.DispatchOptions, 'path'>;
+
+function failureOf({ sent, status }: Exchange, error?: NodeJS.ErrnoException): Failure {
+  if (status >= 300)
+    return new Failure('broken', `answered HTTP ${status}${status < 400 ? ', a redirect' : ''}`);
+  if (!error) return NO_ANSWER;
+  if (error instanceof TemplateError)
+    return new Failure('unsent', 'has a credential file that cannot be read');
+  const code = error.code ? ` (${error.code})` : '';
+  return sent
+    ? new Failure('broken', `dropped the connection${code}`)
+    : new Failure('unsent', `cannot be reached${code}`);
+}

@@ -1,0 +1,2 @@
+export { Connectors } from './connectors.ts';
+export type { Tool } from './tool.ts';

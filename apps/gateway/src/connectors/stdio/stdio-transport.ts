@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReplyIdScanner } from '../reply-id-scanner.ts';
+import type { Receiver, Request, Transport } from '../transport.ts';
+import type { Child } from './child.ts';
+import { LineReader } from './line-reader.ts';
+import type { OutputLog } from './output-log.ts';
+
+const MAX_LOG_LINE_BYTES = 64 * 1024;
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+const LAST_WORDS_MS = 200;
+
+/** One message a line, over a child's stdin and stdout. */
+export class StdioTransport implements Transport {
+  private readonly queue: string[] = [];
+
+  constructor(
+    private readonly child: Child,
+    private readonly output: OutputLog,
+    private readonly receiver: Receiver,
+  ) {
+    const { stdin, stdout, stderr } = child.process;
+    const messages = new LineReader({
+      maxBytes: () => receiver.maxBytes,
+      line: (text, bytes) => this.receive(text, bytes),
+      overflow: () => this.failOversized(),
+    });
+    const logs = new LineReader({
+      maxBytes: () => MAX_LOG_LINE_BYTES,
+      line: (text) => output.write('stderr', text),
+      overflow: () => () => {},
+    });
+    stdout.on('data', (chunk: Buffer) => messages.feed(chunk)).on('end', () => messages.endLine());
+    stderr.on('data', (chunk: Buffer) => logs.feed(chunk)).on('end', () => logs.endLine());
+
+    // A pipe's end and the exit come in either order: the first gives the other a moment.
+    const broken = new Promise((resolve) => {
+      for (const pipe of [stdin, stdout, stderr]) pipe.on('error', resolve);
+      stdout.on('close', resolve);
+    });
+    const read = new Promise((resolve) => stdout.on('close', resolve));
+    void Promise.race([
+      child.ended.then((how) => Promise.race([read, sleep(LAST_WORDS_MS)]).then(() => how)),
+      broken.then(() => sleep(LAST_WORDS_MS, 'closed its pipes', { ref: false })),
+    ]).then((reason) => receiver.lose(reason));
+  }
+
+  request({ text }: Pick<Request, 'text'>): undefined {
+    // One write for all the calls of an event-loop turn.
+    if (this.queue.push(text) === 1) setImmediate(() => this.flush());
+  }
+
+  notify(text: string): Promise<void> {
+    // A server that sends requests and reads no answers must not fill our memory.
+    if (this.child.process.stdin.writableLength < MAX_UNREAD_BYTES) this.request({ text });
+    return Promise.resolve();
+  }
+
+  async close(): Promise<void> {
+    await this.child.stop();
+    // A process that left the group could hold these open.
+    for (const pipe of this.child.process.stdio) pipe?.destroy();
+  }
+
+  private flush(): void {
+    const { stdin } = this.child.process;
+    stdin.cork();
+    for (const text of this.queue.splice(0)) if (stdin.writable) stdin.write(`${text}\n`);
+    stdin.uncork();
+  }
+
+  private receive(text: string, bytes: number): void {
+    if (this.receiver.receive(text, bytes)) return;
+    // What looks like a message may hold a payload.
+    this.output.write('stdout', text.includes('{"') ? `(${bytes} bytes that are not a valid message)` : text);
+  }
+
+  private failOversized(): (piece: Buffer) => void {
+    const scanner = new ReplyIdScanner();
+    let id: number | undefined;
+    return (piece) => {
+      if (id !== undefined) return;
+      id = scanner.scan(piece);
+      if (id !== undefined) this.receiver.oversized(id);
+    };
+  }
+}

@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ConnectorConfig, Limits } from '#config';
+import { log } from '#service';
+import { Alarm } from './alarm.ts';
+import type { Catalog } from './catalog.ts';
+import { Connection, RequestError } from './connection.ts';
+import { dial } from './dial.ts';
+import type { Secrets } from './secrets.ts';
+import type { Failure } from './transport.ts';
+
+const SETTLING_MS = 10_000;
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [100, 5000];
+const STABLE_MS = 10_000;
+const REFRESH_MS = 60_000;
+const BETWEEN_REFRESHES_MS = 200;
+
+/** Keeps one connector connected and its catalog current, until it is closed. */
+export class Supervisor {
+  /** Where calls go; undefined while the connector is down. */
+  connection: Connection | undefined;
+  /** Set while a session is being opened that is worth a short wait. */
+  settling: Promise<void> | undefined;
+  private settled = new Alarm();
+  // Ends a pause: when closing, or when a connection is given up.
+  private readonly pause = new Alarm();
+  private readonly doubt = new Alarm();
+  private readonly open = new Set<Connection>();
+  private closed = false;
+  private lastComplaint = '';
+  private readonly running: Promise<void>;
+
+  constructor(
+    private readonly name: string,
+    private readonly server: ConnectorConfig['server'],
+    private readonly limits: Limits,
+    private readonly secrets: Secrets,
+    private readonly catalog: Catalog,
+  ) {
+    this.beginSettling();
+    this.running = this.run();
+  }
+
+  /** A failed call may mean a failed server. Listing its tools finds out. */
+  callFailed(connection: Connection, { kind }: Failure): void {
+    if (connection !== this.connection || kind === 'oversized') return;
+    if (kind === 'expired') {
+      this.connection = undefined;
+      this.beginSettling();
+      this.pause.ring();
+    }
+    this.doubt.ring();
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.connection = undefined;
+    for (const alarm of [this.settled, this.pause, this.doubt]) alarm.ring();
+    await Promise.all([this.running, ...[...this.open].map((connection) => connection.close())]);
+  }
+
+  private async run(): Promise<void> {
+    let retryMs = FIRST_RETRY_MS;
+    while (!this.closed) {
+      const startedAt = performance.now();
+      try {
+        await this.connect();
+      } catch (error) {
+        this.complain('connector is down', error);
+        this.settled.ring();
+        if (performance.now() - startedAt > STABLE_MS) retryMs = FIRST_RETRY_MS;
+        if (!this.closed) await this.pause.sleep(retryMs);
+        retryMs = Math.min(retryMs * 2, LAST_RETRY_MS);
+      }
+    }
+  }
+
+  /** Lasts as long as one connection. Returns if its session expired, and throws if it failed. */
+  private async connect(): Promise<void> {
+    const transport = await dial(this.name, this.server, this.secrets);
+    const connection: Connection = new Connection(transport, this.server.type === 'http', this.limits, () => {
+      if (connection.lostBecause && connection === this.connection) this.connection = undefined;
+      this.doubt.ring();
+    });
+    this.open.add(connection);
+    try {
+      if (this.closed) return;
+      await connection.open();
+      this.catalog.replace(await connection.listTools(), connection.mirrorsCalls);
+      if (this.closed) return;
+      this.connection = connection;
+      this.settled.ring();
+      this.lastComplaint = '';
+      log.info({ connector: this.name, tools: this.catalog.all().length }, 'connector is up');
+      await this.follow(connection);
+    } finally {
+      this.connection = undefined;
+      // Calls in flight over HTTP may yet be answered. A child must be gone before the next one starts.
+      const mayAnswer = this.server.type === 'http' && !this.closed;
+      const gone = (mayAnswer ? connection.closeWhenIdle() : connection.close()).then(() =>
+        this.open.delete(connection),
+      );
+      if (!mayAnswer) await gone;
+    }
+  }
+
+  private async follow(connection: Connection): Promise<void> {
+    while (this.connection === connection) {
+      connection.listen();
+      await this.doubt.sleep(REFRESH_MS);
+      if (this.connection === connection) await this.refresh(connection);
+      if (this.connection === connection) await this.pause.sleep(BETWEEN_REFRESHES_MS);
+    }
+    if (connection.lostBecause) throw new Error(connection.lostBecause);
+  }
+
+  private async refresh(connection: Connection): Promise<void> {
+    const askedAt = performance.now();
+    try {
+      this.catalog.replace(await connection.listTools(), connection.mirrorsCalls);
+    } catch (error) {
+      const failure = error instanceof RequestError ? error.failure : undefined;
+      if (failure?.kind === 'expired') return this.callFailed(connection, failure);
+      const alive =
+        !failure ||
+        failure.kind === 'oversized' ||
+        (failure.kind === 'timeout' && connection.heardAt > askedAt);
+      if (!alive) throw error;
+      this.complain('connector did not list its tools; keeping the last list', error);
+      void sleep(LAST_RETRY_MS, undefined, { ref: false }).then(() => this.doubt.ring());
+    }
+  }
+
+  private beginSettling(): void {
+    this.settled = new Alarm();
+    this.settling = this.settled.sleep(SETTLING_MS).then(() => {
+      this.settling = undefined;
+    });
+  }
+
+  private complain(message: string, error: unknown): void {
+    const reason = this.secrets.mask(error instanceof Error ? error.message : String(error)).slice(0, 500);
+    if (this.closed || reason === this.lastComplaint) return;
+    this.lastComplaint = reason;
+    log.error({ connector: this.name, reason }, message);
+  }
+}

@@ -1,0 +1,19 @@
+import type { ToolSettings } from '#config';
+import { compileGlob } from '#policy';
+
+/** A tool gets the settings of every glob that matches it. Later ones win, key by key, and its own name wins last. */
+export function compileToolSettings(entries: Record<string, ToolSettings>): (tool: string) => ToolSettings {
+  const compiled = Object.entries(entries).map(([glob, settings]) => ({
+    glob,
+    matches: compileGlob(glob),
+    settings,
+  }));
+  return (tool) => {
+    const globs = compiled.filter(({ glob, matches }) => glob !== tool && matches(tool));
+    const exact = compiled.filter(({ glob }) => glob === tool);
+    return [...globs, ...exact].reduce<ToolSettings>(
+      (merged, { settings }) => ({ ...merged, ...settings }),
+      {},
+    );
+  };
+}

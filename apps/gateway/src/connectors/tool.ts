@@ -1,0 +1,44 @@
+import type { ToolSettings } from '#config';
+import type { JsonObject } from '#json';
+import { Refusal } from '#seal';
+import type { Answer, Failure } from './transport.ts';
+
+export interface Tool {
+  /** `<connector>.<tool>`. */
+  readonly name: string;
+  readonly connector: string;
+  /** As the server lists it. */
+  readonly definition: JsonObject;
+  readonly inputSchema?: JsonObject;
+  readonly settings: ToolSettings;
+  /**
+   * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never
+   * rejects and never retries. UNAVAILABLE means that certainly nothing was sent.
+   */
+  call(params: JsonObject): Promise<Answer | Refusal>;
+}
+
+export const UNKNOWN_TOOL = new Refusal('UNKNOWN_TOOL', 'No such tool. A tool is named <connector>.<tool>.');
+
+export function unavailable(connector: string, reason: string): Refusal {
+  return new Refusal('UNAVAILABLE', `Connector "${connector}" ${reason}. Nothing ran; try again shortly.`);
+}
+
+export function refusalFor(connector: string, { kind, reason }: Failure): Refusal {
+  const mayHaveRun = `Connector "${connector}" ${reason}. The tool may have run; check before calling it again.`;
+  switch (kind) {
+    case 'unsent':
+      return unavailable(connector, reason);
+    case 'broken':
+      return new Refusal('UPSTREAM_FAILED', mayHaveRun);
+    case 'expired':
+      return new Refusal('UPSTREAM_FAILED', `Connector "${connector}" ${reason}. Call the tool again.`);
+    case 'timeout':
+      return new Refusal('UPSTREAM_TIMEOUT', mayHaveRun);
+    case 'oversized':
+      return new Refusal(
+        'RESULT_WITHHELD',
+        `The tool ran, but connector "${connector}" ${reason}. Ask for less.`,
+      );
+  }
+}

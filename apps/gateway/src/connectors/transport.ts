@@ -1,0 +1,49 @@
+import type { Json } from '#json';
+
+export interface Answer {
+  reply: { result: Json } | { error: Json };
+  /** The size of the message that carried it. */
+  bytes: number;
+}
+
+/** Why a request has no answer. `reason` completes "The connector ...", and agents read it: no address, no secret. */
+export class Failure {
+  constructor(
+    readonly kind: 'unsent' | 'broken' | 'expired' | 'timeout' | 'oversized',
+    readonly reason: string,
+  ) {}
+}
+
+export interface Request {
+  id: number;
+  text: string;
+  /** A transport need not read a longer reply than this. */
+  maxBytes: number;
+  headers?: Record<string, string>;
+}
+
+/** Carries JSON-RPC messages to one server. No method throws or rejects. */
+export interface Transport {
+  /** The version agreed in the handshake. */
+  protocolVersion?: string;
+  /** Where a request has a stream of its own, returns a way to hang up on it, and calls `end` when it is over. */
+  request(request: Request): (() => void) | undefined;
+  /** Sends a message that has no answer. */
+  notify(text: string): Promise<void>;
+  /** Opens the stream for a server's own messages, where they need one. Resolves when it is over. */
+  listen?(maxBytes: number, onOpen: () => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where a transport delivers. */
+export interface Receiver {
+  /** The longest message that a waiting request could use. */
+  readonly maxBytes: number;
+  /** False if the text is not a JSON-RPC message. */
+  receive(text: string, bytes: number): boolean;
+  /** Fails a request, unless it has been answered. */
+  end(id: number, failure: Failure): void;
+  oversized(id: number): void;
+  /** Nothing more will arrive. */
+  lose(reason: string): void;
+}
