@@ -21,10 +21,17 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return typeof error === 'object' && error !== null && 'code' in error && codes.includes(String(error.code));
 }
 
+const RE2_MISSING =
+  're2 is not built for this Node: install Callward again, and let its script run (npm flag --allow-scripts=re2)';
+
 /** Prints what went wrong and returns the exit code for it. */
-export async function reportFailure(error: unknown): Promise<number> {
-  const debugging = process.env['CALLWARD_LOG_LEVEL'] === 'debug';
-  say((debugging && error instanceof Error && error.stack) || messageOf(error));
-  if (error instanceof Failure) return error.exitCode;
-  return 1; // CONFIG
+export function reportFailure(error: unknown): number {
+  // Known by its name, because importing the class would slow every command down.
+  if (error instanceof Error && error.name === 'ConfigError') {
+    process.stderr.write(`${error.message}\n`);
+    return 2;
+  }
+  if (error instanceof Error && process.env['CALLWARD_LOG_LEVEL'] === 'debug') say(String(error.stack));
+  else say(messageOf(error).includes('re2.node') ? RE2_MISSING : messageOf(error));
+  return error instanceof Failure ? error.exitCode : 1;
 }

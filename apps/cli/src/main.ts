@@ -14,5 +14,5 @@ try {
 } catch (error) {
   // Commander has already printed the help or its complaint.
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else process.exitCode = await reportFailure(error);
+  else process.exitCode = reportFailure(error);
 }

@@ -14,7 +14,7 @@ async function load(name: ServiceName): Promise<StartService> {
 
 /** Ties a service to this process's signals. It ends the process: a service that failed may have left sockets open. */
 async function run(name: ServiceName, start: () => Promise<RunningService>): Promise<RunningService> {
-  const fail = async (error: unknown) => process.exit(await reportFailure(error));
+  const fail = (error: unknown) => process.exit(reportFailure(error));
   let running: RunningService | undefined;
   let stopping: Promise<void> | undefined;
   const stop = () => {

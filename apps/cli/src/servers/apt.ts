@@ -35,8 +35,12 @@ function run(command: string, args: string[], signal?: AbortSignal): Promise<voi
  */
 export async function fetchPackage(name: string, signal?: AbortSignal): Promise<void> {
   const target = packageFolder(name);
-  await mkdir(dirname(target), { recursive: true });
-  const scratch = await mkdtemp(join(dirname(dirname(target)), 'fetching-'));
+  const cache = dirname(dirname(target));
+  for (const folder of [cache, dirname(target)]) {
+    // Whatever the umask, Postgres's account must get through.
+    if (await mkdir(folder, { recursive: true })) await chmod(folder, 0o755);
+  }
+  const scratch = await mkdtemp(join(cache, 'fetching-'));
   const config = join(scratch, 'apt.conf');
   const lists = join(scratch, 'lists');
   const archives = join(scratch, 'archives');

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Failure } from '../failure.ts';
@@ -16,6 +16,7 @@ export async function createCluster(
   postgres: FoundProgram,
   account: Account | undefined,
 ): Promise<void> {
+  const program = join(dirname(realpathSync(postgres.file)), 'initdb');
   const draft = `${folder}.new`;
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { mode: 0o700 });
@@ -23,16 +24,12 @@ export async function createCluster(
     writeFileSync(join(draft, 'password'), password, { mode: 0o600 });
     if (account) handOver(draft, account);
     const initdb = reaching(draft, account, (path, fds) =>
-      spawn(
-        join(dirname(postgres.file), 'initdb'),
-        [...INITDB_FLAGS, `--pwfile=${path}/password`, `${path}/data`],
-        {
-          ...account,
-          cwd: '/',
-          env: postgres.env,
-          stdio: ['ignore', 'ignore', 'pipe', ...fds],
-        },
-      ),
+      spawn(program, [...INITDB_FLAGS, `--pwfile=${path}/password`, `${path}/data`], {
+        ...account,
+        cwd: '/',
+        env: postgres.env,
+        stdio: ['ignore', 'ignore', 'pipe', ...fds],
+      }),
     );
     const [complaint] = await Promise.all([initdb.stderr && text(initdb.stderr), once(initdb, 'exit')]);
     if (initdb.exitCode !== 0)

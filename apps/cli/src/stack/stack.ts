@@ -1,3 +1,4 @@
+import { checkConfig } from '#config';
 import { say, UsageError } from '../failure.ts';
 import { assertPortFree, localUrl, pickPort } from '../processes/ports.ts';
 import { Children } from './children.ts';
@@ -24,13 +25,8 @@ export interface StackOptions extends Secrets, ServiceSurroundings {
 export interface Stack extends StackAddresses {
   dataDir: string;
   /** Has every service read the config file again. A bad file is refused here, before any of them sees it. */
-  reload(): Promise<void>;
+  reload(): void;
   stop(): Promise<void>;
-}
-
-async function check(configFile?: string): Promise<void> {
-  if (configFile === undefined) return;
-  // CHECK
 }
 
 async function choosePorts(host: string, { port, controlPort }: StackOptions) {
@@ -46,7 +42,7 @@ async function choosePorts(host: string, { port, controlPort }: StackOptions) {
 /** Runs every service, and resolves when all are ready. If it rejects, nothing is left running. */
 export async function startStack(options: StackOptions): Promise<Stack> {
   const { dataDir, configFile, host = '127.0.0.1', report = say } = options;
-  await check(configFile);
+  checkConfig(configFile);
   prepareDataDir(dataDir);
   const record = await StackRecord.claim(dataDir);
   const children = new Children({ report, spawned: (name, pid) => record.addChild(name, pid) });
@@ -59,7 +55,11 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const urls = { gatewayUrl: localUrl(host, ports.gateway), controlUrl: localUrl(host, ports.control) };
     const addresses = { ...urls, ...secrets, configFile };
     record.publish(addresses);
-    return { ...addresses, dataDir, stop, reload: () => check(configFile).then(() => children.reload()) };
+    const reload = () => {
+      checkConfig(configFile);
+      children.reload();
+    };
+    return { ...addresses, dataDir, reload, stop };
   } catch (error) {
     await stop();
     throw error;
