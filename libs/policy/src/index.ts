@@ -15,3 +15,12 @@ export {
 } from './firewall/schema.ts';
 export { compileGlob, globSchema } from './glob.ts';
 export { nameSchema } from './name.ts';
+export { mayCall } from './context/check.ts';
+export { compileContext, type CompiledContext } from './context/compile.ts';
+export { decide, type Decision } from './decide.ts';
+export { decideResult, type ResultDecision } from './decide-result.ts';
+export { dryRun, type DryRun } from './dry-run.ts';
+export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
+export type { Verdict } from './firewall/judgement.ts';
+export type { RuleRef } from './firewall/rule.ts';
+export { destinationSchema } from './network/destinations.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readRange } from '../network/address.ts';
 import { Fault, readable } from '../validation.ts';
 import { readJsonPath } from './json-path.ts';
-import { isNumber, type JsonNumber } from './number.ts';
+import { isNumber, type JsonNumber } from '../number.ts';
 
 export type Scalar = null | boolean | string | JsonNumber;
 

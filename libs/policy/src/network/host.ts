@@ -10,7 +10,7 @@ export const UNREADABLE: Host = {};
 
 const MAX_NAME_LENGTH = 253;
 // Converting an international name takes quadratic time, so a hopeless one is not tried.
-const MAX_WRITTEN_LENGTH = 1024;
+export const MAX_WRITTEN_LENGTH = 1024;
 
 /** Reads a host alone, with no scheme or port, as the URL standard does. */
 export function readHost(text: string): Host {

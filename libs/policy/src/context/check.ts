@@ -1,0 +1,38 @@
+import type { JsonObject } from '#json';
+import { Refusal } from '#seal';
+import type { Call } from '../call/call.ts';
+import type { CompiledContext } from './compile.ts';
+
+export interface ContextCheck {
+  refusal?: Refusal;
+  /** The pattern of the capability or deny-list entry that decided. */
+  capability?: string;
+  maxResponseSize?: number;
+}
+
+const DENIED = new Refusal('POLICY_VIOLATION_TOOL_DENIED', "The tool is on this session's deny list.");
+const NO_CAPABILITY = new Refusal(
+  'POLICY_VIOLATION_NO_MATCHING_CAPABILITY',
+  'This session has no capability for the tool. Use one of the listed tools.',
+);
+
+/** The deny list, then the first capability that names the tool. If its constraints fail, no later one is tried. */
+export function checkContext(context: CompiledContext, call: Call, args: JsonObject): ContextCheck {
+  const denied = context.denyList.find((entry) => entry.matches(call.tool));
+  if (denied) return { refusal: DENIED, capability: denied.pattern };
+  const owner = context.capabilities.find((capability) => capability.matches(call.tool));
+  if (!owner) return { refusal: NO_CAPABILITY };
+  for (const constraint of owner.constraints) {
+    const refusal = constraint(args, call);
+    if (refusal) return { refusal, capability: owner.pattern };
+  }
+  return { capability: owner.pattern, maxResponseSize: owner.maxResponseSize };
+}
+
+/** Whether the context could allow the tool, given the right arguments. */
+export function mayCall(context: CompiledContext, tool: string): boolean {
+  return (
+    !context.denyList.some((entry) => entry.matches(tool)) &&
+    context.capabilities.some((capability) => capability.matches(tool))
+  );
+}

@@ -1,0 +1,39 @@
+import { compileGlob, type NameTest } from '../glob.ts';
+import { commandConstraint } from './command-constraint.ts';
+import type { Constraint } from './constraint.ts';
+import { domainConstraint } from './domain-constraint.ts';
+import { pathConstraint } from './path-constraint.ts';
+import type { SecurityContext } from './schema.ts';
+
+interface ToolPattern {
+  readonly pattern: string;
+  readonly matches: NameTest;
+}
+
+interface CompiledCapability extends ToolPattern {
+  readonly constraints: readonly Constraint[];
+  readonly maxResponseSize: number | undefined;
+}
+
+export interface CompiledContext {
+  readonly name: string;
+  readonly policy: string | undefined;
+  readonly denyList: readonly ToolPattern[];
+  readonly capabilities: readonly CompiledCapability[];
+}
+
+export function compileContext(context: SecurityContext): CompiledContext {
+  return {
+    name: context.name,
+    policy: context.policy,
+    denyList: context.deny_list.map((pattern) => ({ pattern, matches: compileGlob(pattern) })),
+    capabilities: context.capabilities.map((capability) => ({
+      pattern: capability.tool_pattern,
+      matches: compileGlob(capability.tool_pattern),
+      constraints: [pathConstraint, commandConstraint, domainConstraint].flatMap(
+        (compile) => compile(capability) ?? [],
+      ),
+      maxResponseSize: capability.max_response_size,
+    })),
+  };
+}

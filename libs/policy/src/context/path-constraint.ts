@@ -1,0 +1,78 @@
+import type { Json, JsonObject } from '#json';
+import { Refusal } from '#seal';
+import { visitArguments } from '../call/arguments.ts';
+import { isNumber } from '../number.ts';
+import { Fault, valid } from '../validation.ts';
+import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
+import { readPathGlob } from './path-glob.ts';
+import { normalisePath, readFolder } from './path.ts';
+import type { Capability } from './schema.ts';
+
+const PATH_NAME =
+  /^(?:(?:path|file|file_?name|file_?path|dir|folder|source|destination)s?|director(?:y|ies)|pathname|src|dst|dest|cwd|workdir|root)$/i;
+const PATH_SUFFIX =
+  /(?:[_-](?:path|file|filename|dir|folder)|[a-z\d](?:Path|File|File[Nn]ame|Dir|Folder))s?$|(?:[_-]d|[a-z\d]D)irector(?:y|ies)$/;
+
+export function pathConstraint(capability: Capability): Constraint | undefined {
+  const { path_allowlist, path_denylist, path_base, path_args } = capability;
+  if (!path_allowlist && !path_denylist) return undefined;
+  const base = path_base === undefined ? undefined : valid(readFolder(path_base));
+  const allowed = path_allowlist?.map((entry) => valid(readFolder(entry)));
+  const denied = path_denylist?.map((entry) => valid(readPathGlob(entry))) ?? [];
+
+  function faultOf(written: string): string | undefined {
+    const path = normalisePath(written, base);
+    if (path instanceof Fault) return path.message;
+    if (allowed && !allowed.some((folder) => path.startsWith(folder)))
+      return 'is outside the allowed folders';
+    return denied.some((glob) => glob.test(path)) ? 'is on the deny list' : undefined;
+  }
+
+  return (args, call) => {
+    const paths = pathsIn(args, path_args);
+    if (paths.length === 0 && !needsNothing(call, path_args))
+      return refuse(nothingToCheck('path', 'path_args'));
+    for (const path of paths) {
+      const fault =
+        typeof path === 'string' ? readingsOf(path).map(faultOf).find(Boolean) : 'is not a string';
+      if (fault) return refuse(`A path in the call ${fault}.`);
+    }
+    return undefined;
+  };
+}
+
+function refuse(message: string): Refusal {
+  return new Refusal('POLICY_VIOLATION_PATH_NOT_ALLOWED', message);
+}
+
+function pathsIn(args: JsonObject, only: readonly string[] | undefined): Json[] {
+  const paths: Json[] = [];
+  visitArguments(args, (name, value) => {
+    if (typeof value !== 'string' && !isNumber(value)) return true;
+    const named = only ? only.includes(name) : PATH_NAME.test(name);
+    if (typeof value === 'string' && /^ur[il]s?$/i.test(name) && /^\s*file:/i.test(value)) {
+      if (named || !only) paths.push(pathOfFileUrl(value));
+    } else if (named || (!only && typeof value === 'string' && PATH_SUFFIX.test(name))) {
+      paths.push(value);
+    }
+    return false;
+  });
+  return paths;
+}
+
+/** A URL that is not a plain local one is kept as written, and is refused as no path. */
+function pathOfFileUrl(url: string): string {
+  const [, drivePath, path] = /^file:\/\/(?:\/([a-z]:\/[^?#]*)|(\/[^?#]*))$/i.exec(url) ?? [];
+  try {
+    return decodeURIComponent(drivePath ?? path ?? url.trim());
+  } catch {
+    return url.trim();
+  }
+}
+
+// Some tools trim a path or drop quotes around it, and some take a backslash for a slash. Each reading must pass.
+function readingsOf(path: string): string[] {
+  if (!/\\|^[\s"']|[\s"']$/.test(path)) return [path];
+  const readings = [path, path.trim().replace(/^["']|["']$/g, '')];
+  return path.startsWith('\\') ? readings : readings.flatMap((one) => [one, one.replaceAll('\\', '/')]);
+}

@@ -1,0 +1,78 @@
+import type { JsonObject } from '#json';
+import { Refusal } from '#seal';
+import type { Call } from './call/call.ts';
+import { withDefaults } from './call/defaults.ts';
+import { checkContext, type ContextCheck } from './context/check.ts';
+import type { CompiledContext } from './context/compile.ts';
+import type { CompiledPolicy } from './firewall/compile.ts';
+import { judgeEgress } from './firewall/egress.ts';
+import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { judgeStage } from './firewall/stages.ts';
+
+export interface Decision extends Ruling {
+  /** Set exactly when the verdict is `deny`. */
+  refusal?: Refusal;
+  /** The pattern of the capability or deny-list entry that decided. */
+  capability?: string;
+  /** What to send to the tool: cleaned, or else the call's own object. */
+  args: JsonObject;
+  maxResponseSize?: number;
+  /** Host names to resolve, before deciding the same call again with their `addresses`. */
+  unresolved: readonly string[];
+}
+
+const NONE: readonly never[] = [];
+const CONTEXT_ALONE: Ruling = { verdict: 'allow', flags: NONE };
+
+/** Decides a call that is about to run: the context, then the firewall. It must pass both. */
+export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
+  const seen = withDefaults(call.args, call.inputSchema);
+  const check = checkContext(context, call, seen);
+  if (check.refusal || !policy) return decision(check, CONTEXT_ALONE, call.args);
+
+  const judgement = new Judgement(policy);
+  judgeStage(judgement, 'mcp', call, seen);
+  const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen);
+
+  const args = judgement.clean(call.args);
+  if (args === call.args) return decision(check, judgement.ruling(), args, unresolved);
+
+  // Cleaning may have changed a path, a command or a host.
+  const cleaned = withDefaults(args, call.inputSchema);
+  const recheck = checkContext(context, call, cleaned);
+  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(judgement, call, cleaned);
+  return decision(recheck, judgement.ruling(), args, stillUnresolved);
+}
+
+function decision(
+  check: ContextCheck,
+  ruling: Ruling,
+  args: JsonObject,
+  unresolved: readonly string[] = NONE,
+): Decision {
+  const { refusal, capability, maxResponseSize } = check;
+  const { verdict, stage, rule, reason, flags } = ruling;
+  if (refusal)
+    return { verdict: 'deny', refusal, reason: refusal.message, flags, capability, args, unresolved };
+  const blocked = verdict === 'deny' ? blockedBy(ruling) : undefined;
+  return {
+    verdict,
+    refusal: blocked,
+    stage,
+    rule,
+    reason,
+    flags,
+    capability,
+    args,
+    maxResponseSize,
+    unresolved,
+  };
+}
+
+function blockedBy({ stage, reason }: Ruling): Refusal {
+  const what = stage === 'egress' ? 'a destination of this call' : 'this call';
+  return new Refusal(
+    'FIREWALL_BLOCKED',
+    `The firewall blocked ${what} (${reason}). Do not send it again unchanged.`,
+  );
+}

@@ -1,0 +1,66 @@
+import { isJsonObject, type Json } from '#json';
+import RE2 from 're2';
+import { inRange, readAddress, readRange } from '../network/address.ts';
+import { compareNumbers, isNumber, type JsonNumber, nearestDouble } from '../number.ts';
+import { valid } from '../validation.ts';
+import type { Clause, Scalar } from './clause-schema.ts';
+import { readJsonPath, valueAt } from './json-path.ts';
+
+/** False for a value that is missing or of the wrong type. It never throws. */
+export type ValueTest = (value: Json | undefined) => boolean;
+
+export function compileClause(clause: Clause): ValueTest {
+  const path = valid(readJsonPath(clause.path));
+  const test = compileOperator(clause);
+  if (path.length > 0) return (root) => test(valueAt(root, path));
+  return clause.op === 'contains' || clause.op === 'regex' ? anywhereInside(test) : test;
+}
+
+function compileOperator({ op, value: operand }: Clause): ValueTest {
+  switch (op) {
+    case 'eq':
+      return isNumber(operand) ? isOneOf([operand]) : (value) => value === operand;
+    case 'in':
+      return isOneOf(operand);
+    case 'gt':
+      return (value) => isNumber(value) && compareNumbers(value, operand) > 0;
+    case 'lt':
+      return (value) => isNumber(value) && compareNumbers(value, operand) < 0;
+    case 'contains':
+      return (value) => typeof value === 'string' && value.includes(operand);
+    case 'regex': {
+      const regex = new RE2(operand, 'u');
+      return (value) => typeof value === 'string' && regex.test(value);
+    }
+    case 'cidr_match': {
+      const range = valid(readRange(operand));
+      return (value) => {
+        const address = typeof value === 'string' && readAddress(value);
+        return address ? inRange(address, range) : false;
+      };
+    }
+  }
+}
+
+function isOneOf(operands: readonly Scalar[]): ValueTest {
+  const others = new Set<unknown>(operands.filter((operand) => !isNumber(operand)));
+  const numbers = new Map<number, JsonNumber[]>();
+  for (const number of operands.filter(isNumber)) {
+    const alike = numbers.get(nearestDouble(number));
+    if (alike) alike.push(number);
+    else numbers.set(nearestDouble(number), [number]);
+  }
+  return (value) => {
+    if (!isNumber(value)) return others.has(value);
+    return numbers.get(nearestDouble(value))?.some((number) => compareNumbers(value, number) === 0) ?? false;
+  };
+}
+
+/** Values only: a field's name is not data, and "token" in a name is no token. */
+function anywhereInside(test: ValueTest): ValueTest {
+  const inside: ValueTest = (value) => {
+    if (Array.isArray(value)) return value.some(inside);
+    return isJsonObject(value) ? Object.values(value).some(inside) : test(value);
+  };
+  return inside;
+}

@@ -1,0 +1,28 @@
+import { RuleIndex } from './rule-index.ts';
+import { compileRule } from './rule.ts';
+import type { StoredPolicy } from './schema.ts';
+
+export interface CompiledPolicy {
+  readonly id: number;
+  readonly name: string;
+  readonly version: number;
+  readonly shadowMode: boolean;
+  readonly defaultVerdict: StoredPolicy['default_verdict'];
+  /** The default judges destinations only where an egress rule could allow one. */
+  readonly egressDefault: StoredPolicy['default_verdict'];
+  readonly rules: RuleIndex;
+}
+
+export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
+  const ordered = policy.rules.toSorted((a, b) => a.priority - b.priority || a.id - b.id);
+  const allowsEgress = ordered.some((rule) => rule.stage === 'egress' && rule.verdict === 'allow');
+  return {
+    id: policy.id,
+    name: policy.name,
+    version: policy.version,
+    shadowMode: policy.shadow_mode,
+    defaultVerdict: policy.default_verdict,
+    egressDefault: allowsEgress ? policy.default_verdict : 'allow',
+    rules: new RuleIndex(ordered.map(compileRule)),
+  };
+}

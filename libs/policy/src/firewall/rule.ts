@@ -1,0 +1,64 @@
+import type { Json } from '#json';
+import { compileSanitizer, type Sanitizer } from '#redaction';
+import { compileGlob, type NameTest } from '../glob.ts';
+import { HostList } from '../network/host-list.ts';
+import { compileClause, type ValueTest } from './clause.ts';
+import type { Stage, StoredRule } from './schema.ts';
+
+export interface RuleRef {
+  readonly id: number;
+  readonly label?: string;
+}
+
+export interface CompiledRule {
+  readonly ref: RuleRef;
+  /** Its place in the order of evaluation. */
+  readonly rank: number;
+  readonly verdict: StoredRule['verdict'];
+  readonly stages: readonly Stage[];
+  readonly toolGlob: string;
+  readonly skill: NameTest | undefined;
+  readonly clauses: readonly ValueTest[];
+  readonly sanitizer: Sanitizer | undefined;
+  /** The rule covers the hosts that are `listed` and not `exempt`. */
+  readonly hosts: { readonly listed: HostList; readonly exempt: HostList } | undefined;
+}
+
+export function compileRule(rule: StoredRule, rank: number): CompiledRule {
+  const { id, label, skill_name_glob: skill } = rule;
+  return {
+    ref: label === undefined ? { id } : { id, label },
+    rank,
+    verdict: rule.verdict,
+    stages: stagesOf(rule),
+    toolGlob: rule.tool_name_glob ?? '',
+    skill: skill ? compileGlob(skill) : undefined,
+    clauses: rule.args_match?.clauses.map(compileClause) ?? [],
+    sanitizer: rule.sanitize && compileSanitizer(rule.sanitize),
+    hosts: hostsOf(rule),
+  };
+}
+
+// A plain rule that lets a tool through must not also wave its destinations past the egress rules.
+function stagesOf({ stage, verdict }: StoredRule): Stage[] {
+  if (stage) return [stage];
+  return verdict === 'deny' ? ['inbound', 'response', 'mcp', 'egress'] : ['inbound', 'response', 'mcp'];
+}
+
+function hostsOf({ egress, verdict }: StoredRule): CompiledRule['hosts'] {
+  if (!egress) return undefined;
+  const allow = new HostList(egress.allow ?? [], 'allow');
+  const deny = new HostList(egress.deny ?? [], 'deny');
+  return verdict === 'allow' ? { listed: allow, exempt: deny } : { listed: deny, exempt: allow };
+}
+
+export function coversSkill(rule: CompiledRule, skill: string | undefined): boolean {
+  return !rule.skill || rule.skill(skill ?? '');
+}
+
+/** The conditions besides stage, tool and hosts. */
+export function holds(rule: CompiledRule, skill: string | undefined, data: Json | undefined): boolean {
+  if (!coversSkill(rule, skill)) return false;
+  for (const clause of rule.clauses) if (!clause(data)) return false;
+  return true;
+}

@@ -1,0 +1,36 @@
+import type { Json } from '#json';
+import type { Call } from '../call/call.ts';
+import type { Judgement } from './judgement.ts';
+import { type CompiledRule, coversSkill, holds } from './rule.ts';
+import type { Stage } from './schema.ts';
+
+export interface Subject extends Pick<Call, 'tool' | 'skill'> {
+  /** A connector's tool or a local one, which will be judged again at `mcp`. */
+  governed?: boolean;
+}
+
+/** Any stage but `egress`. `data` is what clauses read: the arguments, the result, or nothing at `inbound`. */
+export function judgeStage(
+  judgement: Judgement,
+  stage: Exclude<Stage, 'egress'>,
+  subject: Subject,
+  data: Json | undefined,
+): void {
+  const { rules: index, defaultVerdict } = judgement.policy;
+  const rules = index.forTool(subject.tool);
+  const decided = judgement.firstMatch(stage, rules[stage], (rule) => holds(rule, subject.skill, data));
+  if (decided || stage === 'result') return;
+
+  // A default deny leaves to a later stage what that stage may let through.
+  const isSpared =
+    defaultVerdict === 'deny' &&
+    (stage === 'inbound'
+      ? [...rules.response, ...rules.mcp].some((rule) => couldLetThrough(rule, subject))
+      : stage === 'response' && subject.governed);
+  if (isSpared) judgement.find({ verdict: 'allow', stage, cause: 'left to a later stage' });
+  else judgement.byDefault(stage, defaultVerdict);
+}
+
+function couldLetThrough(rule: CompiledRule, { skill }: Subject): boolean {
+  return rule.verdict !== 'deny' && rule.verdict !== 'flag' && coversSkill(rule, skill);
+}
