@@ -1,4 +1,4 @@
-import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { forEachChild, parse, type ParsedScript, type SyntaxNode } from 'unbash';
 
 /** The arguments that hold a command, unless a capability names others. */
 export function isCommandName(name: string): boolean {
@@ -34,8 +34,8 @@ const PLAIN_SYNTAX = new Set<SyntaxNode['type']>([
 
 /** Every command that a shell line runs, or undefined if that cannot be told from the line alone. */
 export function commandsIn(line: string): Words[] | undefined {
-  const script = parse(line);
-  if (script.errors?.length || line.includes('\0')) return undefined;
+  const script = parseLine(line);
+  if (!script) return undefined;
   const commands: Words[] = [];
   for (const node of nodesOf(script)) {
     if (!PLAIN_SYNTAX.has(node.type) && !joinsStreams(node)) return undefined;
@@ -51,15 +51,27 @@ function joinsStreams(node: SyntaxNode): boolean {
   return node.type === 'Redirect' && /^[<>]&$/.test(node.operator) && /^[\d-]$/.test(node.target?.text ?? '');
 }
 
-/** The words of a line with their quoting removed, those in substitutions too. */
+/** The words of a line with their quoting removed, those in substitutions too. Failing that, its whole text. */
 export function wordsIn(line: string): string[] {
-  const script = parse(line);
-  const words = script.errors?.length ? [line] : [];
+  const script = parseLine(line);
+  if (!script) return [line, line.replace(/["'\\]/g, '')];
+  const words: string[] = [];
   for (const node of nodesOf(script)) {
     if (node.type === 'Word') words.push(node.value);
     if (node.type === 'HereDocBody') words.push(node.text);
   }
   return words;
+}
+
+export const MAX_LINE_LENGTH = 65_536;
+// The parser goes over a line again for each substitution that it is nested in.
+const MAX_SUBSTITUTIONS = 16;
+
+function parseLine(line: string): ParsedScript | undefined {
+  if (line.length > MAX_LINE_LENGTH || line.includes('\0')) return undefined;
+  if ((line.match(/[$<>]\(|\$[{[]/g)?.length ?? 0) > MAX_SUBSTITUTIONS) return undefined;
+  const script = parse(line);
+  return script.errors?.length ? undefined : script;
 }
 
 // In source order, and without recursion, since the line decides how deep the tree is.

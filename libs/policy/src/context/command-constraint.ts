@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import { Refusal } from '#seal';
 import { visitArguments } from '../call/arguments.ts';
-import { commandsIn, isCommandName, type Words } from '../call/shell.ts';
+import { commandsIn, isCommandName, MAX_LINE_LENGTH, type Words } from '../call/shell.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
 import type { Capability } from './schema.ts';
 
@@ -38,7 +38,8 @@ export function commandConstraint(capability: Capability): Constraint | undefine
 }
 
 const NOT_PLAIN =
-  'The command cannot be checked. Send plain commands, with no substitution, variable, assignment, loop or redirection to a file.';
+  `The command cannot be checked. Send at most ${MAX_LINE_LENGTH} characters of plain commands, ` +
+  'with no substitution, variable, assignment, loop or redirection to a file.';
 
 function refuse(message: string): Refusal {
   return new Refusal('POLICY_VIOLATION_COMMAND_NOT_ALLOWED', message);
