@@ -11,6 +11,8 @@ export function maskLiterals(value: Json, secrets: readonly string[]): Json {
     // Only these escapes can spell a secret in a way that `spellings` does not.
     suspects: (text) => literals.some((literal) => text.includes(literal)) || /\\[u/\\]/.test(text),
     find: (text) => literals.flatMap((literal) => occurrences(text, literal)),
+    // A credential may itself be JSON, as a service account's key file is.
+    crossesStrings: (json) => secrets.some((secret) => secret.includes('"') && json.includes(secret)),
   };
   return mapStrings(value, (text) => maskText(text, finder));
 }

@@ -4,12 +4,15 @@ export interface Finder {
   /** A quick look. False promises that nothing is in the text, nor in any JSON that the text spells. */
   suspects(text: string): boolean;
   find(text: string): Span[];
+  /** Whether a match would run across the strings of this JSON, so that it must be masked as plain text. */
+  crossesStrings?(json: string): boolean;
 }
 
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
 export function maskText(text: string, finder: Finder): string {
   if (!finder.suspects(text)) return text;
-  return isJsonText(text) ? maskJsonText(text, finder) : hideSpans(text, finder.find(text));
+  if (isJsonText(text) && !finder.crossesStrings?.(text)) return maskJsonText(text, finder);
+  return hideSpans(text, finder.find(text));
 }
 
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*["{[\dtfn-]|")/;

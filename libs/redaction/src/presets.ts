@@ -53,7 +53,7 @@ export const DETECTORS: Record<Preset, Detector> = {
     confirm: wholeIf(isEmail),
   },
   ssn_us: { pattern: raw`\d{3}-\d{2}-\d{4}`, confirm: wholeIf(isSsn) },
-  credit_card: { pattern: raw`\d(?:[ -]?\d){12,}`, confirm: validGroups(isCardNumber, 13, 23) },
+  credit_card: { pattern: raw`\d{4}(?:[ -]?\d){9,}`, confirm: validGroups(isCardNumber, 13, 23) },
   github_token: { pattern: raw`gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{22,}` },
   slack_token: { pattern: raw`(?:xoxe\.)?(?:xox[a-z]|xapp)-\d[A-Za-z0-9-]{9,}` },
   private_key: {
