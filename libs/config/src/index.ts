@@ -2,4 +2,4 @@ export { ConfigError } from './faults.ts';
 export { checkConfig, type Config, configDigest, loadConfig } from './load.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';
 export type { Limits } from './sections/limits.ts';
-export { type Expansion, type Template, TemplateError } from './template.ts';
+export { type Template, TemplateError } from './template.ts';

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { ConfigError, type Fault, type Path, printPath, type Problem } from './faults.ts';
 import { readText, whyUnreadable } from './template.ts';
 
@@ -13,11 +13,14 @@ export class Source {
   /** Faults of the YAML itself that leave the rest readable. */
   readonly faults: Fault[];
   private readonly lines = new LineCounter();
+  private readonly targets = new Map<Node, Node>();
   private readonly document;
 
   constructor(private readonly file: string) {
     this.folder = dirname(resolve(file));
-    this.document = parseDocument(this.read(), {
+    // The parser would let a comment run on past a lone CR, and swallow the next line.
+    const text = this.read().replace(/\r\n?/g, '\n');
+    this.document = parseDocument(text, {
       lineCounter: this.lines,
       prettyErrors: false, // They quote the line, which may hold a secret.
       intAsBigInt: true,
@@ -29,7 +32,9 @@ export class Source {
     this.faults = [...errors, ...warnings].map(({ code, pos, message }) =>
       this.faultAt(pos[0], REWORDED[code] ?? message),
     );
-    if (errors.some(({ code }) => code !== 'DUPLICATE_KEY')) throw new ConfigError(this.faults);
+    if (errors.some(({ code }) => code !== 'DUPLICATE_KEY')) {
+      throw new ConfigError([...this.unseenCauses(text), ...this.faults]);
+    }
     this.sections = this.readSections();
   }
 
@@ -51,6 +56,17 @@ export class Source {
     }
   }
 
+  /** A syntax error often comes from a character that an editor shows as a space. */
+  private unseenCauses(text: string): Fault[] {
+    const causes: [number, string][] = [
+      [text.indexOf('\u00a0'), 'this is a no-break space; use an ordinary one'],
+      [text.startsWith('{') ? -1 : text.search(/^ *\t/m), 'this line is indented with a tab; use spaces'],
+    ];
+    return causes
+      .filter(([offset]) => offset !== -1)
+      .map(([offset, message]) => this.faultAt(offset, message));
+  }
+
   private readSections(): Record<string, unknown> {
     const { contents } = this.document;
     if (!isMap(contents)) {
@@ -60,11 +76,28 @@ export class Source {
         : 'expected sections such as "connectors:" at the top level';
       throw new ConfigError([this.faultAt(contents?.range[0] ?? 0, message)]);
     }
+    this.resolveAliases();
     try {
       return this.document.toJS({ maxAliasCount: MAX_ALIAS_USES }) as Record<string, unknown>;
     } catch (error) {
       throw new ConfigError([this.faultAt(0, (error as Error).message)]);
     }
+  }
+
+  private resolveAliases(): void {
+    const anchors = new Map<string, Node>();
+    visit(this.document, {
+      Node: (_key, node, ancestors) => {
+        if (node.anchor) anchors.set(node.anchor, node);
+        if (!isAlias(node)) return;
+        const target = anchors.get(node.source);
+        if (target && !ancestors.includes(target)) return void this.targets.set(node, target);
+        const message = target
+          ? 'this alias contains itself'
+          : 'no such anchor; quote a value that begins with "*"';
+        throw new ConfigError([this.faultAt(node.range?.[0] ?? 0, message)]);
+      },
+    });
   }
 
   /** The node at a path, and the offset of its key or else of the nearest thing that holds it. */
@@ -98,7 +131,7 @@ export class Source {
   }
 
   private follow(value: unknown): Node | undefined {
-    if (isAlias(value)) return value.resolve(this.document);
+    if (isAlias(value)) return this.targets.get(value);
     return isNode(value) ? value : undefined;
   }
 

@@ -74,7 +74,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Problem[] {
 function hint(written: string, known: readonly string[]): string {
   const choices = known.filter(Boolean);
   if (choices.length === 0) return '';
-  const word = written.toLowerCase();
+  const word = written === 'mcpServers' ? 'connectors' : written.toLowerCase();
   const nearest = closest(word, choices);
   return distance(word, nearest) <= Math.max(2, nearest.length / 3)
     ? `; did you mean "${nearest}"?`

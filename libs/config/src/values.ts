@@ -3,9 +3,6 @@ import { type Path, printPath, type Problem } from './faults.ts';
 import type { Source } from './source.ts';
 import { Template, TemplateError } from './template.ts';
 
-// Also ends the walk of an alias that contains itself.
-const MAX_DEPTH = 100;
-
 /** Turns a file's sections into JSON with their references expanded, and remembers what came from where. */
 export class Values {
   readonly problems: Problem[] = [];
@@ -14,7 +11,6 @@ export class Values {
   constructor(private readonly source: Source) {}
 
   read(value: unknown, path: Path): Json {
-    if (path.length > MAX_DEPTH) return this.refuse(path, `is nested more than ${MAX_DEPTH} levels deep`);
     if (typeof value === 'string') return value.includes('${') ? this.expand(value, path) : value;
     if (typeof value === 'boolean') return value;
     if (typeof value === 'bigint') {

@@ -23,9 +23,7 @@ export class Credentials<T> {
     let readsFiles = false;
     this.value = this.build((name, template) => {
       readsFiles ||= template.readsFiles;
-      const expansion = template.expand();
-      this.secrets.learn(name, expansion);
-      return expansion.text;
+      return this.secrets.expand(name, template);
     });
     this.staleAt = readsFiles ? performance.now() + FILES_FRESH_MS : Infinity;
     return this.value;

@@ -94,7 +94,7 @@ export class Rpc implements Receiver {
     } catch (error) {
       return this.receiveUnreadable(text, bytes, depth, error instanceof JsonError && error.kind === 'depth');
     }
-    if (!isJsonObject(message)) return false;
+    if (!isJsonObject(message) || message['jsonrpc'] !== '2.0') return false;
     const { id, method, params } = message;
     if (typeof method === 'string') {
       if (id === undefined) this.receiveNotification(method, params);
@@ -142,6 +142,8 @@ export class Rpc implements Receiver {
   }
 
   private receiveUnreadable(text: string, bytes: number, depth: number, tooDeep: boolean): boolean {
+    // A log line that quotes a reply is not that reply.
+    if (!text.startsWith('{')) return false;
     const id = new ReplyIdScanner().scan(Buffer.from(text));
     const pending = id === undefined ? undefined : this.pending.get(id);
     if (id === undefined || !pending) return false;

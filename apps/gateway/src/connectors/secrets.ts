@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
-import type { Expansion } from '#config';
+import type { Template } from '#config';
 import type { Json } from '#json';
 import { maskLiterals } from '#redaction';
 
@@ -10,42 +10,37 @@ const CREDENTIAL_NAME =
 const MIN_LENGTH = 6;
 // A short value, a plain word or a number under an ordinary name: masking it would corrupt ordinary results.
 const ORDINARY = /^(?:.{0,7}|[a-z]{0,15}|[\d.]{0,15})$/;
-// Replies to calls that were made before a rotation may still quote the old values.
-const MAX_REMEMBERED = 256;
+// A reply may still quote a value that has been rotated since.
+const MAX_RETIRED = 16;
 
 /** The values of one connector that must not come back out of it. */
 export class Secrets {
-  private readonly known = new Set<string>();
-  private readonly texts = new Map<string, string>();
+  private readonly current = new Map<Template, { text: string; secrets: string[] }>();
+  private retired: string[] = [];
   private literals: string[] = [];
 
   /** `folder` is where the server's relative paths start. */
   constructor(private readonly folder = '/') {}
 
-  /** Notes what is secret in the value of the header, variable or option called `name`. */
-  learn(name: string, { text, values }: Expansion): void {
-    if (this.texts.get(name) === text) return;
-    this.texts.set(name, text);
+  /** Expands the value of the header, variable or option called `name`, and notes what is secret in it. */
+  expand(name: string, template: Template): string {
+    const { text, values } = template.expand();
+    const previous = this.current.get(template);
+    if (previous?.text === text) return text;
     const references = values.filter(
       ({ variable, value }) => !variable || CREDENTIAL_NAME.test(variable) || !ORDINARY.test(value),
     );
-    const candidates = [
+    const secrets = [
       ...references.flatMap(({ value }) => [value, ...linesOf(value)]),
       ...(CREDENTIAL_NAME.test(name) ? credentialsIn(text) : []),
       ...credentialsInUrl(text),
       ...credentialsInPair(text),
-    ];
-    for (const value of candidates) {
-      if (value.length < MIN_LENGTH || this.isPath(value)) continue;
-      this.known.delete(value);
-      this.known.add(value);
-    }
-    // The oldest go first, so the values in use are learnt again before they can.
-    if (this.known.size > MAX_REMEMBERED) {
-      for (const value of [...this.known].slice(0, MAX_REMEMBERED / 2)) this.known.delete(value);
-      this.texts.clear();
-    }
-    this.literals = [...this.known];
+    ].filter((value) => value.length >= MIN_LENGTH && !this.isPath(value));
+    this.current.set(template, { text, secrets });
+    this.retired = [...new Set([...(previous?.secrets ?? []), ...this.retired])].slice(0, MAX_RETIRED);
+    const inUse = [...this.current.values()].flatMap((each) => each.secrets);
+    this.literals = [...new Set([...inUse, ...this.retired])];
+    return text;
   }
 
   mask<T extends Json>(value: T): T {

@@ -21,8 +21,8 @@ export class Supervisor {
   /** Set while a session is being opened that is worth a short wait. */
   settling: Promise<void> | undefined;
   private settled = new Alarm();
-  // Ends a pause: when closing, or when a connection is given up.
   private readonly pause = new Alarm();
+  // Rings when the tool list may be out of date, or the server gone.
   private readonly doubt = new Alarm();
   private readonly open = new Set<Connection>();
   private closed = false;
@@ -46,7 +46,6 @@ export class Supervisor {
     if (kind === 'expired') {
       this.connection = undefined;
       this.beginSettling();
-      this.pause.ring();
     }
     this.doubt.ring();
   }
@@ -64,13 +63,14 @@ export class Supervisor {
       const startedAt = performance.now();
       try {
         await this.connect();
+        retryMs = FIRST_RETRY_MS;
       } catch (error) {
         this.complain('connector is down', error);
         this.settled.ring();
         if (performance.now() - startedAt > STABLE_MS) retryMs = FIRST_RETRY_MS;
-        if (!this.closed) await this.pause.sleep(retryMs);
-        retryMs = Math.min(retryMs * 2, LAST_RETRY_MS);
       }
+      if (!this.closed) await this.pause.sleep(retryMs);
+      retryMs = Math.min(retryMs * 2, LAST_RETRY_MS);
     }
   }
 

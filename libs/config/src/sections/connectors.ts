@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
-import { argumentNamesSchema, globSchema, nameSchema } from '#policy';
+import { argumentNamesSchema, destinationSchema, globSchema, nameSchema } from '#policy';
 import type { Path } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
@@ -9,7 +9,7 @@ import { workspaceSchema } from './workspace.ts';
 
 const toolSettings = z.strictObject({
   destination_args: argumentNamesSchema.optional(),
-  destinations: z.array(z.string().min(1)).optional(),
+  destinations: z.array(destinationSchema).optional(),
 });
 
 // `PORT: 8080` and `DEBUG: true` are taken as the text that was written.
@@ -37,12 +37,17 @@ const url = z
     'put credentials in "headers", not in the URL',
   );
 
+const NO_SSE = "the HTTP+SSE transport is not supported; use the server's Streamable HTTP address";
 const STDIO_KEYS = ['command', 'args', 'env', 'cwd', 'user'] as const;
 const HTTP_KEYS = ['url', 'headers'] as const;
 
 const entry = z
   .strictObject({
-    type: z.enum(['stdio', 'http', 'streamable-http']).optional(),
+    type: z
+      .enum(['stdio', 'http', 'streamable-http'], {
+        error: ({ input }) => (input === 'sse' ? NO_SSE : undefined),
+      })
+      .optional(),
     command: z.string().min(1).optional(),
     args: z.array(word).optional(),
     env: z.record(z.string().regex(/^[^=\s]+$/, 'is not a valid variable name'), word).optional(),

@@ -29,10 +29,12 @@ export class HttpTransport implements Transport {
 
   request({ id, text, maxBytes, headers }: Request): () => void {
     const { receiver } = this;
-    const exchange = new Exchange(maxBytes, {
+    const exchange: Exchange = new Exchange(maxBytes, {
       started: (status, { 'mcp-session-id': sessionId }) => {
         if (status === 404 && this.sessionId)
           receiver.end(id, new Failure('expired', 'had ended its session'));
+        // Many servers say 400 for a session that they have lost. As a failure, it has the session checked.
+        if (status === 400 && this.sessionId) receiver.end(id, failureOf(exchange));
         if (!this.protocolVersion && typeof sessionId === 'string') this.sessionId = sessionId;
       },
       message: (message, bytes) => receiver.receive(message, bytes),
