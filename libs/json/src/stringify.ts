@@ -1,6 +1,6 @@
 import { printWithSpellings } from './marker.ts';
 
 /** `JSON.stringify`, with each number spelled as `parseJson` found it. */
-export function stringifyJson(value: unknown): string {
-  return printWithSpellings(() => JSON.stringify(value));
+export function stringifyJson(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
+  return printWithSpellings(() => JSON.stringify(value, replacer));
 }

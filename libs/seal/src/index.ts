@@ -1,1 +1,25 @@
+export { canonicalJson, canonicalMessage } from './canonical.ts';
+export {
+  type Claims,
+  claimsSchema,
+  TOKEN_ALGORITHMS,
+  TOKEN_AUDIENCE,
+  TOKEN_ISSUER,
+  TOKEN_LIFE_SECONDS,
+} from './claims.ts';
 export { type ErrorName, Refusal } from './codes.ts';
+export {
+  type Envelope,
+  FRESHNESS_SECONDS,
+  malformed,
+  PROTOCOL,
+  readEnvelope,
+  type WireEnvelope,
+} from './envelope.ts';
+export {
+  type ErrorReply,
+  errorReply,
+  type SessionGrant,
+  type SuccessReply,
+  successReply,
+} from './replies.ts';

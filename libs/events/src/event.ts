@@ -1,0 +1,73 @@
+import { z } from 'zod';
+
+export const EVENT_TYPES = [
+  'ToolCallAuthorized',
+  'PolicyViolationBlocked',
+  'ToolCallCompleted',
+  'EnvelopeRejected',
+  'SessionCreated',
+  'SessionRevoked',
+  'TokenIssued',
+  'ConfigChanged',
+] as const;
+
+/** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
+export const DEFAULT_WORKSPACE = 'default';
+
+const text = (meaning: string) => z.string().optional().describe(meaning);
+const number = (meaning: string) => z.number().optional().describe(meaning);
+
+/** Every event is flat, and has the fields that apply to it. None holds an argument, a result or a secret. */
+export const eventSchema = z.object({
+  id: z.uuid(),
+  type: z.enum(EVENT_TYPES),
+  time: z.iso.datetime(),
+  workspace: z.string(),
+
+  session_id: text('The session'),
+  sub: text('Who the session acts for'),
+  scp: text('The context of the session'),
+  wid: text('The workload that the session runs in'),
+  exec_id: text('The session, under the name that SEAL gives it'),
+  jti: text('The id of the security token'),
+  actor: text('The operator who acted'),
+
+  call_id: text('Joins a decision to its outcome'),
+  door: z.enum(['signed']).optional().describe('How the call came in'),
+  tool_name: text('The tool, as `<connector>.<tool>`'),
+  skill: text('The skill that owns the tool'),
+  payload_digest: text('SHA-256 of the canonical payload, in hex'),
+  signature: text('The signature of the envelope'),
+  timestamp: number('The signed time of the envelope, in Unix seconds'),
+
+  stage: text('The firewall stage that decided'),
+  verdict: text('What was decided'),
+  code: number('The error code that the caller got'),
+  reason: text('Why, in words'),
+  capability: text('The pattern of the capability, or the deny-list entry, that decided'),
+  rule_id: number('The rule that decided'),
+  rule_label: text('The label of that rule'),
+  flagged_by: z.array(z.number()).optional().describe('The first 100 `flag` rules that matched, by id'),
+  policy_version: number('The version of the policy that judged the call'),
+
+  status: z
+    .enum(['ok', 'tool_error', 'withheld', 'failed', 'not_dispatched'])
+    .optional()
+    .describe('How an authorized call ended'),
+  duration_ms: number('The time from dispatch to the result'),
+  result_bytes: number('The size of the reply of the tool'),
+  count: number('How many refusals this one event stands for'),
+
+  public_key: text('The public key of the session'),
+  expires_at: text('When the session or token ends'),
+  security_token: text('The token that was issued; it is of no use without the private key'),
+
+  action: z.enum(['created', 'updated', 'deleted']).optional().describe('What happened to the object'),
+  object: text('The kind of object that changed'),
+  object_id: text('Its name or id'),
+  fields: z.array(z.string()).optional().describe('The names of the fields that changed'),
+});
+
+export type AuditEvent = z.infer<typeof eventSchema>;
+export type EventType = AuditEvent['type'];
+export type EventFields = Omit<AuditEvent, 'id' | 'time'>;

@@ -1,0 +1,16 @@
+export { createEvent, type NamedSession, newId, sessionFields } from './create.ts';
+export {
+  type AuditEvent,
+  DEFAULT_WORKSPACE,
+  EVENT_TYPES,
+  type EventFields,
+  eventSchema,
+  type EventType,
+} from './event.ts';
+export {
+  EVENT_SUBJECTS,
+  replicaSubject,
+  SESSION_REQUESTS,
+  SPENT_ENVELOPE_SUBJECT,
+  subjectOf,
+} from './subjects.ts';
