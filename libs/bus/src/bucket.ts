@@ -1,0 +1,71 @@
+import { JetStreamApiCodes } from '@nats-io/jetstream';
+import { type KV, Kvm, type KvOptions } from '@nats-io/kv';
+import type { Bus, Link } from './bus.ts';
+import { epochOf, isApiError, replicasFor } from './streams.ts';
+
+/** A KV bucket that keeps the last value of each key, and is read from its leader alone. */
+export class Bucket {
+  readonly stream: string;
+  #bound?: { link: Link; kv: Promise<KV> };
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly name: string,
+    private readonly options: Partial<KvOptions> = {},
+  ) {
+    this.stream = `KV_${name}`;
+  }
+
+  /** Makes the bucket if it is missing. */
+  async ensure(): Promise<void> {
+    const { link } = this.bus;
+    const options = { history: 1, allow_direct: false, replicas: replicasFor(link), ...this.options };
+    await new Kvm(link.js).create(this.name, options);
+  }
+
+  kv(): Promise<KV> {
+    const { link } = this.bus;
+    if (this.#bound?.link !== link) {
+      this.#bound = { link, kv: new Kvm(link.js).open(this.name, { allow_direct: false }) };
+    }
+    return this.#bound.kv;
+  }
+
+  async epoch(): Promise<number> {
+    return epochOf(await this.bus.link.jsm.streams.info(this.stream));
+  }
+
+  /** Answers the revision of the write. */
+  async put(key: string, value: Uint8Array | string): Promise<number> {
+    return (await this.kv()).put(key, value);
+  }
+
+  /** Writes only if the key is still at `revision` (0: has no value), and says whether it did. */
+  async compareAndSet(key: string, value: Uint8Array | string, revision: number): Promise<boolean> {
+    try {
+      await (await this.kv()).put(key, value, { previousSeq: revision });
+      return true;
+    } catch (error) {
+      const { StreamWrongLastSequence, StreamWrongLastSequenceUnknown } = JetStreamApiCodes;
+      if (isApiError(error, StreamWrongLastSequence) || isApiError(error, StreamWrongLastSequenceUnknown)) {
+        return false;
+      }
+      throw error;
+    }
+  }
+
+  /** One request, so it suits small buckets. */
+  async keys(): Promise<string[]> {
+    const { state } = await this.bus.link.jsm.streams.info(this.stream, { subjects_filter: '>' });
+    return Object.keys(state.subjects ?? {}).map((subject) => subject.slice(this.#subject('').length));
+  }
+
+  /** Removes a key without a trace: watchers are not told. */
+  async erase(key: string): Promise<void> {
+    await this.bus.link.jsm.streams.purge(this.stream, { filter: this.#subject(key) });
+  }
+
+  #subject(key: string): string {
+    return `$KV.${this.name}.${key}`;
+  }
+}

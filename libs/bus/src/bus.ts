@@ -1,0 +1,97 @@
+import { EventEmitter } from 'node:events';
+import { type JetStreamClient, jetstream, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
+import { connect, type NatsConnection, type NodeConnectionOptions } from '@nats-io/transport-node';
+import { log, repeat, type Repeating } from '#service';
+
+const REQUEST_TIMEOUT_MS = 2000;
+
+export interface Link {
+  nats: NatsConnection;
+  js: JetStreamClient;
+  jsm: JetStreamManager;
+}
+
+/** One NATS connection that is made, and made again, for as long as it takes. */
+export class Bus extends EventEmitter<{ up: [Link]; down: [] }> {
+  #link?: Link;
+  #opened?: NatsConnection;
+  readonly #connecting: Repeating;
+
+  constructor(url: string) {
+    super();
+    this.setMaxListeners(0);
+    this.#connecting = repeat('connecting to NATS', 100, (stopped) => this.#stayConnected(url, stopped));
+  }
+
+  get isUp(): boolean {
+    return this.#link !== undefined;
+  }
+
+  /** Throws during an outage, so that work fails at once instead of waiting in a buffer. */
+  get link(): Link {
+    if (!this.#link) throw new Error('NATS is not reachable');
+    return this.#link;
+  }
+
+  async close(): Promise<void> {
+    const stopped = this.#connecting.stop();
+    await this.#opened?.close();
+    await stopped;
+  }
+
+  async #stayConnected(url: string, stopped: AbortSignal): Promise<void> {
+    const nats = (this.#opened = await connect(connectionOptions(url)));
+    try {
+      if (stopped.aborted) return;
+      refuseUnsafeServer(nats);
+      const options = { timeout: REQUEST_TIMEOUT_MS, checkAPI: false };
+      const link = { nats, js: jetstream(nats, options), jsm: await jetstreamManager(nats, options) };
+      this.#set(link);
+      for await (const status of nats.status()) {
+        if (status.type === 'disconnect') {
+          log.warn('lost the connection to NATS');
+          this.#set(undefined);
+        } else if (status.type === 'reconnect') {
+          log.info('connected to NATS again');
+          this.#set(link);
+        }
+      }
+    } finally {
+      this.#set(undefined);
+      await nats.close();
+    }
+  }
+
+  #set(link: Link | undefined): void {
+    this.#link = link;
+    if (link) this.emit('up', link);
+    else this.emit('down');
+  }
+}
+
+/** `url` may list several servers, between commas; the first carries the user and password. */
+export function connectionOptions(url: string): NodeConnectionOptions {
+  const servers = url.split(',').map((server) => new URL(server));
+  const [first] = servers;
+  return {
+    servers: servers.map(({ host }) => host),
+    ...(first?.username && {
+      user: decodeURIComponent(first.username),
+      pass: decodeURIComponent(first.password),
+    }),
+    ...(first?.protocol === 'tls:' && { tls: {} }),
+    timeout: REQUEST_TIMEOUT_MS,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 250,
+    pingInterval: 5000,
+    ignoreAuthErrorAbort: true,
+    noAsyncTraces: true,
+  };
+}
+
+// On a 2.9 cluster, two racing compare-and-set writes can both win.
+function refuseUnsafeServer({ info }: NatsConnection): void {
+  if (info?.cluster && /^2\.\d\./.test(info.version)) {
+    throw new Error(`a NATS cluster must run 2.10 or later, and this one runs ${info.version}`);
+  }
+}

@@ -1,0 +1,5 @@
+export { Bucket } from './bucket.ts';
+export { Bus, connectionOptions, type Link } from './bus.ts';
+export { Publisher, type PublishResult } from './publisher.ts';
+export { DUPLICATE_WINDOW_MS, ensureEventStream, epochOf, EVENT_STREAM, isApiError } from './streams.ts';
+export { EventReader, streamHolds, type StreamPosition } from './reader.ts';

@@ -1,0 +1,115 @@
+import { createInbox, headers, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import type { Bus } from './bus.ts';
+
+/** `refused`: certainly not stored. `unknown`: no clear answer came, so it may be stored. */
+export type PublishResult = 'stored' | 'duplicate' | 'refused' | 'unknown';
+
+const ACK_TIMEOUT_MS = 5000;
+const RETRIES = 3;
+const RETRY_PAUSE_MS = 20;
+const DUPLICATE_IN_PROCESS = 10158;
+
+interface Ack {
+  seq?: number;
+  duplicate?: boolean;
+  error?: { err_code?: number };
+}
+
+interface Publication {
+  subject: string;
+  data: string;
+  id: string;
+  deadline: number;
+  retries: number;
+  settle(result: PublishResult): void;
+}
+
+/**
+ * Publishes to a stream and waits for its acknowledgement. The messages of one event-loop turn leave in one
+ * write and share one inbox, which costs a fraction of the client's own request for each message.
+ */
+export class Publisher {
+  readonly #inbox = `${createInbox()}.`;
+  readonly #sent = new Map<number, Publication>();
+  readonly #sweeper = setInterval(() => this.#giveUpOn(performance.now()), 250).unref();
+  #queued: Publication[] = [];
+  #listeningOn?: NatsConnection;
+  #lastNumber = 0;
+
+  constructor(private readonly bus: Bus) {
+    bus.on('down', () => this.#giveUpOn(Infinity));
+  }
+
+  /** The stream stores an `id` once within its duplicate window. Never rejects. */
+  publish(subject: string, data: string, id: string): Promise<PublishResult> {
+    const deadline = performance.now() + ACK_TIMEOUT_MS;
+    return new Promise((settle) => this.#queue({ subject, data, id, deadline, retries: 0, settle }));
+  }
+
+  close(): void {
+    clearInterval(this.#sweeper);
+    this.#giveUpOn(Infinity);
+  }
+
+  #queue(publication: Publication): void {
+    if (this.#queued.push(publication) === 1) setImmediate(() => this.#flush());
+  }
+
+  #flush(): void {
+    const batch = this.#queued;
+    this.#queued = [];
+    for (const publication of batch) {
+      try {
+        this.#send(publication);
+      } catch {
+        publication.settle('refused');
+      }
+    }
+  }
+
+  #send(publication: Publication): void {
+    const { nats } = this.bus.link;
+    if (this.#listeningOn !== nats) {
+      nats.subscribe(`${this.#inbox}*`, {
+        callback: (error, reply) => (error ? undefined : this.#onReply(reply)),
+      });
+      this.#listeningOn = nats;
+    }
+    const header = headers();
+    header.append('Nats-Msg-Id', publication.id);
+    const number = ++this.#lastNumber;
+    const data = Buffer.from(publication.data);
+    nats.publish(publication.subject, data, { reply: this.#inbox + number, headers: header });
+    this.#sent.set(number, publication);
+  }
+
+  #onReply(reply: Msg): void {
+    const number = Number(reply.subject.slice(this.#inbox.length));
+    const publication = this.#sent.get(number);
+    if (!publication) return;
+    this.#sent.delete(number);
+    // An empty reply is the server's word that no stream listens on the subject.
+    const result = reply.data.length === 0 ? 'refused' : readAck(reply.json<Ack>());
+    if (result === 'unknown' && publication.retries++ < RETRIES) {
+      setTimeout(() => this.#queue(publication), RETRY_PAUSE_MS);
+    } else {
+      publication.settle(result);
+    }
+  }
+
+  #giveUpOn(time: number): void {
+    for (const [number, publication] of this.#sent) {
+      if (publication.deadline > time) continue;
+      this.#sent.delete(number);
+      publication.settle('unknown');
+    }
+  }
+}
+
+// While another message with this id is on its way to the store, or after a full stream refused one, the
+// server calls this one a duplicate although nothing is stored yet.
+function readAck({ seq, duplicate, error }: Ack): PublishResult {
+  if (error) return error.err_code === DUPLICATE_IN_PROCESS ? 'unknown' : 'refused';
+  if (!seq) return 'unknown';
+  return duplicate ? 'duplicate' : 'stored';
+}

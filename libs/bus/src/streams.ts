@@ -1,0 +1,58 @@
+import {
+  DiscardPolicy,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  RetentionPolicy,
+  StorageType,
+  type StreamConfig,
+  type StreamInfo,
+} from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { EVENT_SUBJECTS } from '#events';
+import type { Link } from './bus.ts';
+
+export const EVENT_STREAM = 'CALLWARD_EVENTS';
+
+/**
+ * How long the stream remembers an envelope. It covers the 61 s in which a timestamp is fresh, the deadline
+ * from check to dispatch, and 15 s of skew between gateways' clocks.
+ */
+export const DUPLICATE_WINDOW_MS = 90_000;
+
+/** A full stream refuses new events. It never drops old ones: the audit writer removes what it has stored. */
+export function ensureEventStream(link: Link): Promise<StreamInfo> {
+  return ensureStream(link, {
+    name: EVENT_STREAM,
+    subjects: [EVENT_SUBJECTS],
+    retention: RetentionPolicy.Limits,
+    discard: DiscardPolicy.New,
+    max_bytes: 4 * 2 ** 30,
+    duplicate_window: nanos(DUPLICATE_WINDOW_MS),
+  });
+}
+
+/** Makes the stream if it is missing. One that exists is left as it is, so an operator may resize it. */
+export async function ensureStream(
+  link: Link,
+  config: Partial<StreamConfig> & { name: string },
+): Promise<StreamInfo> {
+  try {
+    return await link.jsm.streams.info(config.name);
+  } catch (error) {
+    if (!isApiError(error, JetStreamApiCodes.StreamNotFound)) throw error;
+    return link.jsm.streams.add({ storage: StorageType.File, num_replicas: replicasFor(link), ...config });
+  }
+}
+
+export function replicasFor({ nats }: Link): number {
+  return nats.info?.cluster ? 3 : 1;
+}
+
+/** When the stream was made. Its sequence numbers start again when this changes. */
+export function epochOf(stream: StreamInfo): number {
+  return Date.parse(stream.created);
+}
+
+export function isApiError(error: unknown, code: number): boolean {
+  return error instanceof JetStreamApiError && error.code === code;
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { log } from './log.ts';
+
+export interface Repeating {
+  /** Resolves when the round in hand has ended. */
+  stop(): Promise<void>;
+}
+
+/** Runs `round` now, and again `pauseMs` after each end. A run of failures is logged once, as is its end. */
+export function repeat(
+  job: string,
+  pauseMs: number,
+  round: (stopped: AbortSignal) => Promise<void>,
+): Repeating {
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const ended = (async () => {
+    let failing = false;
+    while (!signal.aborted) {
+      try {
+        await round(signal);
+        if (failing) log.info(`${job}: working again`);
+        failing = false;
+      } catch (err) {
+        if (!failing && !signal.aborted) log.warn({ err }, `${job}: failed, and will be tried again`);
+        failing = true;
+      }
+      await pause(pauseMs, signal);
+    }
+  })();
+  return {
+    stop() {
+      stopping.abort();
+      return ended;
+    },
+  };
+}
+
+/** Tries `attempt` until it works. This is what lets services and stores start in any order. */
+export function untilDone<T>(job: string, attempt: () => Promise<T>): Promise<T> {
+  return new Promise((resolve) => {
+    const trying = repeat(job, 100, async () => {
+      resolve(await attempt());
+      void trying.stop();
+    });
+  });
+}
+
+/** Waits `ms`, or until `stopped` if that is sooner. */
+export function pause(ms: number, stopped: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal: stopped }).catch(() => undefined);
+}

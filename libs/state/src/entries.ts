@@ -1,0 +1,77 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { JWK } from 'jose';
+import { parseJson, stringifyJson } from '#json';
+import type { SecurityContext, StoredPolicy } from '#policy';
+
+export interface SessionEntry {
+  workspace: string;
+  id: string;
+  context: string;
+  sub: string;
+  wid: string;
+  public_key: string;
+  allowed_tool_patterns?: string[];
+  /** Unix milliseconds, as are all times here. */
+  created_at: number;
+  expires_at: number;
+}
+
+export interface TokenKeyEntry {
+  jwk: JWK & { kid: string; alg: string };
+  expires_at: number;
+}
+
+/** Everything that a gateway knows, by kind. Postgres holds the record; a KV bucket carries it to replicas. */
+export interface Entries {
+  /** By `scopedId(workspace, id)`. */
+  session: SessionEntry;
+  /** By `scopedId(workspace, name)`. */
+  context: { context: SecurityContext; policy_id: number | null };
+  /** By id. */
+  policy: StoredPolicy;
+  /** By name. */
+  workspace: { default_policy_id: number | null };
+  /** By key id. */
+  token_key: TokenKeyEntry;
+  /** One entry, `applied`: which config file's contexts and policies are in force. */
+  config: { digest: string | null };
+}
+
+export type Kind = keyof Entries;
+
+/** The new value of one entry; `undefined` if it was removed. */
+export type EntryChange = { [K in Kind]: { kind: K; id: string; value: Entries[K] | undefined } }[Kind];
+
+/** NATS takes messages of up to 1 MiB unless it is told otherwise. */
+export const MAX_ENTRY_BYTES = 1_000_000;
+
+export function scopedId(workspace: string, name: string): string {
+  return `${workspace}.${name}`;
+}
+
+export function keyOf({ kind, id }: Pick<EntryChange, 'kind' | 'id'>): string {
+  return `${kind}.${id}`;
+}
+
+/** A removed entry is an empty value. A policy is compressed so that the largest one fits in a message. */
+export function encodeEntry({ kind, value }: EntryChange): Buffer {
+  if (value === undefined) return Buffer.alloc(0);
+  const json = Buffer.from(stringifyJson(value));
+  return kind === 'policy' ? deflateRawSync(json) : json;
+}
+
+const utf8 = new TextDecoder();
+
+/** Values are trusted: only our own services write them, after checking them. */
+export function decodeEntry(key: string, bytes: Uint8Array): EntryChange {
+  const dot = key.indexOf('.');
+  const kind = key.slice(0, dot);
+  const value: unknown =
+    bytes.length === 0
+      ? undefined
+      : parseJson(utf8.decode(kind === 'policy' ? inflateRawSync(bytes) : bytes));
+  return { kind, id: key.slice(dot + 1), value } as EntryChange;
+}
+
+/** How long an entry is kept past its end, so that a late caller is told "expired" rather than "unknown". */
+export const KEEP_EXPIRED_MS = 3_600_000;

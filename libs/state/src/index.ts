@@ -1,0 +1,15 @@
+export { awaitReplicas } from './barrier.ts';
+export { FILLED_KEY, StateBuckets } from './buckets.ts';
+export {
+  encodeEntry,
+  type Entries,
+  type EntryChange,
+  KEEP_EXPIRED_MS,
+  keyOf,
+  MAX_ENTRY_BYTES,
+  scopedId,
+  type SessionEntry,
+  type TokenKeyEntry,
+} from './entries.ts';
+export { Mirror, type View } from './mirror.ts';
+export { Watch } from './watch.ts';
