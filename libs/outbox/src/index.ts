@@ -1,0 +1,3 @@
+export type { Change } from './change.ts';
+export { OutboxModule } from './outbox.module.ts';
+export { Outbox } from './outbox.ts';

@@ -1,0 +1,42 @@
+import { DataSource, MigrationExecutor } from 'typeorm';
+import { log, untilDone } from '#service';
+import { ApiKeyRow } from './entities/api-key.ts';
+import { ContextRow } from './entities/context.ts';
+import { PolicyRow, RuleRow } from './entities/policy.ts';
+import { SessionRow } from './entities/session.ts';
+import { WorkspaceRow } from './entities/workspace.ts';
+import { lock } from './lock.ts';
+import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
+
+/** Waits until Postgres answers, and brings the schema up to date. Any number of services may do so at once. */
+export function openStore(url: string | undefined): Promise<DataSource> {
+  if (!url) throw new Error('This service needs Postgres: set CALLWARD_DATABASE_URL, or pass --data-dir.');
+  return untilDone('opening Postgres', async () => {
+    const store = await new DataSource({
+      type: 'postgres',
+      url,
+      entities: [ApiKeyRow, ContextRow, PolicyRow, RuleRow, SessionRow, WorkspaceRow],
+      migrations: [FirstSchema1798848000000],
+      applicationName: 'callward',
+      installExtensions: false,
+      connectTimeoutMS: 5000,
+      // A frozen service must not hold its locks for ever.
+      extra: { keepAlive: true, idle_in_transaction_session_timeout: 30_000 },
+      poolErrorHandler: (err: unknown) => log.warn({ err }, 'lost a connection to Postgres'),
+    }).initialize();
+    try {
+      await migrate(store);
+      return store;
+    } catch (error) {
+      await store.destroy();
+      throw error;
+    }
+  });
+}
+
+function migrate(store: DataSource): Promise<void> {
+  return store.transaction(async (tx) => {
+    await lock(tx, 'migrations');
+    await new MigrationExecutor(store, tx.queryRunner).executePendingMigrations();
+  });
+}
