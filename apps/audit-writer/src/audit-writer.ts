@@ -1,0 +1,50 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Bus, EventReader } from '#bus';
+import { pause, repeat, type Repeating } from '#service';
+import { AuditTable } from './audit-table.ts';
+import { readRows } from './rows.ts';
+import { Trimmer } from './trimmer.ts';
+
+/** Lets events gather between commits: a thousand rows cost little more than one. */
+const LINGER_MS = 100;
+
+/** Moves events from the stream into Postgres. Several may run: an event that is already there is skipped. */
+@Injectable()
+export class AuditWriter implements OnApplicationBootstrap, OnModuleDestroy {
+  #jobs: Repeating[] = [];
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly table: AuditTable,
+    private readonly trimmer: Trimmer,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.#jobs = [
+      repeat('storing events', 250, (stopped) => this.#follow(stopped)),
+      repeat('trimming the event stream', 5000, () => this.trimmer.trim()),
+    ];
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.#jobs.map((job) => job.stop()));
+  }
+
+  // Any fault ends this reader, and the next one starts from the position that was last committed.
+  async #follow(stopped: AbortSignal): Promise<void> {
+    const position = await this.table.position();
+    if (position) this.trimmer.stored(position);
+    const reader = await EventReader.open(this.bus.link, position);
+    try {
+      while (!stopped.aborted) {
+        const batch = await reader.next();
+        if (!batch) continue;
+        await this.table.append(readRows(batch.messages), batch.last);
+        this.trimmer.stored(batch.last);
+        if (!batch.full) await pause(LINGER_MS, stopped);
+      }
+    } finally {
+      await reader.close();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import { Bus, DUPLICATE_WINDOW_MS, EVENT_STREAM, streamHolds, type StreamPosition } from '#bus';
+
+/** After a restart NATS remembers only the envelopes whose messages it still holds. The rest is for skew. */
+const KEEP_MS = DUPLICATE_WINDOW_MS + 30_000;
+const MARK_EVERY_MS = 5000;
+
+/** Removes from the stream what is in Postgres and too old to be replayed. Nothing else ever leaves it. */
+@Injectable()
+export class Trimmer {
+  #marks: StreamPosition[] = [];
+
+  constructor(private readonly bus: Bus) {}
+
+  /** Everything up to `position` is in Postgres. */
+  stored(position: StreamPosition): void {
+    const before = this.#marks.at(-2);
+    if (before && position.time - before.time < MARK_EVERY_MS) this.#marks.pop();
+    this.#marks.push(position);
+  }
+
+  async trim(now = Date.now()): Promise<void> {
+    const mark = this.#marks.findLast(({ time }) => time < now - KEEP_MS);
+    if (!mark) return;
+    const { link } = this.bus;
+    // The mark's own message stays: it shows that the mark still means the same place.
+    if (await streamHolds(link, mark)) await link.jsm.streams.purge(EVENT_STREAM, { seq: mark.seq });
+    this.#marks = this.#marks.filter(({ time }) => time > mark.time);
+  }
+}

@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { Bus } from '#bus';
+import type { Readiness } from '#http';
+
+/** `control` listens only once it has applied the config file, so all that is left to ask about is its stores. */
+@Injectable()
+export class ControlReadiness implements Readiness {
+  constructor(
+    private readonly bus: Bus,
+    private readonly store: DataSource,
+  ) {}
+
+  async obstacle(): Promise<string | undefined> {
+    if (!this.bus.isUp) return 'NATS is not reachable';
+    return this.store.query('SELECT 1').then(
+      () => undefined,
+      () => 'Postgres is not reachable',
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { isJsonObject } from '#json';
+import { globSchema, nameSchema } from '#policy';
+import { pageQuery, textSchema, timeSchema } from '#store';
+
+const HOUR_MS = 3_600_000;
+
+/** SEAL's own names for our fields. */
+const SEAL_NAMES = {
+  execution_id: 'session_id',
+  public_key_b64: 'public_key',
+  security_context_name: 'security_context',
+};
+
+/** Where both names are given with different values, SEAL's stays, and is refused as an unknown field. */
+function acceptSealNames(input: unknown): unknown {
+  if (!isJsonObject(input)) return input;
+  const renamed = { ...input };
+  for (const [theirs, ours] of Object.entries(SEAL_NAMES)) {
+    const value = input[theirs];
+    if (value === undefined || (input[ours] ?? value) !== value) continue;
+    renamed[ours] = value;
+    delete renamed[theirs];
+  }
+  return renamed;
+}
+
+export const openSessionSchema = z.preprocess(
+  acceptSealNames,
+  z.strictObject({
+    session_id: nameSchema.default(() => crypto.randomUUID()),
+    public_key: z
+      .base64('must be 32 raw bytes in base64')
+      .refine((key) => Buffer.byteLength(key, 'base64') === 32, 'must be 32 raw bytes in base64'),
+    security_context: nameSchema,
+    expires_at: timeSchema
+      .refine((end) => end.getTime() > Date.now(), 'must be in the future')
+      .refine((end) => end.getTime() <= Date.now() + 24 * HOUR_MS, 'must be at most 24 hours from now')
+      .default(() => new Date(Date.now() + HOUR_MS)),
+    sub: textSchema.optional(),
+    wid: textSchema.optional(),
+    allowed_tool_patterns: z.array(textSchema.pipe(globSchema)).max(1000).optional(),
+  }),
+);
+
+export const listSessionsSchema = z.strictObject(pageQuery(z.tuple([timeSchema, nameSchema])));
+
+export const sessionIdSchema = z.object({ id: textSchema });
+
+export type OpenSession = z.infer<typeof openSessionSchema>;
+export type ListSessions = z.infer<typeof listSessionsSchema>;
