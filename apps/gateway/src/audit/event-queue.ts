@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { Publisher } from '#bus';
+import { type AuditEvent, subjectOf } from '#events';
+import { log, repeat } from '#service';
+
+const SEND_EVERY_MS = 25;
+const MESSAGE_CHARS = 100_000;
+const MAX_UNSENT_MESSAGES = 500;
+
+interface Message {
+  id: string;
+  subject: string;
+  text: string;
+}
+
+/** Events that no call waits for. They travel many to a message, which is sent again until it is stored. */
+@Injectable()
+export class EventQueue {
+  readonly #filling = new Map<string, Message>();
+  readonly #unsent: Message[] = [];
+  #dropped = 0;
+  readonly #sending = repeat('sending events', SEND_EVERY_MS, () => this.#send());
+
+  constructor(private readonly publisher: Publisher) {}
+
+  add(event: AuditEvent): void {
+    const subject = subjectOf(event);
+    const message = this.#filling.get(subject) ?? { id: event.id, subject, text: '' };
+    this.#filling.set(subject, message);
+    message.text += `${JSON.stringify(event)}\n`;
+    if (message.text.length > MESSAGE_CHARS) this.#seal(message);
+  }
+
+  async close(): Promise<void> {
+    await this.#sending.stop();
+    await this.#send().catch((err: unknown) => log.error({ err }, 'stopped with events unsent'));
+  }
+
+  #seal(message: Message): void {
+    this.#filling.delete(message.subject);
+    if (this.#unsent.length < MAX_UNSENT_MESSAGES) this.#unsent.push(message);
+    else this.#dropped++;
+  }
+
+  async #send(): Promise<void> {
+    // While NATS refuses, the messages go on filling, so that the bound counts full ones.
+    if (this.#unsent.length > 0) await this.#sendSealed();
+    for (const message of this.#filling.values()) this.#seal(message);
+    if (this.#unsent.length > 0) await this.#sendSealed();
+    if (this.#dropped > 0) log.error({ messages: this.#dropped }, 'dropped outcomes while NATS took none');
+    this.#dropped = 0;
+  }
+
+  // One at a time keeps their order, and asks little of a stream that is refusing.
+  async #sendSealed(): Promise<void> {
+    for (let next; (next = this.#unsent[0]); this.#unsent.shift()) {
+      const result = await this.publisher.publish(next.subject, next.text, next.id);
+      if (result === 'refused' || result === 'unknown') throw new Error('the event stream takes no events');
+    }
+  }
+}

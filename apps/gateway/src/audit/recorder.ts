@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { Bus, ensureEventStream, epochOf, Publisher } from '#bus';
+import { type AuditEvent, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
+import { Refusal } from '#seal';
+import { pause, repeat } from '#service';
+import { type Caller, Rejection } from '../identity/caller.ts';
+import { Rejections } from './rejections.ts';
+
+const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
+  reason: 'replayed',
+});
+const NOT_STORED = new Refusal(
+  'UNAVAILABLE',
+  'The call could not be recorded, so nothing ran. Try again shortly.',
+);
+const HISTORY_LOST = new Refusal(
+  'UNAVAILABLE',
+  'The gateway cannot yet tell a new envelope from a replay, and nothing ran. Try again in a minute.',
+);
+
+/** The refusal of a call whose decision may have been stored all the same. */
+export const NOT_ACKNOWLEDGED = new Refusal('UNAVAILABLE', NOT_STORED.message);
+
+/** Stores a decision and uses up its envelope, in one round trip: the envelope's digest is the message's id. */
+@Injectable()
+export class Recorder {
+  #streamMadeAt?: number;
+  readonly #watching;
+
+  constructor(
+    bus: Bus,
+    private readonly publisher: Publisher,
+    private readonly rejections: Rejections,
+  ) {
+    bus.on('down', () => (this.#streamMadeAt = undefined));
+    this.#watching = repeat('checking the event stream', 50, async (stopped) => {
+      this.#streamMadeAt = epochOf(await ensureEventStream(bus.link));
+      await pause(500, stopped);
+    });
+  }
+
+  get isReady(): boolean {
+    return this.#streamMadeAt !== undefined;
+  }
+
+  /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */
+  async record(caller: Caller, event?: AuditEvent): Promise<Refusal | undefined> {
+    const madeAt = this.#streamMadeAt;
+    if (madeAt === undefined) return NOT_STORED;
+    // A stream that was made anew knows nothing of the envelopes that the old one took.
+    if (caller.session.created_at < madeAt && caller.validFrom < madeAt) return HISTORY_LOST;
+
+    const [subject, text] = event ? [subjectOf(event), JSON.stringify(event)] : [SPENT_ENVELOPE_SUBJECT, ''];
+    switch (await this.publisher.publish(subject, text, caller.onceId)) {
+      case 'stored':
+        return undefined;
+      case 'duplicate': {
+        const evidence = { ...caller.evidence, tool_name: event?.tool_name };
+        return this.rejections.record(new Rejection(REPLAYED, caller.session, evidence));
+      }
+      case 'refused':
+        return NOT_STORED;
+      case 'unknown':
+        return NOT_ACKNOWLEDGED;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#watching.stop();
+  }
+}

@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { createEvent, DEFAULT_WORKSPACE, type EventFields, sessionFields } from '#events';
+import type { Refusal } from '#seal';
+import type { Rejection } from '../identity/caller.ts';
+import { EventQueue } from './event-queue.ts';
+
+const WINDOW_MS = 10_000;
+const STORED_PER_WINDOW = 50;
+
+/** Records refused envelopes. Anyone can send one, so past a budget they are counted and not stored singly. */
+@Injectable()
+export class Rejections {
+  readonly #tallies = new Map<string, { fields: EventFields; seen: number }>();
+  readonly #timer = setInterval(() => this.#endWindow(), WINDOW_MS).unref();
+
+  constructor(private readonly queue: EventQueue) {}
+
+  record({ refusal, session, evidence }: Rejection): Refusal {
+    if (refusal.name === 'UNAVAILABLE') return refusal;
+    const workspace = session?.workspace ?? DEFAULT_WORKSPACE;
+    const fields = { type: 'EnvelopeRejected', workspace, verdict: 'deny', code: refusal.code } as const;
+    // Each code has its own budget, so that a flood of junk cannot hide a replay.
+    const key = `${workspace} ${refusal.code}`;
+    const tally = this.#tallies.get(key) ?? { fields, seen: 0 };
+    this.#tallies.set(key, tally);
+    if (++tally.seen <= STORED_PER_WINDOW) {
+      const caller = { ...(session && sessionFields(session)), ...evidence };
+      this.queue.add(createEvent({ ...fields, ...caller, reason: refusal.message }));
+    }
+    return refusal;
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#endWindow();
+  }
+
+  #endWindow(): void {
+    for (const { fields, seen } of this.#tallies.values()) {
+      const count = seen - STORED_PER_WINDOW;
+      if (count > 0)
+        this.queue.add(createEvent({ ...fields, count, reason: 'Counted, not stored one by one.' }));
+    }
+    this.#tallies.clear();
+  }
+}

@@ -1,0 +1,43 @@
+import { type ArgumentsHost, Catch } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { keepOpen, ProblemFilter, requestFaultStatus } from '#http';
+import { errorReply, malformed, Refusal } from '#seal';
+import { log } from '#service';
+import { GatewaySettings } from '../settings.ts';
+import { type Answer, SignedDoor } from './signed/signed-door.ts';
+import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
+
+const FAULT = new Refusal(
+  'UPSTREAM_FAILED',
+  'The gateway failed while it served this call. The tool may have run.',
+);
+
+/** Answers a request that failed outside its door, such as one that is too large, in that door's own form. */
+@Catch()
+export class FaultFilter extends ProblemFilter {
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly signed: SignedDoor,
+  ) {
+    super();
+  }
+
+  override catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    if (!INVOKE_ROUTES.includes(reply.request.routeOptions.url ?? '')) return super.catch(error, host);
+    sendAnswer(keepOpen(reply), this.#answerSigned(error));
+  }
+
+  #answerSigned(error: unknown): Answer {
+    const status = requestFaultStatus(error);
+    if (status === 413) {
+      return this.signed.turnAway(
+        malformed(`it is over ${this.settings.limits.request_bytes} bytes`),
+        status,
+      );
+    }
+    if (status) return this.signed.turnAway(malformed('its HTTP headers do not fit its body'));
+    log.error({ err: error }, 'a call failed');
+    return { status: FAULT.httpStatus, body: errorReply(FAULT) };
+  }
+}

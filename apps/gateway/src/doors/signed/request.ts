@@ -1,0 +1,38 @@
+import { ExactNumber, isJsonObject, type Json, type JsonObject } from '#json';
+import { malformed, type Refusal } from '#seal';
+import type { ToolCall } from '../../pipeline/tool-call.ts';
+
+const MAX_NAME_LENGTH = 256;
+const JUDGED_KEYS = ['name', 'arguments'];
+
+export type Request = { method: 'tools/list' } | ({ method: 'tools/call' } & Omit<ToolCall, 'caller'>);
+
+export function requestId({ id }: JsonObject): Json {
+  return typeof id === 'string' || typeof id === 'number' || id instanceof ExactNumber ? id : null;
+}
+
+/** Reads the JSON-RPC request in a verified envelope. */
+export function readRequest(payload: JsonObject): Request | Refusal {
+  const { jsonrpc, method, params } = payload;
+  if (jsonrpc !== '2.0') return malformed('payload.jsonrpc must be "2.0"');
+  if (requestId(payload) === null) return malformed('payload.id must be a string or a number');
+  if (method === 'tools/list') return { method };
+  if (method !== 'tools/call') return malformed('payload.method must be "tools/call" or "tools/list"');
+
+  if (!isJsonObject(params)) return malformed('payload.params must be an object');
+  const { name: tool } = params;
+  if (typeof tool !== 'string' || tool === '' || tool.length > MAX_NAME_LENGTH) {
+    return malformed(`payload.params.name must be a string of 1 to ${MAX_NAME_LENGTH} characters`);
+  }
+  const args = params['arguments'] ?? {};
+  if (!isJsonObject(args)) return malformed('payload.params.arguments must be an object');
+  if (Object.keys(params).some(shadowsJudgedKey)) {
+    return malformed('payload.params must spell "name" and "arguments" in lower case');
+  }
+  return { method, tool, args, params };
+}
+
+// Some servers, those written in Go among them, match keys in any case: they would run what was not judged.
+function shadowsJudgedKey(key: string): boolean {
+  return !JUDGED_KEYS.includes(key) && JUDGED_KEYS.includes(key.toUpperCase().toLowerCase());
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import { readJsonBody } from '#http';
+import { JsonError, type JsonObject } from '#json';
+import {
+  type Envelope,
+  errorReply,
+  type ErrorReply,
+  malformed,
+  readEnvelope,
+  Refusal,
+  type SuccessReply,
+  successReply,
+} from '#seal';
+import { Recorder } from '../../audit/recorder.ts';
+import { Rejections } from '../../audit/rejections.ts';
+import { Rejection } from '../../identity/caller.ts';
+import { EnvelopeVerifier } from '../../identity/envelope-verifier.ts';
+import { Pipeline } from '../../pipeline/pipeline.ts';
+import { GatewaySettings } from '../../settings.ts';
+import { readRequest, requestId } from './request.ts';
+
+export interface Answer {
+  status: number;
+  body: SuccessReply | ErrorReply;
+}
+
+/** Turns a SEAL envelope into a call for the pipeline, and its result into a SEAL reply. */
+@Injectable()
+export class SignedDoor {
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly verifier: EnvelopeVerifier,
+    private readonly pipeline: Pipeline,
+    private readonly recorder: Recorder,
+    private readonly rejections: Rejections,
+  ) {}
+
+  async invoke(body: Buffer | undefined): Promise<Answer> {
+    const json = readJsonBody(body, this.settings.limits.json_depth);
+    const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
+    if (envelope instanceof Refusal) return this.turnAway(envelope);
+
+    const id = requestId(envelope.payload);
+    const served = await this.#serve(envelope);
+    if (served instanceof Refusal) return { status: served.httpStatus, body: errorReply(served, id) };
+    return { status: 200, body: successReply({ jsonrpc: '2.0', id, ...served }) };
+  }
+
+  /** For a request that is not an envelope at all. */
+  turnAway(refusal: Refusal, status = refusal.httpStatus): Answer {
+    this.rejections.record(new Rejection(refusal, undefined, { door: 'signed' }));
+    return { status, body: errorReply(refusal) };
+  }
+
+  async #serve(envelope: Envelope): Promise<JsonObject | Refusal> {
+    const caller = await this.verifier.identify(envelope);
+    if (caller instanceof Rejection) return this.rejections.record(caller);
+
+    const request = readRequest(envelope.payload);
+    if (request instanceof Refusal) {
+      const unrecorded = await this.recorder.record(caller);
+      return unrecorded ?? this.rejections.record(new Rejection(request, caller.session, caller.evidence));
+    }
+    if (request.method === 'tools/call') {
+      return this.pipeline.callTool({
+        caller,
+        tool: request.tool,
+        args: request.args,
+        params: request.params,
+      });
+    }
+    const tools = await this.pipeline.listTools(caller);
+    if (tools instanceof Refusal) return tools;
+    return { result: { tools: tools.map(({ name, definition }) => ({ ...definition, name })) } };
+  }
+}

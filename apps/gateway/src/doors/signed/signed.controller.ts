@@ -1,0 +1,20 @@
+import { Controller, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { stringifyJson } from '#json';
+import { type Answer, SignedDoor } from './signed-door.ts';
+
+export const INVOKE_ROUTES = ['/v1/invoke', '/v1/seal/invoke'];
+
+@Controller()
+export class SignedController {
+  constructor(private readonly door: SignedDoor) {}
+
+  @Post(INVOKE_ROUTES)
+  async invoke(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
+    sendAnswer(reply, await this.door.invoke(request.body));
+  }
+}
+
+export function sendAnswer(reply: FastifyReply, { status, body }: Answer): void {
+  reply.code(status).header('content-type', 'application/json; charset=utf-8').send(stringifyJson(body));
+}

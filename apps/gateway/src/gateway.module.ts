@@ -1,0 +1,75 @@
+import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { APP_FILTER, ModuleRef } from '@nestjs/core';
+import { Bus, Publisher } from '#bus';
+import { HealthController, Readiness } from '#http';
+import { EventQueue } from './audit/event-queue.ts';
+import { Recorder } from './audit/recorder.ts';
+import { Rejections } from './audit/rejections.ts';
+import { Connectors } from './connectors/index.ts';
+import { FaultFilter } from './doors/fault.filter.ts';
+import { SignedDoor } from './doors/signed/signed-door.ts';
+import { SignedController } from './doors/signed/signed.controller.ts';
+import { HostResolver } from './egress/resolver.ts';
+import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
+import { TokenVerifier } from './identity/token-verifier.ts';
+import { Judgement } from './pipeline/judgement.ts';
+import { Pipeline } from './pipeline/pipeline.ts';
+import { Skills } from './pipeline/skills.ts';
+import { GatewayReadiness } from './readiness.ts';
+import { JwksController } from './sessions/jwks.controller.ts';
+import { SessionsRelay } from './sessions/sessions-relay.ts';
+import { SessionsController } from './sessions/sessions.controller.ts';
+import { GatewaySettings } from './settings.ts';
+import { LiveState } from './state/live-state.ts';
+
+/** Whatever makes events closes before whatever sends them. */
+const CLOSING_ORDER = [
+  Connectors,
+  SessionsRelay,
+  Rejections,
+  EventQueue,
+  Recorder,
+  LiveState,
+  Publisher,
+  Bus,
+];
+
+@Module({
+  controllers: [SignedController, SessionsController, JwksController, HealthController],
+  providers: [
+    SignedDoor,
+    EnvelopeVerifier,
+    TokenVerifier,
+    Pipeline,
+    Judgement,
+    LiveState,
+    Recorder,
+    Rejections,
+    EventQueue,
+    { provide: Readiness, useClass: GatewayReadiness },
+    { provide: APP_FILTER, useClass: FaultFilter },
+  ],
+})
+export class GatewayModule implements OnApplicationShutdown {
+  constructor(private readonly providers: ModuleRef) {}
+
+  static forRoot(settings: GatewaySettings, natsUrl: string): DynamicModule {
+    return {
+      module: GatewayModule,
+      providers: [
+        { provide: GatewaySettings, useValue: settings },
+        { provide: Bus, useFactory: () => new Bus(natsUrl) },
+        { provide: Publisher, useFactory: (bus: Bus) => new Publisher(bus), inject: [Bus] },
+        { provide: SessionsRelay, useFactory: () => new SessionsRelay(natsUrl) },
+        { provide: Connectors, useFactory: () => new Connectors(settings.connectors, settings.limits) },
+        { provide: Skills, useFactory: () => new Skills(settings.skills) },
+        { provide: HostResolver, useFactory: () => new HostResolver(settings.dnsServers) },
+      ],
+    };
+  }
+
+  /** Nest calls this once the calls in flight have been answered. */
+  async onApplicationShutdown(): Promise<void> {
+    for (const provider of CLOSING_ORDER) await this.providers.get<{ close(): unknown }>(provider).close();
+  }
+}

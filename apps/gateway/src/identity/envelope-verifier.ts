@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { type Claims, type Envelope, FRESHNESS_SECONDS, Refusal } from '#seal';
+import type { GatewayView } from '../state/gateway-view.ts';
+import { LiveState } from '../state/live-state.ts';
+import { type Caller, liveSession, Rejection } from './caller.ts';
+import { verifySignature } from './signature.ts';
+import { TokenVerifier } from './token-verifier.ts';
+
+const CHECK_TO_DISPATCH_MS = 14_000;
+
+const TOKEN_EXPIRED = new Refusal('TOKEN_EXPIRED', 'The security token has expired. Get a new one.', {
+  reason: 'token_expired',
+});
+const CLAIMS_DISAGREE = new Refusal(
+  'TOKEN_VERIFICATION_FAILED',
+  'The security token is not for this session.',
+);
+const STALE = new Refusal(
+  'TOKEN_EXPIRED',
+  `The timestamp is more than ${FRESHNESS_SECONDS} seconds from the gateway's clock. Check yours, and sign again.`,
+  { reason: 'stale_timestamp' },
+);
+
+/**
+ * Checks 2 to 8 of an envelope, in order. Check 1 is its shape. That it is new is learnt when its decision is
+ * recorded, and check 9 is the pipeline's.
+ */
+@Injectable()
+export class EnvelopeVerifier {
+  constructor(
+    private readonly state: LiveState,
+    private readonly tokens: TokenVerifier,
+  ) {}
+
+  async identify(envelope: Envelope): Promise<Caller | Rejection> {
+    const view = this.state.view();
+    if (view instanceof Refusal) return new Rejection(view);
+    const claims = await this.tokens.verify(envelope.security_token, view);
+    if (claims instanceof Refusal) return new Rejection(claims);
+    return checkEnvelope(envelope, claims, view, Date.now());
+  }
+}
+
+/** `claims` are ours, but anyone may have copied the token: the caller is unknown until the signature holds. */
+function checkEnvelope(
+  envelope: Envelope,
+  claims: Claims,
+  view: GatewayView,
+  now: number,
+): Caller | Rejection {
+  const named = {
+    workspace: claims.tenant_id,
+    id: claims.exec_id,
+    context: claims.scp,
+    sub: claims.sub,
+    wid: claims.wid,
+  };
+  const reject = (refusal: Refusal) => new Rejection(refusal, named, { door: 'signed', jti: claims.jti });
+
+  if (now >= claims.exp * 1000) return reject(TOKEN_EXPIRED);
+
+  const session = liveSession(view, named.workspace, named.id, now);
+  if (session instanceof Refusal) return reject(session);
+  if (session.context !== claims.scp || session.sub !== claims.sub) return reject(CLAIMS_DISAGREE);
+
+  const digests = verifySignature(envelope, session.public_key);
+  if (digests instanceof Refusal) return reject(digests);
+
+  const { signature, timestamp } = envelope;
+  if (Math.abs(Math.floor(now / 1000) - timestamp) > FRESHNESS_SECONDS) return reject(STALE);
+
+  return {
+    session,
+    evidence: { door: 'signed', jti: claims.jti, signature, timestamp, payload_digest: digests.payload },
+    onceId: digests.message,
+    validFrom: (timestamp - FRESHNESS_SECONDS) * 1000,
+    dispatchBy: now + CHECK_TO_DISPATCH_MS,
+  };
+}

@@ -1,0 +1,70 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, decide, type Decision, mayCall } from '#policy';
+import { Refusal } from '#seal';
+import { Connectors, type Tool } from '../connectors/index.ts';
+import { HostResolver } from '../egress/resolver.ts';
+import type { Rulebook, Session } from '../state/gateway-view.ts';
+import { Skills } from './skills.ts';
+import type { ToolCall } from './tool-call.ts';
+
+interface Grounds {
+  skill?: string;
+  rulebook?: Rulebook;
+  decision?: Decision;
+}
+
+export interface Permit extends Grounds {
+  refusal?: undefined;
+  tool: Tool;
+  rulebook: Rulebook;
+  decision: Decision;
+}
+
+/** What was decided about a call, with the grounds that its event gives. */
+export type Ruling = Permit | (Grounds & { refusal: Refusal });
+
+const OUTSIDE_SESSION = new Refusal(
+  'POLICY_VIOLATION_TOOL_NOT_ALLOWED',
+  'This session was not opened for this tool. Use one that tools/list shows.',
+);
+
+/** Gives the pure `decide` what it needs from outside: the tool's definition, its skill, and addresses. */
+@Injectable()
+export class Judgement {
+  constructor(
+    private readonly connectors: Connectors,
+    private readonly skills: Skills,
+    private readonly resolver: HostResolver,
+  ) {}
+
+  async rule({ caller: { session }, tool: name, args }: ToolCall, rulebook: Rulebook): Promise<Ruling> {
+    if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
+
+    const tool = await this.connectors.find(session.workspace, name);
+    const known = tool instanceof Refusal ? undefined : tool;
+    const skill = this.skills.ownerOf(session.workspace, name);
+    const call: Call = {
+      tool: name,
+      args,
+      skill,
+      inputSchema: known?.inputSchema,
+      destinationArgs: known?.settings.destination_args,
+      destinations: known?.settings.destinations,
+    };
+    let decision = decide(rulebook.context, rulebook.policy, call);
+    if (known && !decision.refusal && decision.unresolved.length > 0) {
+      const addresses = await this.resolver.resolve(decision.unresolved);
+      decision = decide(rulebook.context, rulebook.policy, { ...call, addresses });
+    }
+
+    // The rules speak first, so that a refusal does not reveal which tools exist.
+    if (decision.refusal) return { refusal: decision.refusal, skill, rulebook, decision };
+    return tool instanceof Refusal ? { refusal: tool, skill } : { tool, skill, rulebook, decision };
+  }
+
+  /** The tools that this session's context could allow. */
+  async toolsFor(session: Session, { context }: Rulebook): Promise<Tool[]> {
+    const tools = await this.connectors.list(session.workspace);
+    return tools.filter(({ name }) => session.allows?.(name) !== false && mayCall(context, name));
+  }
+}

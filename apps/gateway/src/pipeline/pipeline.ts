@@ -1,0 +1,92 @@
+import { Injectable } from '@nestjs/common';
+import type { AuditEvent } from '#events';
+import { Refusal } from '#seal';
+import { log } from '#service';
+import { EventQueue } from '../audit/event-queue.ts';
+import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
+import type { Tool } from '../connectors/index.ts';
+import { type Caller, liveSession } from '../identity/caller.ts';
+import type { Rulebook } from '../state/gateway-view.ts';
+import { LiveState } from '../state/live-state.ts';
+import { decisionEvent, outcomeEvent } from './call-events.ts';
+import { Judgement, type Permit, type Ruling } from './judgement.ts';
+import { present, type Presented } from './present.ts';
+import type { ToolCall, ToolReply } from './tool-call.ts';
+
+const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
+const NOT_JUDGED = new Refusal('UNAVAILABLE', 'The gateway failed to judge this call, and nothing ran.');
+const NOT_PRESENTED = new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');
+
+/** The path of a call. A door identifies the caller, and every door then comes here. */
+@Injectable()
+export class Pipeline {
+  constructor(
+    private readonly state: LiveState,
+    private readonly judgement: Judgement,
+    private readonly recorder: Recorder,
+    private readonly events: EventQueue,
+  ) {}
+
+  async callTool(call: ToolCall): Promise<ToolReply | Refusal> {
+    // Decide: the session, its context, the firewall.
+    const ruling = await this.#decide(call);
+
+    // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
+    const decided = decisionEvent(call, ruling);
+    const unrecorded = await this.recorder.record(call.caller, decided);
+    if (ruling.refusal) return unrecorded ?? ruling.refusal;
+    if (unrecorded)
+      return unrecorded === NOT_ACKNOWLEDGED ? this.#finish(decided, { answer: unrecorded }) : unrecorded;
+
+    // That was a wait, and may have been a long one.
+    const standing = this.#standing(call.caller);
+    if (standing instanceof Refusal) return this.#finish(decided, { answer: standing });
+
+    // Dispatch, present the result, and record the outcome without waiting.
+    const startedAt = performance.now();
+    const returned = await ruling.tool.call({ ...call.params, arguments: ruling.decision.args });
+    if (returned instanceof Refusal) return this.#finish(decided, { answer: returned }, { startedAt });
+    const { reply, bytes } = returned;
+    return this.#finish(decided, presentOrWithhold(ruling, reply, bytes), { startedAt, bytes });
+  }
+
+  async listTools(caller: Caller): Promise<Tool[] | Refusal> {
+    const rulebook = (await this.recorder.record(caller)) ?? this.#standing(caller);
+    return rulebook instanceof Refusal ? rulebook : this.judgement.toolsFor(caller.session, rulebook);
+  }
+
+  async #decide(call: ToolCall): Promise<Ruling> {
+    const rulebook = this.#standing(call.caller);
+    if (rulebook instanceof Refusal) return { refusal: rulebook };
+    try {
+      return await this.judgement.rule(call, rulebook);
+    } catch (err) {
+      log.error({ err }, 'could not judge a call');
+      return { refusal: NOT_JUDGED };
+    }
+  }
+
+  /** Whether the caller may be served at this moment, and by which rules. */
+  #standing({ session: { workspace, id }, dispatchBy }: Caller): Rulebook | Refusal {
+    const view = this.state.view();
+    if (view instanceof Refusal) return view;
+    const now = Date.now();
+    const session = liveSession(view, workspace, id, now);
+    if (session instanceof Refusal) return session;
+    return now > dispatchBy ? TOO_LATE : view.rulebook(session);
+  }
+
+  #finish(decided: AuditEvent, presented: Presented, dispatch?: Parameters<typeof outcomeEvent>[2]) {
+    this.events.add(outcomeEvent(decided, presented, dispatch));
+    return presented.answer;
+  }
+}
+
+function presentOrWithhold(permit: Permit, reply: ToolReply, bytes: number): Presented {
+  try {
+    return present(permit, reply, bytes);
+  } catch (err) {
+    log.error({ err }, 'could not check a result');
+    return { answer: NOT_PRESENTED };
+  }
+}

@@ -1,0 +1,20 @@
+import type { Config } from '#config';
+import { compileGlob } from '#policy';
+
+/** Which skill owns a tool. Only the config says so: an agent never names its skill. */
+export class Skills {
+  readonly #skills;
+
+  constructor(skills: Config['skills']) {
+    this.#skills = Object.entries(skills).map(([name, { workspace, tools }]) => ({
+      name,
+      workspace,
+      globs: tools.map(compileGlob),
+    }));
+  }
+
+  ownerOf(workspace: string, tool: string): string | undefined {
+    const owns = (matches: (tool: string) => boolean) => matches(tool);
+    return this.#skills.find((skill) => skill.workspace === workspace && skill.globs.some(owns))?.name;
+  }
+}

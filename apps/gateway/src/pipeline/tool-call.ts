@@ -1,0 +1,15 @@
+import type { Json, JsonObject } from '#json';
+import type { Caller } from '../identity/caller.ts';
+
+/** What every door makes of its request. */
+export interface ToolCall {
+  caller: Caller;
+  /** `<connector>.<tool>` */
+  tool: string;
+  args: JsonObject;
+  /** The whole of the request's `params`, so that what the pipeline does not act on reaches the tool. */
+  params: JsonObject;
+}
+
+/** What the tool answered, less the JSON-RPC id. */
+export type ToolReply = { result: Json } | { error: Json };

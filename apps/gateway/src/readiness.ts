@@ -1,0 +1,23 @@
+import { Injectable } from '@nestjs/common';
+import { Bus } from '#bus';
+import type { Readiness } from '#http';
+import { Refusal } from '#seal';
+import { Recorder } from './audit/recorder.ts';
+import { LiveState } from './state/live-state.ts';
+
+@Injectable()
+export class GatewayReadiness implements Readiness {
+  constructor(
+    private readonly bus: Bus,
+    private readonly state: LiveState,
+    private readonly recorder: Recorder,
+  ) {}
+
+  obstacle(): string | undefined {
+    if (!this.bus.isUp) return 'NATS is not reachable';
+    if (!this.recorder.isReady) return 'the event stream does not answer';
+    if (this.state.view() instanceof Refusal) return 'the state is not known to be current';
+    if (!this.state.hasOwnConfig) return 'control has not applied this config file';
+    return undefined;
+  }
+}

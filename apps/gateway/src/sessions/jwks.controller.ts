@@ -1,0 +1,20 @@
+import { Controller, Get, UseInterceptors } from '@nestjs/common';
+import { ProblemInterceptor } from '#http';
+import { Refusal } from '#seal';
+import { Problem } from '#service';
+import { LiveState } from '../state/live-state.ts';
+
+@Controller()
+@UseInterceptors(ProblemInterceptor)
+export class JwksController {
+  constructor(private readonly state: LiveState) {}
+
+  /** The newest key comes first. */
+  @Get('.well-known/jwks.json')
+  keys() {
+    const view = this.state.view();
+    if (view instanceof Refusal) return new Problem('unavailable', 'The keys cannot be read now.');
+    const keys = [...view.tokenKeys.values()].sort((a, b) => b.expires_at - a.expires_at);
+    return { keys: keys.map(({ jwk }) => jwk) };
+  }
+}

@@ -1,0 +1,19 @@
+import { type Config, configDigest, loadConfig } from '#config';
+
+/** The gateway's part of the config file. It never expands the other sections, so needs none of their secrets. */
+export class GatewaySettings {
+  readonly connectors: Config['connectors'];
+  readonly skills: Config['skills'];
+  readonly limits: Config['limits'];
+  readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
+  /** Of the file's contexts and policies, if it has any. */
+  readonly configDigest: string | undefined;
+
+  constructor(file: string | undefined) {
+    const config = loadConfig(file, ['connectors', 'skills', 'limits']);
+    this.connectors = config.connectors;
+    this.skills = config.skills;
+    this.limits = config.limits;
+    this.configDigest = configDigest(file);
+  }
+}

@@ -1,0 +1,94 @@
+import {
+  type CompiledContext,
+  type CompiledPolicy,
+  compileContext,
+  compileGlob,
+  compilePolicy,
+} from '#policy';
+import { Refusal } from '#seal';
+import {
+  type EntryChange,
+  KEEP_EXPIRED_MS,
+  scopedId,
+  type SessionEntry,
+  type TokenKeyEntry,
+  type View,
+} from '#state';
+
+export interface Session extends SessionEntry {
+  /** `allowed_tool_patterns`, compiled. */
+  allows?: (tool: string) => boolean;
+}
+
+/** What judges the calls of one session. */
+export interface Rulebook {
+  context: CompiledContext;
+  policy?: CompiledPolicy;
+}
+
+const NO_CONTEXT = new Refusal(
+  'POLICY_VIOLATION_NO_MATCHING_CAPABILITY',
+  'The security context of this session no longer exists. Open a new session.',
+);
+const NO_POLICY = new Refusal('UNAVAILABLE', 'The policy is being replaced, and nothing ran. Try again.');
+
+/** The state as a call needs it: everything is compiled when it arrives, never on the path of a call. */
+export class GatewayView implements View {
+  readonly tokenKeys = new Map<string, TokenKeyEntry>();
+  readonly #sessions = new Map<string, Session>();
+  readonly #contexts = new Map<string, { context: CompiledContext; policyId: number | null }>();
+  readonly #policies = new Map<number, CompiledPolicy>();
+  readonly #defaultPolicyIds = new Map<string, number | null>();
+
+  constructor(private readonly onConfigApplied: (digest: string | null) => void) {}
+
+  apply({ kind, id, value }: EntryChange): void {
+    switch (kind) {
+      case 'session':
+        return setOrDelete(this.#sessions, id, value && compileSession(value));
+      case 'context':
+        return setOrDelete(
+          this.#contexts,
+          id,
+          value && { context: compileContext(value.context), policyId: value.policy_id },
+        );
+      case 'policy':
+        return setOrDelete(this.#policies, Number(id), value && compilePolicy(value));
+      case 'workspace':
+        return setOrDelete(this.#defaultPolicyIds, id, value?.default_policy_id);
+      case 'token_key':
+        return setOrDelete(this.tokenKeys, id, value);
+      case 'config':
+        if (value) this.onConfigApplied(value.digest);
+    }
+  }
+
+  session(workspace: string, id: string): Session | undefined {
+    return this.#sessions.get(scopedId(workspace, id));
+  }
+
+  rulebook(session: Session): Rulebook | Refusal {
+    const found = this.#contexts.get(scopedId(session.workspace, session.context));
+    if (!found) return NO_CONTEXT;
+    const policyId = found.policyId ?? this.#defaultPolicyIds.get(session.workspace) ?? null;
+    if (policyId === null) return { context: found.context };
+    const policy = this.#policies.get(policyId);
+    return policy ? { context: found.context, policy } : NO_POLICY;
+  }
+
+  dropExpired(now: number): void {
+    for (const entries of [this.#sessions, this.tokenKeys]) {
+      for (const [id, { expires_at }] of entries) if (expires_at + KEEP_EXPIRED_MS < now) entries.delete(id);
+    }
+  }
+}
+
+function compileSession(session: SessionEntry): Session {
+  const patterns = session.allowed_tool_patterns?.map(compileGlob);
+  return patterns ? { ...session, allows: (tool) => patterns.some((matches) => matches(tool)) } : session;
+}
+
+function setOrDelete<K, V>(map: Map<K, V>, key: K, value: V | undefined): void {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
+}

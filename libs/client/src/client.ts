@@ -1,0 +1,58 @@
+import { CallwardError } from './error.ts';
+import { requestJson } from './request.ts';
+import { type Credentials, signEnvelope } from './sign.ts';
+
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  inputSchema: Record<string, unknown>;
+  [field: string]: unknown;
+}
+
+/** An MCP tool result. A failure of the tool itself has `isError`, and is not thrown. */
+export interface ToolResult {
+  content: { type: string; text?: string; [field: string]: unknown }[];
+  structuredContent?: unknown;
+  isError?: boolean;
+  [field: string]: unknown;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+interface Reply<Result> {
+  payload: { result: Result } | { error: { code: number; message: string; data?: unknown } };
+}
+
+/** An agent's side of one session: it signs each call. It never retries, since a tool may have run. */
+export class CallwardClient {
+  readonly #session: Credentials & { url: string };
+
+  constructor(session: Credentials & { url: string }) {
+    this.#session = session;
+  }
+
+  callTool(name: string, args: object = {}, options?: CallOptions): Promise<ToolResult> {
+    return this.#invoke({ method: 'tools/call', params: { name, arguments: args } }, options);
+  }
+
+  /** The tools that this session's context could allow. */
+  async listTools(options?: CallOptions): Promise<ToolDefinition[]> {
+    return (await this.#invoke<{ tools: ToolDefinition[] }>({ method: 'tools/list' }, options)).tools;
+  }
+
+  /** Sends an envelope that `signEnvelope` made, and answers its JSON-RPC result. */
+  async send<Result = ToolResult>(envelope: string, { signal }: CallOptions = {}): Promise<Result> {
+    const init = { method: 'POST', body: envelope, signal };
+    const { payload } = await requestJson<Reply<Result>>(this.#session.url, '/v1/invoke', init);
+    if ('result' in payload) return payload.result;
+    throw new CallwardError(payload.error.message, payload.error.code, { data: payload.error.data });
+  }
+
+  // The random id is what tells two equal calls in one second from a replay.
+  async #invoke<Result>(call: object, options?: CallOptions): Promise<Result> {
+    const envelope = await signEnvelope(this.#session, { jsonrpc: '2.0', id: crypto.randomUUID(), ...call });
+    return this.send(envelope, options);
+  }
+}
