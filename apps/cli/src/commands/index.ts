@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { demo } from './demo.ts';
+import { events } from './events.ts';
 import { serve } from './serve.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
-export const commands: ((program: Command) => void)[] = [up, serve];
+export const commands: ((program: Command) => void)[] = [up, serve, demo, events];

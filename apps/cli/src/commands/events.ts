@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { dataDirOption } from './options.ts';
+
+/** Each flag, and the filter of the API that it sets. */
+const FILTERS = {
+  session: 'session_id',
+  call: 'call_id',
+  sub: 'sub',
+  type: 'type',
+  tool: 'tool_name',
+  verdict: 'verdict',
+  since: 'since',
+  until: 'until',
+} as const;
+
+type Flags = Partial<Record<keyof typeof FILTERS, string>> & { dataDir?: string; limit: number; json?: true };
+
+function count(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number above 0.');
+}
+
+export function events(program: Command): void {
+  program
+    .command('events')
+    .description('show the audit trail, newest first')
+    .addOption(dataDirOption())
+    .option('--session <id>', 'of one session')
+    .option('--call <id>', 'of one call')
+    .option('--sub <subject>', 'of the sessions of one subject')
+    .option('--type <type>', 'such as PolicyViolationBlocked')
+    .option('--tool <name>', 'such as fs.read_text_file')
+    .option('--verdict <verdict>', 'such as deny')
+    .option('--since <time>', 'from this RFC 3339 time on')
+    .option('--until <time>', 'up to this RFC 3339 time')
+    .option('--limit <number>', 'at most this many', count, 50)
+    .option('--json', 'print JSON Lines')
+    .action(async (flags: Flags) => {
+      const { locateCallward } = await import('../stack/locate.ts');
+      const { readEvents } = await import('../operator/api.ts');
+      const { eventLine, printable } = await import('../operator/terminal.ts');
+      const filters: Record<string, string> = {};
+      for (const [flag, filter] of Object.entries(FILTERS)) {
+        const value = flags[flag as keyof typeof FILTERS];
+        if (value !== undefined) filters[filter] = value;
+      }
+      for await (const event of readEvents(locateCallward(flags.dataDir), filters, flags.limit)) {
+        console.log(flags.json ? printable(JSON.stringify(event)) : eventLine(event));
+      }
+    });
+}

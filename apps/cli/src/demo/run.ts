@@ -1,0 +1,90 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CallwardClient, CallwardError, openSession, signEnvelope } from '#client';
+import type { AuditEvent } from '#events';
+import { Failure, say } from '../failure.ts';
+import { readEvents } from '../operator/api.ts';
+import { eventLine } from '../operator/terminal.ts';
+import type { Stack } from '../stack/stack.ts';
+import { startThrowawayStack } from '../stack/throwaway.ts';
+import { type Scene, scenes } from './scenes.ts';
+import { setStage } from './stage.ts';
+
+const AUDIT_WAIT_MS = 15_000;
+
+interface Played {
+  title: string;
+  tool: string;
+  args: Scene['args'];
+  answer: string;
+  on_disk?: string;
+  event: AuditEvent;
+}
+
+/** Runs the scenes on a Callward of its own, in temporary folders that it removes, after Ctrl-C too. */
+export async function runDemo(json: boolean): Promise<void> {
+  const interrupted = new AbortController();
+  const { signal } = interrupted;
+  for (const name of ['SIGINT', 'SIGTERM'])
+    process.on(name, () => interrupted.abort(new Failure('interrupted')));
+
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'callward-demo-')));
+  let stack: Stack | undefined;
+  try {
+    say('starting Postgres, NATS, the services and the MCP filesystem server');
+    process.env['CALLWARD_LOG_LEVEL'] ??= 'error';
+    stack = await startThrowawayStack({ configFile: await setStage(root), signal });
+    for await (const played of play(stack, scenes(root), signal)) {
+      console.log(json ? JSON.stringify(played) : describe(played).replaceAll(root, ''));
+    }
+  } finally {
+    await stack?.stop();
+    await rm(root, { recursive: true, force: true });
+  }
+}
+
+async function* play(stack: Stack, script: Scene[], signal: AbortSignal): AsyncGenerator<Played> {
+  const launcher = { url: stack.gatewayUrl, token: stack.adminToken };
+  const session = await openSession(launcher, { context: 'demo', sessionId: 'demo' });
+  const client = new CallwardClient(session);
+  let first: string | undefined;
+  for (const [id, { title, tool, args, replay, expected, aftermath }] of script.entries()) {
+    const request = { jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool, arguments: args } };
+    const envelope = replay && first ? first : await signEnvelope(session, request);
+    first ??= envelope;
+    const answer = await client
+      .send(envelope, { signal })
+      .then(({ content }) => content[0]?.text ?? '', refusalText);
+    const { signature } = JSON.parse(envelope) as { signature: string };
+    const event = await auditRow(stack, { ...expected, signature }, signal);
+    if (!event) throw new Failure(`"${title}" did not go as it should: ${answer}`);
+    yield { title, tool, args, answer, on_disk: await aftermath?.(), event };
+  }
+}
+
+function refusalText(error: unknown): string {
+  if (error instanceof CallwardError) return `refused with ${error.code}: ${error.message}`;
+  throw error;
+}
+
+async function auditRow(stack: Stack, wanted: Partial<AuditEvent>, signal: AbortSignal) {
+  const control = { controlUrl: stack.controlUrl, token: stack.adminToken };
+  const isWanted = (event: AuditEvent) =>
+    Object.entries(wanted).every(([field, value]) => event[field as keyof AuditEvent] === value);
+  for (const end = Date.now() + AUDIT_WAIT_MS; Date.now() < end; await sleep(50, undefined, { signal })) {
+    for await (const event of readEvents(control, {}, 100)) if (isWanted(event)) return event;
+  }
+  return undefined;
+}
+
+function describe({ title, tool, args, answer, on_disk, event }: Played): string {
+  return [
+    `\n${title}`,
+    `  call     ${tool} ${JSON.stringify(args)}`,
+    `  answer   ${answer}`,
+    ...(on_disk === undefined ? [] : [`  on disk  ${on_disk}`]),
+    `  audit    ${eventLine(event)}`,
+  ].join('\n');
+}

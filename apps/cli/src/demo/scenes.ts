@@ -1,0 +1,52 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { EventType } from '#events';
+
+export interface Scene {
+  title: string;
+  tool: string;
+  args: Record<string, string>;
+  /** Sends the first scene's envelope again instead of signing one. */
+  replay?: true;
+  /** What the audit trail must show, or the demo fails. */
+  expected: { type: EventType; verdict: string; code?: number };
+  /** What the call left behind. */
+  aftermath?: () => Promise<string>;
+}
+
+export function scenes(root: string): Scene[] {
+  const read = { tool: 'fs.read_text_file', args: { path: join(root, 'project', 'notes.txt') } };
+  const deployFile = join(root, 'project', 'deploy.env');
+  return [
+    {
+      title: 'A read inside the project is allowed',
+      ...read,
+      expected: { type: 'ToolCallAuthorized', verdict: 'allow' },
+    },
+    {
+      title: 'A delete is on the deny list',
+      tool: 'fs.delete_file',
+      args: read.args,
+      expected: { type: 'PolicyViolationBlocked', verdict: 'deny', code: 2001 },
+    },
+    {
+      title: 'A path outside the project is refused',
+      tool: read.tool,
+      args: { path: `${join(root, 'project')}/../payroll.txt` },
+      expected: { type: 'PolicyViolationBlocked', verdict: 'deny', code: 2002 },
+    },
+    {
+      title: 'A secret is cleaned before the tool sees it',
+      tool: 'fs.write_file',
+      args: { path: deployFile, content: 'AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE' },
+      expected: { type: 'ToolCallAuthorized', verdict: 'sanitize' },
+      aftermath: () => readFile(deployFile, 'utf8'),
+    },
+    {
+      title: 'The first envelope, sent again, is refused as a replay',
+      ...read,
+      replay: true,
+      expected: { type: 'EnvelopeRejected', verdict: 'deny', code: 1003 },
+    },
+  ];
+}

@@ -1,0 +1,48 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const FILESYSTEM_SERVER = '@modelcontextprotocol/server-filesystem/dist/index.js';
+
+/**
+ * Lays out the demo's files in `root`, and answers its config file. The server may reach all of `root`, so it is
+ * Callward alone that keeps the agent inside `project`.
+ */
+export async function setStage(root: string): Promise<string> {
+  const project = join(root, 'project');
+  await mkdir(project);
+  await writeFile(join(project, 'notes.txt'), 'Ship the release on Friday.');
+  await writeFile(join(root, 'payroll.txt'), 'Not for the agent.');
+
+  const config = {
+    connectors: {
+      fs: { command: process.execPath, args: [fileURLToPath(import.meta.resolve(FILESYSTEM_SERVER)), root] },
+    },
+    contexts: [
+      {
+        name: 'demo',
+        deny_list: ['fs.delete_*'],
+        capabilities: [{ tool_pattern: 'fs.*', path_allowlist: [project] }],
+      },
+    ],
+    policies: [
+      {
+        name: 'demo',
+        is_default: true,
+        default_verdict: 'allow',
+        rules: [
+          {
+            label: 'no secrets in files',
+            stage: 'mcp',
+            tool_name_glob: 'fs.write_file',
+            verdict: 'sanitize',
+            sanitize: { presets: ['aws_access_key'] },
+          },
+        ],
+      },
+    ],
+  };
+  const file = join(root, 'callward.yaml');
+  await writeFile(file, JSON.stringify(config));
+  return file;
+}
