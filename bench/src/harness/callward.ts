@@ -1,0 +1,68 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+import { readRecord } from '../../../apps/cli/src/stack/record.ts';
+import { startThrowawayStack } from '../../../apps/cli/src/stack/throwaway.ts';
+import type { Contender } from './compare.ts';
+import type { Shot } from './load.ts';
+
+const EVENTS_PER_CALL = 2;
+const SETTLE_LIMIT_MS = 60_000;
+
+/** The whole stack as `callward up` runs it, with default settings. */
+export async function startCallward(config: object) {
+  const folder = await mkdtemp(join(tmpdir(), 'callward-bench-'));
+  const configFile = join(folder, 'callward.yaml');
+  await writeFile(configFile, JSON.stringify(config));
+  const stack = await startThrowawayStack({ configFile });
+  const children = Object.entries(readRecord(stack.dataDir)?.children ?? {});
+  const pids = Object.fromEntries(children.map(([name, { pid }]) => [name, pid]));
+  const postgres = new pg.Client(stack.databaseUrl);
+  await postgres.connect();
+
+  async function storedEvents(): Promise<number> {
+    const { rows } = await postgres.query<{ sum: string | null }>('SELECT sum(seq) FROM event_heads');
+    return Number(rows[0]?.sum);
+  }
+
+  /** A round ends only when the decision and the outcome of its last call are in Postgres. */
+  function contender(
+    name: string,
+    shots: (calls: number) => Shot[],
+    otherPids: Contender['pids'],
+  ): Contender {
+    let due = 0;
+    return {
+      name,
+      urls: [stack.gatewayUrl],
+      pids: { ...pids, ...otherPids },
+      async prepare(calls) {
+        const prepared = shots(calls);
+        due = (await storedEvents()) + calls * EVENTS_PER_CALL;
+        return prepared;
+      },
+      async settle() {
+        const end = Date.now() + SETTLE_LIMIT_MS;
+        while ((await storedEvents()) < due) {
+          if (Date.now() > end) throw new Error('events are missing from Postgres');
+          await sleep(10);
+        }
+      },
+    };
+  }
+
+  return {
+    ...stack,
+    pids,
+    postgres,
+    launcher: { url: stack.gatewayUrl, token: stack.adminToken },
+    contender,
+    async stop() {
+      await postgres.end();
+      await stack.stop();
+      await rm(folder, { recursive: true });
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { availableParallelism, cpus } from 'node:os';
+import { scenarios } from './scenarios/index.ts';
+
+const asked = process.argv.slice(2);
+if (asked.some((name) => !Object.hasOwn(scenarios, name))) {
+  console.error(`usage: npm run bench -- [${Object.keys(scenarios).join('] [')}]`);
+  process.exit(2);
+}
+
+const running: { stop(): unknown }[] = [];
+
+async function stopAll(): Promise<void> {
+  for (const started of running.splice(0).reverse()) await started.stop();
+}
+
+process.once('SIGINT', () => void stopAll().then(() => process.exit(1)));
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+for (const [name, scenario] of Object.entries(scenarios)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  await scenario((started) => {
+    running.push(started);
+    return started;
+  }).finally(stopAll);
+}
