@@ -16,12 +16,12 @@ function supervise(script, command = 'sh') {
   return { lines, printed, worker: new Supervised(program, { report: (line) => lines.push(line) }) };
 }
 
-const eventually = (check) => waitUntil(check, AbortSignal.timeout(30_000));
+const until = (check) => waitUntil(check, AbortSignal.timeout(30_000));
 
 test('a program that keeps dying is started again after ever longer pauses', async () => {
   const { worker, lines } = supervise('echo up; sleep 0.1; exit 3');
   await worker.start();
-  await eventually(() => lines.length >= 3);
+  await until(() => lines.length >= 3);
   await worker.stop();
   expect(lines.slice(0, 3)).toEqual(
     [0.1, 0.2, 0.4].map((s) => `worker exited with code 3; starting it again in ${s} s`),
@@ -40,5 +40,5 @@ test('what a program started ends with it', async () => {
   const grandchild = identify(Number(printed[0]));
   expect(isAlive(grandchild)).toBe(true);
   await worker.stop();
-  await eventually(() => !isAlive(grandchild));
+  await until(() => !isAlive(grandchild));
 });
