@@ -8,6 +8,7 @@ import { waitUntil } from '../../../apps/cli/src/processes/wait.ts';
 import { readRecord } from '../../../apps/cli/src/stack/record.ts';
 import { isReady } from '../../../apps/cli/src/stack/service-program.ts';
 import { startThrowawayStack } from '../../../apps/cli/src/stack/throwaway.ts';
+import { openAgent } from '../../support/agent.ts';
 import { runCli, spawnCli } from '../../support/cli.ts';
 import { seededDataDir, tempFolder, writeConfig } from '../../support/folders.ts';
 import { startServers } from '../../support/servers.ts';
@@ -66,6 +67,13 @@ describe('a first start, with the example config', () => {
   test('the key in admin.key is an admin key', async () => {
     const adminToken = readFileSync(join(stack.dataDir, 'admin.key'), 'utf8').trim();
     expect(await openSession({ ...stack, adminToken }, 'researcher')).toBe(201);
+  });
+
+  test('an agent can read the sample file at once, and is refused what the example forbids', async () => {
+    const agent = await openAgent(stack, { context: 'researcher' });
+    expect((await agent.call('fs.read_text_file', { path: 'notes.md' })).text).toContain('# Notes');
+    expect((await agent.call('fs.read_text_file', { path: '.env' })).code).toBe(2002);
+    expect((await agent.call('fs.edit_file', { path: 'notes.md', edits: [] })).code).toBe(2100);
   });
 
   test('nothing in the data folder is open to other users', () => {
