@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from './log.ts';
 
+/** At first, a failure usually means only that a connection is still being made. */
+const STARTING_MS = 2000;
+
 export interface Repeating {
   /** Resolves when the round in hand has ended. */
   stop(): Promise<void>;
@@ -15,6 +18,7 @@ export function repeat(
   const stopping = new AbortController();
   const { signal } = stopping;
   const ended = (async () => {
+    const quietUntil = performance.now() + STARTING_MS;
     let failing = false;
     while (!signal.aborted) {
       try {
@@ -22,8 +26,10 @@ export function repeat(
         if (failing) log.info(`${job}: working again`);
         failing = false;
       } catch (err) {
-        if (!failing && !signal.aborted) log.warn({ err }, `${job}: failed, and will be tried again`);
-        failing = true;
+        if (!failing && !signal.aborted && performance.now() > quietUntil) {
+          log.warn({ err }, `${job}: failed, and will be tried again`);
+          failing = true;
+        }
       }
       await pause(pauseMs, signal);
     }
