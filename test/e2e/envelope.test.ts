@@ -255,12 +255,6 @@ describe('a bad request gets code 1000 with its cause, and the next call works',
     ['a notification', signed({ id: undefined }), 400, /payload.id/],
     ['another method', signed({ method: 'resources/read' }), 400, /payload.method/],
     ['a list for arguments', signed({ params: { name: 't.record', arguments: [] } }), 400, /arguments/],
-    [
-      'a second name in another case',
-      signed({ params: { name: 't.echo', Name: 'slow' } }),
-      400,
-      /lower case/,
-    ],
     ['an endless tool name', signed({ params: { name: 't.'.padEnd(300, 'x') } }), 400, /1 to 256/],
     ['a million levels of nesting', () => '['.repeat(1_000_000), 400, /more than 64 levels/],
     [

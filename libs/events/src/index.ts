@@ -1,4 +1,4 @@
-export { createEvent, type NamedSession, newId, sessionFields } from './create.ts';
+export { createEvent, type NamedSession, newId, sessionFields, timeNow } from './create.ts';
 export {
   type AuditEvent,
   DEFAULT_WORKSPACE,

@@ -24,9 +24,6 @@ const envelopeSchema = z.object(
   'it must be a JSON object',
 );
 
-/** An envelope as it is sent. */
-export type WireEnvelope = z.input<typeof envelopeSchema>;
-
 /** An envelope of the right shape, with its timestamp in Unix seconds. Nothing in it is trusted yet. */
 export type Envelope = z.output<typeof envelopeSchema>;
 

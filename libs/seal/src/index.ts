@@ -14,7 +14,6 @@ export {
   malformed,
   PROTOCOL,
   readEnvelope,
-  type WireEnvelope,
 } from './envelope.ts';
 export {
   type ErrorReply,

@@ -1,4 +1,4 @@
-import { type AuditEvent, createEvent, newId, sessionFields } from '#events';
+import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
 import type { Decision } from '#policy';
 import { Refusal } from '#seal';
@@ -6,12 +6,26 @@ import type { Ruling } from './judgement.ts';
 import type { Presented } from './present.ts';
 import type { ToolCall } from './tool-call.ts';
 
+// These two are made for every call, so each is one literal: spreading objects costs several times as much.
+
 export function decisionEvent({ caller, tool }: ToolCall, ruling: Ruling): AuditEvent {
   const { refusal, decision } = ruling;
-  return createEvent({
+  const { session, evidence } = caller;
+  return {
+    id: newId(),
+    time: timeNow(),
     type: refusal ? 'PolicyViolationBlocked' : 'ToolCallAuthorized',
-    ...sessionFields(caller.session),
-    ...caller.evidence,
+    workspace: session.workspace,
+    session_id: session.id,
+    sub: session.sub,
+    scp: session.context,
+    wid: session.wid,
+    exec_id: session.id,
+    door: evidence.door,
+    jti: evidence.jti,
+    signature: evidence.signature,
+    timestamp: evidence.timestamp,
+    payload_digest: evidence.payload_digest,
     call_id: newId(),
     tool_name: tool,
     skill: ruling.skill,
@@ -24,7 +38,7 @@ export function decisionEvent({ caller, tool }: ToolCall, ruling: Ruling): Audit
     rule_label: decision?.rule?.label,
     flagged_by: flagIds(decision?.flags),
     policy_version: ruling.rulebook?.policy?.version,
-  });
+  };
 }
 
 /** `dispatch` is missing if the call never left. */
@@ -35,7 +49,9 @@ export function outcomeEvent(
 ): AuditEvent {
   const refusal = answer instanceof Refusal ? answer : undefined;
   const ruled = judged?.rule && judged;
-  return createEvent({
+  return {
+    id: newId(),
+    time: timeNow(),
     type: 'ToolCallCompleted',
     workspace,
     session_id,
@@ -53,7 +69,7 @@ export function outcomeEvent(
     rule_id: judged?.rule?.id,
     rule_label: judged?.rule?.label,
     flagged_by: flagIds(judged?.flags),
-  });
+  };
 }
 
 function statusOf(answer: Presented['answer']): AuditEvent['status'] {

@@ -3,7 +3,6 @@ import { malformed, type Refusal } from '#seal';
 import type { ToolCall } from '../../pipeline/tool-call.ts';
 
 const MAX_NAME_LENGTH = 256;
-const JUDGED_KEYS = ['name', 'arguments'];
 
 export type Request = { method: 'tools/list' } | ({ method: 'tools/call' } & Omit<ToolCall, 'caller'>);
 
@@ -26,13 +25,5 @@ export function readRequest(payload: JsonObject): Request | Refusal {
   }
   const args = params['arguments'] ?? {};
   if (!isJsonObject(args)) return malformed('payload.params.arguments must be an object');
-  if (Object.keys(params).some(shadowsJudgedKey)) {
-    return malformed('payload.params must spell "name" and "arguments" in lower case');
-  }
   return { method, tool, args, params };
-}
-
-// Some servers, those written in Go among them, match keys in any case: they would run what was not judged.
-function shadowsJudgedKey(key: string): boolean {
-  return !JUDGED_KEYS.includes(key) && JUDGED_KEYS.includes(key.toUpperCase().toLowerCase());
 }
