@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { EVENT_STREAM } from '#bus';
+import { StateBuckets } from '#state';
 import { http, invoke, openAgent, recordingServer } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';
 import { writeConfig } from '../support/folders.ts';
@@ -149,6 +152,25 @@ describe('with all running', () => {
       "SELECT body::json->>'status' AS status FROM events WHERE session_id = $1 AND tool_name = 't.record' ORDER BY seq";
     expect((await sql(servers, query, [agent.sessionId])).at(-1)).toEqual({ status: 'not_dispatched' });
     expect(runsOf('unacknowledged')).toBe(0);
+  });
+
+  test('a service stops when asked, with NATS down and a connection that has sent nothing', async () => {
+    const silent = connect(new URL(gateway.url).port, '127.0.0.1').on('error', () => {});
+    await once(silent, 'connect');
+    await servers.nats.kill();
+    const exits = await Promise.all([gateway.stop(), writer.stop()]);
+    await servers.nats.start();
+    [gateway, writer] = await Promise.all([serve('gateway'), serve('audit-writer')]);
+    expect(exits.map(({ code }) => code)).toEqual([0, 0]);
+  });
+
+  test('an entry that a gateway cannot read refuses its own calls, and no others', async () => {
+    const other = await newAgent();
+    await withBus(servers, (bus) =>
+      new StateBuckets(bus).state.put(`session.default.${agent.sessionId}`, '{'),
+    );
+    await eventually(async () => expect((await call({})).code).toBe(1005));
+    expect((await other.call('t.echo')).status).toBe(200);
   });
 
   test('a full stream refuses calls, but a session can still be revoked', async () => {

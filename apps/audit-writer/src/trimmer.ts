@@ -21,7 +21,8 @@ export class Trimmer {
 
   async trim(now = Date.now()): Promise<void> {
     const mark = this.#marks.findLast(({ time }) => time < now - KEEP_MS);
-    if (!mark) return;
+    // NATS 2.9 reads "purge up to 1" as "purge everything".
+    if (!mark || mark.seq <= 1) return;
     const { link } = this.bus;
     // The mark's own message stays: it shows that the mark still means the same place.
     if (await streamHolds(link, mark)) await link.jsm.streams.purge(EVENT_STREAM, { seq: mark.seq });

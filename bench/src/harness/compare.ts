@@ -1,7 +1,7 @@
 import { fire, type Shot } from './load.ts';
 import { usageOf } from './usage.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 /** One of the things that are compared. */
 export interface Contender {

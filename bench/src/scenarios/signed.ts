@@ -6,9 +6,9 @@ import { rulesThatMiss } from '../harness/rules.ts';
 import type { Scenario } from '../harness/scenario.ts';
 
 const LOADS = [
-  { title: '1 KB envelopes, 32 callers', textBytes: 200, calls: 50_000, connections: 32 },
-  { title: '1 KB envelopes, one caller', textBytes: 200, calls: 5000, connections: 1 },
-  { title: '100 KB envelopes, 32 callers', textBytes: 100_000, calls: 2000, connections: 32 },
+  { title: '1 KB envelopes, 32 callers', textBytes: 200, calls: 40_000, connections: 32 },
+  { title: '1 KB envelopes, one caller', textBytes: 200, calls: 3000, connections: 1 },
+  { title: '100 KB envelopes, 32 callers', textBytes: 100_000, calls: 1500, connections: 32 },
 ];
 
 /** Signed calls through the whole stack under a 100-rule policy, beside the floor. */

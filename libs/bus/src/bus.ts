@@ -40,22 +40,15 @@ export class Bus extends EventEmitter<{ up: [Link]; down: [] }> {
   }
 
   async #stayConnected(url: string, stopped: AbortSignal): Promise<void> {
-    const nats = (this.#opened = await connect(connectionOptions(url)));
+    // The client's own reconnecting leaves its readers waiting. Closing fails them, and each starts afresh.
+    const nats = (this.#opened = await connect({ ...connectionOptions(url), reconnect: false }));
     try {
       if (stopped.aborted) return;
       refuseUnsafeServer(nats);
       const options = { timeout: REQUEST_TIMEOUT_MS, checkAPI: false };
-      const link = { nats, js: jetstream(nats, options), jsm: await jetstreamManager(nats, options) };
-      this.#set(link);
-      for await (const status of nats.status()) {
-        if (status.type === 'disconnect') {
-          log.warn('lost the connection to NATS');
-          this.#set(undefined);
-        } else if (status.type === 'reconnect') {
-          log.info('connected to NATS again');
-          this.#set(link);
-        }
-      }
+      this.#set({ nats, js: jetstream(nats, options), jsm: await jetstreamManager(nats, options) });
+      await nats.closed();
+      if (!stopped.aborted) log.warn('lost the connection to NATS');
     } finally {
       this.#set(undefined);
       await nats.close();

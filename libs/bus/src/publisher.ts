@@ -1,4 +1,4 @@
-import { createInbox, headers, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import type { Bus } from './bus.ts';
 
 /** `refused`: certainly not stored. `unknown`: no clear answer came, so it may be stored. */
@@ -18,7 +18,7 @@ interface Ack {
 interface Publication {
   subject: string;
   data: string;
-  id: string;
+  id: string | undefined;
   deadline: number;
   retries: number;
   settle(result: PublishResult): void;
@@ -40,8 +40,8 @@ export class Publisher {
     bus.on('down', () => this.#giveUpOn(Infinity));
   }
 
-  /** The stream stores an `id` once within its duplicate window. Never rejects. */
-  publish(subject: string, data: string, id: string): Promise<PublishResult> {
+  /** Never rejects. With an `id`, the stream stores the message once within its duplicate window. */
+  publish(subject: string, data: string, id?: string): Promise<PublishResult> {
     const deadline = performance.now() + ACK_TIMEOUT_MS;
     return new Promise((settle) => this.#queue({ subject, data, id, deadline, retries: 0, settle }));
   }
@@ -75,11 +75,12 @@ export class Publisher {
       });
       this.#listeningOn = nats;
     }
-    const header = headers();
-    header.append('Nats-Msg-Id', publication.id);
     const number = ++this.#lastNumber;
     const data = Buffer.from(publication.data);
-    nats.publish(publication.subject, data, { reply: this.#inbox + number, headers: header });
+    nats.publish(publication.subject, data, {
+      reply: this.#inbox + number,
+      headers: idHeader(publication.id),
+    });
     this.#sent.set(number, publication);
   }
 
@@ -104,6 +105,13 @@ export class Publisher {
       publication.settle('unknown');
     }
   }
+}
+
+function idHeader(id: string | undefined): MsgHdrs | undefined {
+  if (id === undefined) return undefined;
+  const header = headers();
+  header.append('Nats-Msg-Id', id);
+  return header;
 }
 
 // While another message with this id is on its way to the store, or after a full stream refused one, the

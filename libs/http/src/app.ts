@@ -1,7 +1,11 @@
+import type { ServerResponse } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { nestLogger, type RunningService, type ServiceOptions } from '#service';
+
+/** How long requests in flight get to finish when a service stops. */
+const DRAIN_MS = 8000;
 
 /** A Nest application on Fastify, with no body parser yet. */
 export async function createHttpApp(
@@ -27,17 +31,28 @@ export async function listen(
   { host, port }: ServiceOptions,
   usualPort: number,
 ): Promise<RunningService> {
+  const server = app.getHttpServer();
+  let unanswered = 0;
+  const answered = () => unanswered--;
+  server.on('request', (_, response: ServerResponse) => {
+    unanswered++;
+    response.on('close', answered);
+  });
   try {
     await app.listen(port ?? usualPort, host);
   } catch (error) {
     await app.close();
     throw error;
   }
-  return { url: await app.getUrl(), stop: () => drain(app) };
-}
-
-/** Requests in flight are answered. Their connections, which would be kept alive, close as they fall idle. */
-async function drain(app: NestFastifyApplication): Promise<void> {
-  const closing = setInterval(() => app.getHttpServer().closeIdleConnections(), 20);
-  await app.close().finally(() => clearInterval(closing));
+  return {
+    url: await app.getUrl(),
+    // Node would wait for ever for a connection that has sent nothing, or for a stream that never ends.
+    async stop() {
+      const deadline = performance.now() + DRAIN_MS;
+      const draining = setInterval(() => {
+        if (unanswered === 0 || performance.now() > deadline) server.closeAllConnections();
+      }, 20);
+      await app.close().finally(() => clearInterval(draining));
+    },
+  };
 }

@@ -1,6 +1,6 @@
 // The native parser and printer cannot keep a number's spelling, so such a number crosses them behind a
 // marker. The marker is random and never leaves this process, so no input can imitate it.
-export const MARKER = crypto.randomUUID();
+export const MARKER = Buffer.from(crypto.getRandomValues(new Uint8Array(12))).toString('base64url');
 
 const MARKED = new RegExp(`"${MARKER}([-+.\\deE]+)"`, 'g');
 

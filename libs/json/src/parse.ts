@@ -72,6 +72,6 @@ function reviveExactNumbers(value: Json): Json {
   if (!isJsonObject(value)) return value;
   const spelling = value[MARKER];
   if (typeof spelling === 'string') return new ExactNumber(spelling);
-  for (const [key, child] of Object.entries(value)) value[key] = reviveExactNumbers(child);
+  for (const key in value) value[key] = reviveExactNumbers(value[key] ?? null);
   return value;
 }

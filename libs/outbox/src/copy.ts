@@ -23,12 +23,9 @@ async function copyOnce(store: DataSource, bucket: Bucket, keys: string[]): Prom
     [keys],
   );
   const values = new Map(rows.map(({ key, value }) => [key, value]));
+  // An equal value is written too: the new revision is what stops a copier that read an older one.
   const copied = await Promise.all(
-    keys.map(async (key, at) => {
-      const value = values.get(key) ?? Buffer.alloc(0);
-      const { value: old = Buffer.alloc(0), revision = 0 } = held[at] ?? {};
-      return value.equals(old) || bucket.compareAndSet(key, value, revision);
-    }),
+    keys.map((key, at) => bucket.compareAndSet(key, values.get(key) ?? '', held[at]?.revision ?? 0)),
   );
   return keys.filter((_, at) => !copied[at]);
 }

@@ -76,12 +76,12 @@ export class Outbox {
   // A full event stream must not keep a revocation from taking effect: its events wait in the outbox.
   async #deliver({ id, keys, events }: Delivery, enforced?: () => Promise<void>): Promise<void> {
     const published = Promise.all(
-      events.map((event) => this.#publisher.publish(subjectOf(event), JSON.stringify(event), event.id)),
+      events.map((event) => this.#publisher.publish(subjectOf(event), JSON.stringify(event))),
     );
     await copyEntries(this.store, this.#buckets.state, keys);
     void published
       .then(async (results) => {
-        if (results.some((result) => result === 'refused' || result === 'unknown')) return;
+        if (results.some((result) => result !== 'stored')) return;
         await this.store.query('DELETE FROM outbox WHERE id = $1', [id]);
       })
       .catch(() => undefined);

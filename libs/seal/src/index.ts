@@ -8,13 +8,7 @@ export {
   TOKEN_LIFE_SECONDS,
 } from './claims.ts';
 export { type ErrorName, Refusal } from './codes.ts';
-export {
-  type Envelope,
-  FRESHNESS_SECONDS,
-  malformed,
-  PROTOCOL,
-  readEnvelope,
-} from './envelope.ts';
+export { type Envelope, FRESHNESS_SECONDS, malformed, PROTOCOL, readEnvelope } from './envelope.ts';
 export {
   type ErrorReply,
   errorReply,

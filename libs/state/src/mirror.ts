@@ -1,6 +1,6 @@
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { replicaSubject } from '#events';
-import { pause, repeat, type Repeating } from '#service';
+import { log, pause, repeat, type Repeating } from '#service';
 import { LEASE_MS, type Position, type StateBuckets } from './buckets.ts';
 import { decodeEntry, type EntryChange } from './entries.ts';
 import { Watch } from './watch.ts';
@@ -86,7 +86,7 @@ export class Mirror<V extends View> {
     const view = this.createView();
     return {
       view,
-      watch: await Watch.open(this.buckets, (key, value) => view.apply(decodeEntry(key, value))),
+      watch: await Watch.open(this.buckets, (key, value) => applyEntry(view, key, value)),
     };
   }
 
@@ -98,5 +98,15 @@ export class Mirror<V extends View> {
   #forget(): void {
     this.#reading?.watch.close();
     this.#reading = this.#leased = undefined;
+  }
+}
+
+// An entry from a newer release must not stop every workspace. Without it, what depends on it is refused.
+function applyEntry(view: View, key: string, value: Uint8Array): void {
+  try {
+    view.apply(decodeEntry(key, value));
+  } catch (err) {
+    log.error({ err, key }, 'cannot use an entry of the state, and goes on without it');
+    view.apply(decodeEntry(key, new Uint8Array()));
   }
 }

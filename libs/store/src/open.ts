@@ -20,8 +20,12 @@ export function openStore(url: string | undefined): Promise<DataSource> {
       applicationName: 'callward',
       installExtensions: false,
       connectTimeoutMS: 5000,
-      // A frozen service must not hold its locks for ever.
-      extra: { keepAlive: true, idle_in_transaction_session_timeout: 30_000 },
+      // A vanished server must not be waited for, nor a frozen service hold its locks, for ever.
+      extra: {
+        keepAlive: true,
+        keepAliveInitialDelayMillis: 10_000,
+        idle_in_transaction_session_timeout: 30_000,
+      },
       poolErrorHandler: (err: unknown) => log.warn({ err }, 'lost a connection to Postgres'),
     }).initialize();
     try {

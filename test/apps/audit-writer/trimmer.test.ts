@@ -32,6 +32,17 @@ test('only what is stored and too old to replay leaves the stream', async () => 
   expect((await readFrom(last)).messages).toEqual(['unwritten']);
 });
 
+test('a mark on the very first message removes nothing', async () => {
+  await bus.link.jsm.streams.delete(EVENT_STREAM);
+  await publish('first');
+  const trimmer = new Trimmer(bus);
+  trimmer.stored((await readFrom()).last);
+  await publish('unwritten');
+
+  await trimmer.trim(inMinutes(3));
+  expect((await readFrom()).messages).toEqual(['first', 'unwritten']);
+});
+
 test('a position from before a wipe neither skips nor trims the new events', async () => {
   const { last } = await readFrom();
   const trimmer = new Trimmer(bus);

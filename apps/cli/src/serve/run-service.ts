@@ -7,6 +7,8 @@ import type { ServiceName } from '../stack/services.ts';
 /** With `up` gone its stores are going too, and a service could wait for them for ever. */
 const ORPHAN_GRACE_MS = 3000;
 
+const STOP_LIMIT_MS = 14_000;
+
 async function load(name: ServiceName): Promise<StartService> {
   const app = (await import(`#apps/${name}`)) as { start: StartService };
   return app.start;
@@ -18,6 +20,7 @@ async function run(name: ServiceName, start: () => Promise<RunningService>): Pro
   let running: RunningService | undefined;
   let stopping: Promise<void> | undefined;
   const stop = () => {
+    setTimeout(() => void fail(new Error(`${name} gave up waiting for a store, and stops`)), STOP_LIMIT_MS);
     stopping ??= Promise.resolve(running?.stop()).then(() => process.exit(0), fail);
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);

@@ -8,12 +8,14 @@ const MESSAGE_CHARS = 100_000;
 const MAX_UNSENT_MESSAGES = 500;
 
 interface Message {
-  id: string;
   subject: string;
   text: string;
 }
 
-/** Events that no call waits for. They travel many to a message, which is sent again until it is stored. */
+/**
+ * Events that no call waits for. They travel many to a message, which is sent again until it is stored: readers
+ * skip an event whose id they have seen.
+ */
 @Injectable()
 export class EventQueue {
   readonly #filling = new Map<string, Message>();
@@ -25,7 +27,7 @@ export class EventQueue {
 
   add(event: AuditEvent): void {
     const subject = subjectOf(event);
-    const message = this.#filling.get(subject) ?? { id: event.id, subject, text: '' };
+    const message = this.#filling.get(subject) ?? { subject, text: '' };
     this.#filling.set(subject, message);
     message.text += `${JSON.stringify(event)}\n`;
     if (message.text.length > MESSAGE_CHARS) this.#seal(message);
@@ -54,8 +56,8 @@ export class EventQueue {
   // One at a time keeps their order, and asks little of a stream that is refusing.
   async #sendSealed(): Promise<void> {
     for (let next; (next = this.#unsent[0]); this.#unsent.shift()) {
-      const result = await this.publisher.publish(next.subject, next.text, next.id);
-      if (result === 'refused' || result === 'unknown') throw new Error('the event stream takes no events');
+      const result = await this.publisher.publish(next.subject, next.text);
+      if (result !== 'stored') throw new Error('the event stream takes no events');
     }
   }
 }

@@ -19,9 +19,10 @@ export class Rejections {
     if (refusal.name === 'UNAVAILABLE') return refusal;
     const workspace = session?.workspace ?? DEFAULT_WORKSPACE;
     const fields = { type: 'EnvelopeRejected', workspace, verdict: 'deny', code: refusal.code } as const;
-    // Each code has its own budget, so that a flood of junk cannot hide a replay.
-    const key = `${workspace} ${refusal.code}`;
-    const tally = this.#tallies.get(key) ?? { fields, seen: 0 };
+    // What a session really signed has a budget of its own, so that a flood of junk cannot hide a replay.
+    const signer = evidence?.signature && session?.id;
+    const key = `${workspace} ${refusal.code} ${signer}`;
+    const tally = this.#tallies.get(key) ?? { fields: { ...fields, session_id: signer }, seen: 0 };
     this.#tallies.set(key, tally);
     if (++tally.seen <= STORED_PER_WINDOW) {
       const caller = { ...(session && sessionFields(session)), ...evidence };

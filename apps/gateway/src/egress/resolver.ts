@@ -3,40 +3,45 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 
 const TIME_LIMIT_MS = 1000;
+const MAX_SYSTEM_LOOKUPS = 32;
 
 /** Finds the addresses of host names for egress rules. Best effort: a name that gives no answer has none. */
 export class HostResolver {
-  readonly #cache;
+  readonly #dns = new Resolver({ timeout: TIME_LIMIT_MS, tries: 1 });
+  readonly #cache = new LRUCache<string, Promise<string[]>>({ max: 10_000, ttl: 10_000 });
+  #systemLookups = 0;
 
-  /** With no `servers` it asks the system, and so sees what a tool on this machine would. */
-  constructor(servers: readonly string[]) {
-    const resolve = servers.length > 0 ? askServers(servers) : askSystem;
-    this.#cache = new LRUCache<string, string[]>({
-      max: 10_000,
-      ttl: 10_000,
-      ignoreFetchAbort: true,
-      fetchMethod: (host) => resolve(host),
-    });
+  /** With `servers`, only they are asked. */
+  constructor(private readonly servers: readonly string[]) {
+    if (servers.length > 0) this.#dns.setServers(servers);
   }
 
   async resolve(hosts: readonly string[]): Promise<Map<string, string[]>> {
-    const addresses = new Map(hosts.map((host) => [host, [] as string[]]));
-    const answers = hosts.map(async (host) => addresses.set(host, (await this.#cache.fetch(host)) ?? []));
-    await Promise.race([Promise.all(answers), sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
+    return new Map(await Promise.all(hosts.map(async (host) => [host, await this.#cached(host)] as const)));
+  }
+
+  #cached(host: string): Promise<string[]> {
+    const cached = this.#cache.get(host);
+    if (cached) return cached;
+    const addresses = this.#ask(host);
+    this.#cache.set(host, addresses);
     return addresses;
   }
-}
 
-async function askSystem(host: string): Promise<string[]> {
-  const found = await lookup(host, { all: true }).catch(() => []);
-  return found.map(({ address }) => address);
-}
+  // Only the system knows the hosts file and the search domains. But its lookups share a few threads and cannot
+  // be cancelled, so one agent's slow names could hold up everybody's: DNS is asked directly as well.
+  async #ask(host: string): Promise<string[]> {
+    const found = new Set<string>();
+    const sources = [this.#dns.resolve4(host), this.#dns.resolve6(host), this.#askSystem(host)];
+    const answers = sources.map(async (source) => (await source).forEach((address) => found.add(address)));
+    await Promise.race([Promise.allSettled(answers), sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
+    return [...found];
+  }
 
-function askServers(servers: readonly string[]) {
-  const resolver = new Resolver({ timeout: TIME_LIMIT_MS, tries: 1 });
-  resolver.setServers(servers);
-  return async (host: string): Promise<string[]> => {
-    const answers = await Promise.allSettled([resolver.resolve4(host), resolver.resolve6(host)]);
-    return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
-  };
+  async #askSystem(host: string): Promise<string[]> {
+    if (this.servers.length > 0 || this.#systemLookups >= MAX_SYSTEM_LOOKUPS) return [];
+    this.#systemLookups++;
+    const found = await lookup(host, { all: true }).finally(() => this.#systemLookups--);
+    return found.map(({ address }) => address);
+  }
 }

@@ -16,6 +16,8 @@ interface Grounds {
 export interface Permit extends Grounds {
   refusal?: undefined;
   tool: Tool;
+  /** The call as `decide` saw it. */
+  judged: Call;
   rulebook: Rulebook;
   decision: Decision;
 }
@@ -53,13 +55,15 @@ export class Judgement {
     };
     let decision = decide(rulebook.context, rulebook.policy, call);
     if (known && !decision.refusal && decision.unresolved.length > 0) {
-      const addresses = await this.resolver.resolve(decision.unresolved);
-      decision = decide(rulebook.context, rulebook.policy, { ...call, addresses });
+      call.addresses = await this.resolver.resolve(decision.unresolved);
+      decision = decide(rulebook.context, rulebook.policy, call);
     }
 
     // The rules speak first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, rulebook, decision };
-    return tool instanceof Refusal ? { refusal: tool, skill } : { tool, skill, rulebook, decision };
+    return tool instanceof Refusal
+      ? { refusal: tool, skill }
+      : { tool, judged: call, skill, rulebook, decision };
   }
 
   /** The tools that this session's context could allow. */

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
+import { decide } from '#policy';
 import { Refusal } from '#seal';
 import { log } from '#service';
 import { EventQueue } from '../audit/event-queue.ts';
@@ -14,6 +16,10 @@ import { present, type Presented } from './present.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
+const RULES_CHANGED = new Refusal(
+  'UNAVAILABLE',
+  'The rules changed during this call, and nothing ran. Try again.',
+);
 const NOT_JUDGED = new Refusal('UNAVAILABLE', 'The gateway failed to judge this call, and nothing ran.');
 const NOT_PRESENTED = new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');
 
@@ -35,12 +41,11 @@ export class Pipeline {
     const decided = decisionEvent(call, ruling);
     const unrecorded = await this.recorder.record(call.caller, decided);
     if (ruling.refusal) return unrecorded ?? ruling.refusal;
-    if (unrecorded)
-      return unrecorded === NOT_ACKNOWLEDGED ? this.#finish(decided, { answer: unrecorded }) : unrecorded;
+    if (unrecorded && unrecorded !== NOT_ACKNOWLEDGED) return unrecorded;
 
-    // That was a wait, and may have been a long one.
-    const standing = this.#standing(call.caller);
-    if (standing instanceof Refusal) return this.#finish(decided, { answer: standing });
+    // Look again: those were waits, and a session may have ended or a rule changed meanwhile.
+    const overtaken = unrecorded ?? this.#overtaken(call, ruling);
+    if (overtaken) return this.#finish(decided, { answer: overtaken });
 
     // Dispatch, present the result, and record the outcome without waiting.
     const startedAt = performance.now();
@@ -74,6 +79,16 @@ export class Pipeline {
     const session = liveSession(view, workspace, id, now);
     if (session instanceof Refusal) return session;
     return now > dispatchBy ? TOO_LATE : view.rulebook(session);
+  }
+
+  /** A change of rules stops a call only if the new ones would not send the tool the very same thing. */
+  #overtaken({ caller }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
+    const current = this.#standing(caller);
+    if (current instanceof Refusal) return current;
+    if (current.context === rulebook.context && current.policy === rulebook.policy) return undefined;
+    const again = decide(current.context, current.policy, judged);
+    const same = again.unresolved.length === 0 && isDeepStrictEqual(again.args, decision.args);
+    return again.refusal ?? (same ? undefined : RULES_CHANGED);
   }
 
   #finish(decided: AuditEvent, presented: Presented, dispatch?: Parameters<typeof outcomeEvent>[2]) {
