@@ -32,7 +32,7 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
 
   const judgement = new Judgement(policy);
   judgeStage(judgement, 'mcp', call, seen);
-  const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen);
+  const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen, check.named);
 
   const args = judgement.clean(call.args);
   if (args === call.args) return decision(check, judgement.ruling(), args, unresolved);
@@ -40,7 +40,7 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
-  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(judgement, call, cleaned);
+  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(judgement, call, cleaned, check.named);
   return decision(recheck, judgement.ruling(), args, stillUnresolved);
 }
 

@@ -4,11 +4,9 @@ export {
   DEFAULT_POLICY_LIMITS,
   dryRunPolicySchema,
   type PolicyInput,
-  type PolicyLimits,
   policySchema,
   policySchemas,
   type Rule,
-  ruleSchema,
   type Stage,
   STAGES,
   type StoredPolicy,
@@ -18,9 +16,7 @@ export { nameSchema } from './name.ts';
 export { mayCall } from './context/check.ts';
 export { compileContext, type CompiledContext } from './context/compile.ts';
 export { decide, type Decision } from './decide.ts';
-export { decideResult, type ResultDecision } from './decide-result.ts';
+export { decideResult } from './decide-result.ts';
 export { dryRun, type DryRun } from './dry-run.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
-export type { Verdict } from './firewall/judgement.ts';
-export type { RuleRef } from './firewall/rule.ts';
 export { destinationSchema } from './network/destinations.ts';

@@ -3,16 +3,20 @@ import { hideSpans, type Span } from './span.ts';
 export interface Finder {
   /** A quick look. False promises that nothing is in the text, nor in any JSON that the text spells. */
   suspects(text: string): boolean;
-  find(text: string): Span[];
+  /** `key` is the one that the text stands under, which may label it as a secret. */
+  find(text: string, key?: string): Span[];
+  /** Matches in the text of JSON that may run across its keys and values. Each one that they touch is hidden. */
+  findAcross?(json: string): Span[];
   /** Whether a match would run across the strings of this JSON, so that it must be masked as plain text. */
   crossesStrings?(json: string): boolean;
 }
 
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
-export function maskText(text: string, finder: Finder): string {
+export function maskText(text: string, finder: Finder, key?: string): string {
   if (!finder.suspects(text)) return text;
-  if (isJsonText(text) && !finder.crossesStrings?.(text)) return maskJsonText(text, finder);
-  return hideSpans(text, finder.find(text));
+  if (!isJsonText(text) || finder.crossesStrings?.(text)) return hideSpans(text, finder.find(text, key));
+  const masked = maskTokens(text, finder, key);
+  return hideAcross(masked, finder.findAcross?.(masked) ?? []);
 }
 
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*["{[\dtfn-]|")/;
@@ -27,23 +31,53 @@ function isJsonText(text: string): boolean {
   }
 }
 
+function maskTokens(json: string, finder: Finder, outerKey: string | undefined): string {
+  let key = outerKey;
+  const colon = /\s*:/y;
+  return replaceTokens(json, (token, _, end) => {
+    const plain = token.startsWith('"') ? (JSON.parse(token) as string) : token;
+    colon.lastIndex = end;
+    const isKey = colon.test(json);
+    const clean = maskText(plain, finder, isKey ? undefined : key);
+    if (isKey) key = plain;
+    return clean === plain ? undefined : clean;
+  });
+}
+
+// A match inside one token is passed over: that token has been read decoded, and may now hold a marker.
+function hideAcross(json: string, spans: Span[]): string {
+  if (spans.length === 0) return json;
+  spans.sort((a, b) => b.start - a.start);
+  let furthest: Span | undefined;
+  return replaceTokens(json, (token, start, end) => {
+    const quote = token.startsWith('"') ? 1 : 0;
+    let label = furthest && furthest.end > start ? furthest.label : undefined;
+    for (let span = spans.at(-1); span && span.start < end; span = spans.at(-1)) {
+      spans.pop();
+      if (span.end <= start || (span.start >= start + quote && span.end <= end - quote)) continue;
+      label = span.label;
+      if (!furthest || span.end > furthest.end) furthest = span;
+    }
+    return label && `[redacted:${label}]`;
+  });
+}
+
+/** Gives the string to put in a token's place, or undefined to keep it. */
+type Replace = (token: string, start: number, end: number) => string | undefined;
+
 // Works on the text and not on a parsed copy, so that layout and repeated keys stay, and none is skipped.
-function maskJsonText(json: string, finder: Finder): string {
-  const token = /"|-?\d[\d.eE+-]*/g;
-  let masked = '';
+function replaceTokens(json: string, replace: Replace): string {
+  const token = /"|[\w.+-]+/g;
+  let replaced = '';
   let copied = 0;
   for (let match = token.exec(json); match; match = token.exec(json)) {
-    let plain = match[0];
-    if (plain === '"') {
-      token.lastIndex = endOfString(json, match.index);
-      plain = JSON.parse(json.slice(match.index, token.lastIndex)) as string;
-    }
-    const clean = maskText(plain, finder);
-    if (clean === plain) continue;
-    masked += json.slice(copied, match.index) + JSON.stringify(clean);
+    if (match[0] === '"') token.lastIndex = endOfString(json, match.index);
+    const text = replace(json.slice(match.index, token.lastIndex), match.index, token.lastIndex);
+    if (text === undefined) continue;
+    replaced += json.slice(copied, match.index) + JSON.stringify(text);
     copied = token.lastIndex;
   }
-  return masked + json.slice(copied);
+  return replaced + json.slice(copied);
 }
 
 function endOfString(json: string, opening: number): number {

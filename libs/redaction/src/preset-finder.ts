@@ -30,7 +30,8 @@ function buildFinder(presets: Preset[]): Finder {
   const loosened = presets.map((preset) => DETECTORS[preset].pattern.replaceAll('\\b', ''));
   const screen = new RE2.Set([...loosened, HIDING_ESCAPE], 'u');
 
-  function find(original: string): Span[] {
+  function find(original: string, key?: string): Span[] {
+    const lead = key === undefined ? '' : `${key.slice(-SURROUNDINGS)}: `;
     const text = original.replace(ESCAPE, (escape) => '\n'.repeat(escape.length));
     const bytes = Buffer.from(text);
     const spans: Span[] = [];
@@ -38,7 +39,8 @@ function buildFinder(presets: Preset[]): Finder {
       for (const [start, end] of matchesIn(bytes, regex)) {
         const ranges = confirm?.({
           text: text.slice(start, end),
-          before: text.slice(Math.max(0, start - SURROUNDINGS), start),
+          before:
+            start < SURROUNDINGS ? lead + text.slice(0, start) : text.slice(start - SURROUNDINGS, start),
           after: text.slice(end, end + SURROUNDINGS),
         }) ?? [[0, end - start]];
         for (const [from, to] of ranges) spans.push({ start: start + from, end: start + to, label });

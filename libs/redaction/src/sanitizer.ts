@@ -4,7 +4,11 @@ import { type Finder, maskText } from './mask.ts';
 import { matchesIn } from './matches.ts';
 import { presetFinder } from './preset-finder.ts';
 import type { Preset } from './presets.ts';
+import type { Span } from './span.ts';
 import { mapStrings } from './strings.ts';
+
+// A key is read again for each item of its list.
+const MAX_KEY_LENGTH = 128;
 
 export interface SanitizerSettings {
   presets?: readonly Preset[];
@@ -19,7 +23,9 @@ export function compileSanitizer({ presets = [], custom = [] }: SanitizerSetting
   const known = presetFinder(presets);
   const finder = custom.length === 0 ? known : withPatterns(known, custom);
   return <Value extends Json>(value: Value) =>
-    finder.suspects(allText(value)) ? (mapStrings(value, (text) => maskText(text, finder)) as Value) : value;
+    finder.suspects(allText(value))
+      ? (mapStrings(value, (text, key) => maskText(text, finder, key)) as Value)
+      : value;
 }
 
 // One call into RE2 clears a whole value; a call for each string would cost more than the scanning.
@@ -34,13 +40,26 @@ function allText(value: Json): string {
 
 function withPatterns(known: Finder, patterns: readonly string[]): Finder {
   const regexes = patterns.map((pattern) => new RE2(pattern, 'gu'));
+  function findOwn(text: string): Span[] {
+    const bytes = Buffer.from(text);
+    return regexes
+      .flatMap((regex) => matchesIn(bytes, regex))
+      .map(([start, end]) => ({ start, end, label: 'custom' }));
+  }
+
+  // A pattern written for JSON text, such as `"pin":"\d+"`, also finds that member of a parsed object.
+  function findAsMember(text: string, key: string): Span[] {
+    const lead = `${JSON.stringify(key.slice(-MAX_KEY_LENGTH))}:"`;
+    const member = findOwn(lead + JSON.stringify(text).slice(1));
+    const crosses = member.some(({ start, end }) => start < lead.length - 2 && end > lead.length);
+    return crosses && text !== '' ? [{ start: 0, end: text.length, label: 'custom' }] : [];
+  }
+
   return {
     // A user's pattern may be anchored, so no look at a surrounding text can rule it out.
     suspects: () => true,
-    find(text) {
-      const bytes = Buffer.from(text);
-      const own = regexes.flatMap((regex) => matchesIn(bytes, regex));
-      return known.find(text).concat(own.map(([start, end]) => ({ start, end, label: 'custom' })));
-    },
+    find: (text, key) =>
+      known.find(text, key).concat(findOwn(text), key === undefined ? [] : findAsMember(text, key)),
+    findAcross: findOwn,
   };
 }

@@ -1,13 +1,14 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 
-type Change = (text: string) => string;
+/** `key` is the one that a value, or the list that holds it, stands under. */
+type Change = (text: string, key?: string) => string;
 
 /** Changes every string and key. What is untouched is shared with the input, which is never written to. */
-export function mapStrings(value: Json, change: Change): Json {
-  if (typeof value === 'string') return change(value);
+export function mapStrings(value: Json, change: Change, key?: string): Json {
+  if (typeof value === 'string') return change(value, key);
   if (isJsonObject(value)) return mapObject(value, change);
   if (!Array.isArray(value)) return value;
-  const items = value.map((item) => mapStrings(item, change));
+  const items = value.map((item) => mapStrings(item, change, key));
   return items.every((item, at) => item === value[at]) ? value : items;
 }
 
@@ -18,7 +19,7 @@ function mapObject(object: JsonObject, change: Change): JsonObject {
   for (const entry of entries) {
     const [key, child] = entry;
     entry[0] = change(key);
-    entry[1] = mapStrings(child, change);
+    entry[1] = mapStrings(child, change, key);
     if (entry[0] !== key) entry[0] = unusedKey(entry[0], object, (renamed ??= new Map<string, number>()));
     touched ||= entry[0] !== key || entry[1] !== child;
   }

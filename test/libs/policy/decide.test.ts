@@ -73,3 +73,17 @@ describe('a shell line too long or too nested to parse quickly', () => {
     expect(verdictFor('https://good.example')).toBe('audit');
   });
 });
+
+test.each([
+  ['allow', { verdict: 'audit', egress: { deny: ['10.0.0.0/8'] } }, 256],
+  ['allow', { verdict: 'flag', egress: { deny: ['10.0.0.0/8'] } }, 256],
+  ['deny', { verdict: 'allow', egress: { allow: ['*.example'], deny: ['10.0.0.0/8'] } }, 0],
+])('257 names are refused only if an address could deny: default %s, %j', (verdict, rule, resolved) => {
+  const policy = policyOf({
+    default_verdict: verdict,
+    rules: [{ verdict: 'allow' }, { stage: 'egress', ...rule }],
+  });
+  const args = { links: Array.from({ length: 257 }, (_, n) => `http://h${n}.example`) };
+  const decision = decide(contextOf(), policy, { tool: 't', args });
+  expect([decision.verdict, decision.unresolved.length]).toEqual([verdict, resolved]);
+});

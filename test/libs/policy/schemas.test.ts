@@ -1,6 +1,8 @@
 import { ExactNumber } from '#json';
-import { contextSchema, nameSchema, policySchema, policySchemas, ruleSchema } from '#policy';
+import { contextSchema, nameSchema, policySchema, policySchemas, DEFAULT_POLICY_LIMITS } from '#policy';
 import { z } from 'zod';
+
+const { ruleSchema } = policySchemas(DEFAULT_POLICY_LIMITS);
 
 const issues = (schema, value) => schema.safeParse(value).error?.issues ?? [];
 const faults = (schema, value) => issues(schema, value).map(({ path }) => path.join('.'));

@@ -83,3 +83,25 @@ describe('known secrets', () => {
     expect(maskLiterals(value, [secret, ''])).toBe(value);
   });
 });
+
+test.each([
+  [{ secret_access_key: 'a1'.repeat(20) }, { secret_access_key: '[redacted:aws_secret_key]' }],
+  [{ Authorization: 'Bearer abcdefghijkl' }, { Authorization: 'Bearer [redacted:bearer_token]' }],
+  [{ authorization: ['Bearer abcdefghijkl'] }, { authorization: ['Bearer [redacted:bearer_token]'] }],
+  [
+    { secret_key: 'none', sha: 'a1'.repeat(20) },
+    { secret_key: 'none', sha: 'a1'.repeat(20) },
+  ],
+])('a key labels its own value, parsed or as text: %j', (value, clean) => {
+  const labelled = compileSanitizer({ presets: ['aws_secret_key', 'bearer_token'] });
+  expect(labelled(value)).toEqual(clean);
+  expect(labelled(JSON.stringify(value, null, 2))).toBe(JSON.stringify(clean, null, 2));
+});
+
+test.each([
+  ['"password":"[^"]*"', '{"a":1,"password":"hunter2"}', '{"a":1,"[redacted:custom]":"[redacted:custom]"}'],
+  ['"pin": \\d+', '{"pin": 1234, "b": true}', '{"[redacted:custom]": "[redacted:custom]", "b": true}'],
+  ['"password":"[^"]*"', { a: 'b', password: 'hunter2' }, { a: 'b', password: '[redacted:custom]' }],
+])('the pattern %s spans a key and its value in %j', (pattern, value, clean) => {
+  expect(compileSanitizer({ custom: [pattern] })(value)).toEqual(clean);
+});

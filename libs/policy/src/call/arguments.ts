@@ -1,11 +1,22 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 
-/** Returns whether to look inside the value too. */
+/** One spelling for the keys that a server may take for the same: Go reads `Source` and `ſource` as `source`. */
+export function foldName(key: string): string {
+  if (!/[^ -@[-~]/.test(key)) return key;
+  return key.replaceAll('İ', 'i').toLowerCase().toUpperCase().toLowerCase();
+}
+
+/** Whether a folded name is among those of an override. */
+export function isAmong(names: readonly string[] | undefined, name: string): boolean {
+  return names?.some((listed) => foldName(listed) === name) ?? false;
+}
+
+/** Gets the folded name. Returns whether to look inside the value too. */
 type Visitor = (name: string, value: Json, owner: JsonObject) => boolean;
 
 /** Visits every argument at any depth. The items of a list go by the list's name. */
 export function visitArguments(args: JsonObject, visit: Visitor): void {
-  for (const name of Object.keys(args)) visitValue(name, args[name] ?? null, args, visit);
+  for (const key of Object.keys(args)) visitValue(foldName(key), args[key] ?? null, args, visit);
 }
 
 function visitValue(name: string, value: Json, owner: JsonObject, visit: Visitor): void {

@@ -1,10 +1,5 @@
 import { forEachChild, parse, type ParsedScript, type SyntaxNode } from 'unbash';
 
-/** The arguments that hold a command, unless a capability names others. */
-export function isCommandName(name: string): boolean {
-  return name === 'command' || name === 'cmd';
-}
-
 /** The command as it was written, then its arguments as it will get them. */
 export type Words = readonly string[];
 

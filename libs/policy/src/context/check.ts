@@ -1,6 +1,8 @@
 import type { JsonObject } from '#json';
 import { Refusal } from '#seal';
 import type { Call } from '../call/call.ts';
+import { checkSpelling } from '../call/spelling.ts';
+import type { NamedArguments } from '../network/destinations.ts';
 import type { CompiledContext } from './compile.ts';
 
 export interface ContextCheck {
@@ -8,6 +10,7 @@ export interface ContextCheck {
   /** The pattern of the capability or deny-list entry that decided. */
   capability?: string;
   maxResponseSize?: number;
+  named?: NamedArguments;
 }
 
 const DENIED = new Refusal('POLICY_VIOLATION_TOOL_DENIED', "The tool is on this session's deny list.");
@@ -22,11 +25,13 @@ export function checkContext(context: CompiledContext, call: Call, args: JsonObj
   if (denied) return { refusal: DENIED, capability: denied.pattern };
   const owner = context.capabilities.find((capability) => capability.matches(call.tool));
   if (!owner) return { refusal: NO_CAPABILITY };
+  const misspelled = checkSpelling(call.args, call.inputSchema);
+  if (misspelled) return { refusal: misspelled, capability: owner.pattern };
   for (const constraint of owner.constraints) {
     const refusal = constraint(args, call);
     if (refusal) return { refusal, capability: owner.pattern };
   }
-  return { capability: owner.pattern, maxResponseSize: owner.maxResponseSize };
+  return { capability: owner.pattern, maxResponseSize: owner.maxResponseSize, named: owner.named };
 }
 
 /** Whether the context could allow the tool, given the right arguments. */

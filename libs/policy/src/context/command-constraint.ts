@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from '#json';
 import { Refusal } from '#seal';
-import { visitArguments } from '../call/arguments.ts';
-import { commandsIn, isCommandName, MAX_LINE_LENGTH, type Words } from '../call/shell.ts';
+import { isAmong } from '../call/arguments.ts';
+import { commandsOf, isCommandName, programsOf } from '../call/command.ts';
+import { MAX_LINE_LENGTH, type Words } from '../call/shell.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
 import type { Capability } from './schema.ts';
 
@@ -24,13 +24,16 @@ export function commandConstraint(capability: Capability): Constraint | undefine
     );
   }
 
+  const holdsCommand = command_args ? (name: string) => isAmong(command_args, name) : isCommandName;
+
   return (args, call) => {
-    const found = commandsOfCall(args, command_args);
+    const found = commandsOf(args, holdsCommand);
     if (found.length === 0 && !needsNothing(call, command_args)) {
       return refuse(nothingToCheck('command', 'command_args'));
     }
-    for (const words of found) {
-      const refusal = words ? check(words) : refuse(NOT_PLAIN);
+    for (const command of found) {
+      const programs = programsOf(command);
+      const refusal = programs ? programs.map(check).find(Boolean) : refuse(NOT_PLAIN);
       if (refusal) return refusal;
     }
     return undefined;
@@ -39,32 +42,8 @@ export function commandConstraint(capability: Capability): Constraint | undefine
 
 const NOT_PLAIN =
   `The command cannot be checked. Send at most ${MAX_LINE_LENGTH} characters of plain commands, ` +
-  'with no substitution, variable, assignment, loop or redirection to a file.';
+  'with no substitution, variable, assignment, loop or redirection to a file, and each argument in one spelling.';
 
 function refuse(message: string): Refusal {
   return new Refusal('POLICY_VIOLATION_COMMAND_NOT_ALLOWED', message);
-}
-
-/** Undefined stands for a command that cannot be read. */
-function commandsOfCall(args: JsonObject, only: readonly string[] | undefined): (Words | undefined)[] {
-  const found: (Words[] | undefined)[] = [];
-  visitArguments(args, (name, value, owner) => {
-    if (value === null || isJsonObject(value) || !(only ? only.includes(name) : isCommandName(name)))
-      return true;
-    found.push(readCommand(value, owner.args ?? []));
-    return false;
-  });
-  return found.flat();
-}
-
-function readCommand(command: Json, args: Json): Words[] | undefined {
-  if (typeof command === 'string' && typeof args === 'string') return commandsIn(`${command} ${args}`);
-  if (!isWords(args)) return undefined;
-  if (isWords(command)) return [[...command, ...args]];
-  const commands = typeof command === 'string' ? commandsIn(command) : undefined;
-  return commands?.map((words, at) => (at === commands.length - 1 ? [...words, ...args] : words));
-}
-
-function isWords(value: Json): value is string[] {
-  return Array.isArray(value) && value.every((word) => typeof word === 'string');
 }

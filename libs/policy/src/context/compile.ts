@@ -1,4 +1,5 @@
 import { compileGlob, type NameTest } from '../glob.ts';
+import type { NamedArguments } from '../network/destinations.ts';
 import { commandConstraint } from './command-constraint.ts';
 import type { Constraint } from './constraint.ts';
 import { domainConstraint } from './domain-constraint.ts';
@@ -12,6 +13,7 @@ interface ToolPattern {
 
 interface CompiledCapability extends ToolPattern {
   readonly constraints: readonly Constraint[];
+  readonly named: NamedArguments;
   readonly maxResponseSize: number | undefined;
 }
 
@@ -33,6 +35,7 @@ export function compileContext(context: SecurityContext): CompiledContext {
       constraints: [pathConstraint, commandConstraint, domainConstraint].flatMap(
         (compile) => compile(capability) ?? [],
       ),
+      named: { hostArgs: capability.destination_args, commandArgs: capability.command_args },
       maxResponseSize: capability.max_response_size,
     })),
   };

@@ -5,12 +5,13 @@ import { UNREADABLE } from '../network/host.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
 import type { Capability } from './schema.ts';
 
-export function domainConstraint({ domain_allowlist, destination_args }: Capability): Constraint | undefined {
+export function domainConstraint(capability: Capability): Constraint | undefined {
+  const { domain_allowlist, destination_args, command_args } = capability;
   if (!domain_allowlist) return undefined;
   const allowed = new HostList(domain_allowlist, 'allow');
   return (args, call) => {
     const override = destination_args ?? call.destinationArgs;
-    const hosts = destinationsOf(args, override, call.destinations);
+    const hosts = destinationsOf(args, { commandArgs: command_args }, override, call.destinations);
     if (hosts.length === 0 && !needsNothing(call, override)) {
       return refuse(nothingToCheck('destination', 'destination_args'));
     }

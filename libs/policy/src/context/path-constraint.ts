@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '#json';
 import { Refusal } from '#seal';
-import { visitArguments } from '../call/arguments.ts';
+import { isAmong, visitArguments } from '../call/arguments.ts';
 import { isNumber } from '../number.ts';
 import { Fault, valid } from '../validation.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
@@ -9,9 +9,10 @@ import { normalisePath, readFolder } from './path.ts';
 import type { Capability } from './schema.ts';
 
 const PATH_NAME =
-  /^(?:(?:path|file|file_?name|file_?path|dir|folder|source|destination)s?|director(?:y|ies)|pathname|src|dst|dest|cwd|workdir|root)$/i;
-const PATH_SUFFIX =
-  /(?:[_-](?:path|file|filename|dir|folder)|[a-z\d](?:Path|File|File[Nn]ame|Dir|Folder))s?$|(?:[_-]d|[a-z\d]D)irector(?:y|ies)$/;
+  /^(?:(?:path|file|file_?name|file_?path|dir|folder|source|destination)s?|director(?:y|ies)|pathname|src|dst|dest|cwd|workdir|root)$/;
+// Names are folded, so where a word starts cannot be seen: `outputpath` may be read as `outputPath`.
+const PATH_SUFFIX = /(?:(?:path|file|filename|dir|folder)s?|director(?:y|ies))$/;
+const LOOK_ALIKE = /(?:(?:^|[_-])xpath|profile)s?$/;
 
 export function pathConstraint(capability: Capability): Constraint | undefined {
   const { path_allowlist, path_denylist, path_base, path_args } = capability;
@@ -49,10 +50,13 @@ function pathsIn(args: JsonObject, only: readonly string[] | undefined): Json[] 
   const paths: Json[] = [];
   visitArguments(args, (name, value) => {
     if (typeof value !== 'string' && !isNumber(value)) return true;
-    const named = only ? only.includes(name) : PATH_NAME.test(name);
-    if (typeof value === 'string' && /^ur[il]s?$/i.test(name) && /^\s*file:/i.test(value)) {
+    const named = only ? isAmong(only, name) : PATH_NAME.test(name);
+    if (typeof value === 'string' && /^ur[il]s?$/.test(name) && /^\s*file:/i.test(value)) {
       if (named || !only) paths.push(pathOfFileUrl(value));
-    } else if (named || (!only && typeof value === 'string' && PATH_SUFFIX.test(name))) {
+    } else if (
+      named ||
+      (!only && typeof value === 'string' && PATH_SUFFIX.test(name) && !LOOK_ALIKE.test(name))
+    ) {
       paths.push(value);
     }
     return false;

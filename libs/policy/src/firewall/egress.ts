@@ -1,7 +1,7 @@
 import type { JsonObject } from '#json';
 import type { Call } from '../call/call.ts';
 import { readAddress } from '../network/address.ts';
-import { destinationsOf } from '../network/destinations.ts';
+import { destinationsOf, type NamedArguments } from '../network/destinations.ts';
 import { type Host, UNREADABLE } from '../network/host.ts';
 import type { Judgement } from './judgement.ts';
 import { type CompiledRule, holds } from './rule.ts';
@@ -10,12 +10,18 @@ const MAX_NAMES_TO_RESOLVE = 256;
 const NONE: readonly string[] = [];
 
 /** Judges each destination of the call, and gives the names whose addresses are still needed. */
-export function judgeEgress(judgement: Judgement, call: Call, args: JsonObject): readonly string[] {
+export function judgeEgress(
+  judgement: Judgement,
+  call: Call,
+  args: JsonObject,
+  named: NamedArguments = {},
+): readonly string[] {
   const { rules: index, egressDefault } = judgement.policy;
   const rules = index.forTool(call.tool).egress.filter((rule) => holds(rule, call.skill, args));
   if (rules.length === 0 && egressDefault === 'allow') return NONE;
 
-  const hosts = destinationsOf(args, call.destinationArgs, call.destinations);
+  const only = call.destinationArgs?.concat(named.hostArgs ?? [], named.commandArgs ?? []);
+  const hosts = destinationsOf(args, named, only, call.destinations);
   for (const host of hosts) {
     judgeHost(judgement, rules, host);
     if (judgement.denies) return NONE;
@@ -23,19 +29,31 @@ export function judgeEgress(judgement: Judgement, call: Call, args: JsonObject):
   if (!rules.some((rule) => rule.hosts?.listed.hasRanges || rule.hosts?.exempt.hasRanges)) return NONE;
 
   const names = hosts.flatMap((host) => host.name ?? []);
-  if (names.length > MAX_NAMES_TO_RESOLVE) {
+  if (names.length > MAX_NAMES_TO_RESOLVE && addressMayDeny(rules, egressDefault === 'deny')) {
     deny(judgement, `the call names more than ${MAX_NAMES_TO_RESOLVE} hosts`);
     return NONE;
   }
+  names.splice(MAX_NAMES_TO_RESOLVE);
   for (const name of names) {
     for (const address of call.addresses?.get(name) ?? NONE) judgeAddress(judgement, rules, name, address);
   }
   return judgement.denies ? NONE : names.filter((name) => !call.addresses?.has(name));
 }
 
+// An address denies when a denying rule lists it, or when it takes a name out of a rule that stood before a deny.
+function addressMayDeny(rules: CompiledRule[], deniesByDefault: boolean): boolean {
+  const lastDeny = deniesByDefault ? rules.length : rules.findLastIndex((rule) => rule.verdict === 'deny');
+  return rules.some(({ verdict, hosts }, at) =>
+    verdict === 'deny'
+      ? hosts?.listed.hasRanges
+      : verdict !== 'flag' && at < lastDeny && hosts?.exempt.hasRanges,
+  );
+}
+
+// An unreadable host is on no list, so it also falls through to any deny that follows an allow list.
 function judgeHost(judgement: Judgement, rules: CompiledRule[], host: Host): void {
-  const decided = judgement.firstMatch('egress', rules, ({ hosts }) => {
-    if (hosts && host === UNREADABLE) deny(judgement, 'a destination cannot be read');
+  const decided = judgement.firstMatch('egress', rules, ({ verdict, hosts }) => {
+    if (verdict === 'deny' && hosts && host === UNREADABLE) deny(judgement, 'a destination cannot be read');
     return !hosts || (hosts.listed.has(host) && !hosts.exempt.has(host));
   });
   if (!decided) judgement.byDefault('egress', judgement.policy.egressDefault);

@@ -89,7 +89,7 @@ export function policySchemas(limits: PolicyLimits) {
   return { ruleSchema, policySchema, dryRunPolicySchema };
 }
 
-export const { ruleSchema, policySchema, dryRunPolicySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
+export const { policySchema, dryRunPolicySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
 
 export type PolicyInput = z.infer<typeof policySchema>;
 export type StoredRule = Rule & { id: number };

@@ -1,18 +1,25 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { visitArguments } from '../call/arguments.ts';
-import { isCommandName, wordsIn } from '../call/shell.ts';
+import { isAmong, visitArguments } from '../call/arguments.ts';
+import { commandsOf, isCommandName, wordsOf } from '../call/command.ts';
 import { isNumber, nearestDouble } from '../number.ts';
 import { Fault, readable } from '../validation.ts';
 import { type Host, UNREADABLE } from './host.ts';
 import { hostOfTarget, hostOfUrl, hostsInWord } from './url.ts';
 
-const HOST_NAME = /^(?:url|uri|host|hostname|domain|endpoint)s?$/i;
+const HOST_NAME = /^(?:url|uri|host|hostname|domain|endpoint)s?$/;
 const PROSE_NAME =
-  /^(?:contents?|body|text|(?:old|new)_?(?:text|str|string)|message|description|title|subject|summary|comment|notes?|prompt|markdown|html|pattern)$/i;
+  /^(?:contents?|body|text|(?:old|new)_?(?:text|str|string)|message|description|title|subject|summary|comment|notes?|prompt|markdown|html|pattern)$/;
+
+/** The arguments that a capability says hold hosts and commands, besides the usual ones. */
+export interface NamedArguments {
+  readonly hostArgs?: readonly string[];
+  readonly commandArgs?: readonly string[];
+}
 
 /** The hosts that a call may reach, each once: those in its arguments (in `only`, if given), and the fixed ones. */
 export function destinationsOf(
   args: JsonObject,
+  { hostArgs, commandArgs }: NamedArguments,
   only?: readonly string[],
   fixed: readonly string[] = [],
 ): Host[] {
@@ -20,18 +27,23 @@ export function destinationsOf(
   const add = (host: Host | undefined) => host && hosts.set(host.name ?? host.address?.toString(), host);
   for (const target of fixed) add(hostOfTarget(target));
 
-  visitArguments(args, (name, value, owner) => {
+  const holdsCommand = (name: string) =>
+    (isCommandName(name) || isAmong(commandArgs, name)) && (!only || isAmong(only, name));
+  let hasCommand = false;
+  visitArguments(args, (name, value) => {
+    const isCommand = holdsCommand(name);
+    hasCommand ||= isCommand;
     if (Array.isArray(value) || isJsonObject(value)) return true;
-    const holdsHost = only ? only.includes(name) : HOST_NAME.test(name);
+    if (only && !isAmong(only, name)) return false;
+    const holdsHost = HOST_NAME.test(name) || (!isCommand && isAmong(only ?? hostArgs, name));
     if (isNumber(value) && holdsHost) add(hostOfTarget(String(nearestDouble(value))));
-    if (typeof value !== 'string' || (only && !holdsHost)) return false;
+    if (typeof value !== 'string') return false;
 
-    if (isCommandName(name)) wordsIn(value).flatMap(hostsInWord).forEach(add);
-    else if (holdsHost) add(hostOfTarget(value));
-    else if (name === 'args' && (owner.command ?? owner.cmd)) hostsInWord(value).forEach(add);
+    if (holdsHost) add(hostOfTarget(value));
     else if (!PROSE_NAME.test(name)) add(hostOfUrl(value));
     return false;
   });
+  if (hasCommand) commandsOf(args, holdsCommand).flatMap(wordsOf).flatMap(hostsInWord).forEach(add);
   return [...hosts.values()];
 }
 

@@ -33,12 +33,27 @@ export function hostOfTarget(text: string): Host | undefined {
 
 /** The hosts of the URLs in a word of a command, such as `--url=https://…` or the script after `sh -c`. */
 export function hostsInWord(word: string): Host[] {
-  const urls =
-    AUTHORITY.test(word) && !/\s/.test(word) ? [word] : word.split(/[\s"'();|<>]+/).map(fromScheme);
+  const urls = AUTHORITY.test(word) && !/\s/.test(word) ? [word] : urlsInText(word);
   // What the shell will put in place of an expansion could end the host early.
   return urls.flatMap((url) =>
     /[$`{]/.test(AUTHORITY.exec(url)?.[1] ?? '') ? UNREADABLE : (hostInAuthority(url) ?? []),
   );
+}
+
+// Credentials may hold what would otherwise end a URL, as in `--url=http://a;b@host`.
+function urlsInText(text: string): string[] {
+  const withCredentials = [text, ...text.split(/\s+/).map(fromScheme)].filter((url) =>
+    AUTHORITY.exec(url)?.[1]?.includes('@'),
+  );
+  return [...text.split(/[\s"'();|<>]+/).map(fromScheme), ...withCredentials.map(withoutCredentials)];
+}
+
+function withoutCredentials(url: string): string {
+  const authority = AUTHORITY.exec(url)?.[1] ?? '';
+  return `http://${authority
+    .slice(authority.lastIndexOf('@') + 1)
+    .split(/[\s"'();|<>]/, 1)
+    .join()}`;
 }
 
 function fromScheme(token: string): string {

@@ -95,3 +95,44 @@
     - { args: { host: a.example }, is: audit, has: { rule: 2, unresolved: [] } }
     - { tool: post, args: { host: b.example }, is: 2100, has: { rule: 3, stage: egress } }
     - { tool: post, is: allow }
+
+- name: a command's URLs are read as the program will get them
+  policy: *denying
+  calls:
+    - { args: { command: [curl, 'http://a;x@bad.example/'] }, is: 2100 }
+    - { args: { command: [curl, '--url=http://a;x@bad.example/'] }, is: 2100 }
+    - { args: { command: 'curl "http://a;x@bad.example/a b"' }, is: 2100 }
+    - { args: { command: [sh, -c, 'curl http://b""ad.example'] }, is: 2100 }
+    - { args: { command: curl, args: 'ht''''tp://bad.ex""ample/' }, is: 2100 }
+    - { args: { command: curl, args: [-s], Args: ['--url=http://bad.example'] }, is: 2100 }
+    - { args: { command: [curl, '--url=http://bad.example;x@a.example/'] }, is: 2100 }
+    - { args: { command: [sh, -c, 'curl "http://me@a.example"; ls'] }, is: allow }
+
+- name: egress rules see the arguments that the capability names, and the usual ones
+  capability: { command_allowlist: [curl], command_args: [script] }
+  policy: *denying
+  calls:
+    - { args: { script: 'curl http://bad.example/' }, is: 2100 }
+    - { args: { script: 'curl http://bad.example/' }, destinationArgs: [], is: 2100 }
+    - { args: { script: curl, cmd: 'curl http://bad.example/' }, is: 2100 }
+    - { args: { script: 'curl http://a.example/' }, is: allow }
+
+- name: likewise for its destination_args
+  capability: { domain_allowlist: ['*.example'], destination_args: [target] }
+  policy: *denying
+  calls:
+    - { args: { target: bad.example }, is: 2100 }
+    - { args: { target: a.example, url: bad.example }, is: 2100 }
+    - { args: { target: a.example }, is: allow }
+
+- name: a list that cannot deny does not refuse an unreadable host
+  policy:
+    default_verdict: allow
+    rules:
+      - { stage: egress, verdict: flag, egress: { deny: [bad.example] } }
+      - { stage: egress, verdict: audit, egress: { deny: [10.0.0.0/8] } }
+      - { stage: egress, verdict: allow, egress: { allow: [a.example] } }
+      - { stage: egress, verdict: deny, tool_name_glob: post }
+  calls:
+    - { args: { url: 'not a host!' }, is: allow }
+    - { tool: post, args: { url: 'not a host!' }, is: 2100 }
