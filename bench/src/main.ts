@@ -1,9 +1,10 @@
 import { availableParallelism, cpus } from 'node:os';
 import { scenarios } from './scenarios/index.ts';
 
-const asked = process.argv.slice(2);
+const asked = process.argv.slice(2).filter((argument) => argument !== '--quick');
+process.env['CALLWARD_LOG_LEVEL'] ??= 'warn';
 if (asked.some((name) => !Object.hasOwn(scenarios, name))) {
-  console.error(`usage: npm run bench -- [${Object.keys(scenarios).join('] [')}]`);
+  console.error(`usage: npm run bench -- [--quick] [${Object.keys(scenarios).join('] [')}]`);
   process.exit(2);
 }
 

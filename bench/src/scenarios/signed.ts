@@ -3,6 +3,7 @@ import { startCallward } from '../harness/callward.ts';
 import { compare, report } from '../harness/compare.ts';
 import { startProgram } from '../harness/programs.ts';
 import { rulesThatMiss } from '../harness/rules.ts';
+import { scaled } from '../harness/scale.ts';
 import type { Scenario } from '../harness/scenario.ts';
 
 const LOADS = [
@@ -40,6 +41,6 @@ export const signed: Scenario = async (own) => {
       { name: 'floor', urls: [floor.url], pids: floorPids, prepare: shots },
       callward.contender('Callward', shots, { upstream: upstream.pid }),
     ];
-    report(`Signed calls: ${title}`, await compare(contenders, calls, connections));
+    report(`Signed calls: ${title}`, await compare(contenders, scaled(calls), connections));
   }
 };

@@ -1,4 +1,5 @@
 import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
+import { InFlight } from '#service';
 import type { Bus } from './bus.ts';
 
 /** `refused`: certainly not stored. `unknown`: no clear answer came, so it may be stored. */
@@ -30,7 +31,7 @@ interface Publication {
  */
 export class Publisher {
   readonly #inbox = `${createInbox()}.`;
-  readonly #sent = new Map<number, Publication>();
+  readonly #sent = new InFlight<Publication>();
   readonly #sweeper = setInterval(() => this.#giveUpOn(performance.now()), 250).unref();
   #queued: Publication[] = [];
   #listeningOn?: NatsConnection;

@@ -1,3 +1,4 @@
+export { InFlight } from './in-flight.ts';
 export { log } from './log.ts';
 export { nestLogger } from './nest-logger.ts';
 export { Problem, type RelayedReply, type RelayedRequest } from './problem.ts';

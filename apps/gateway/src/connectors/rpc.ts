@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
+import { InFlight } from '#service';
 import { ReplyIdScanner } from './reply-id-scanner.ts';
 import { type Answer, Failure, type Receiver, type Transport } from './transport.ts';
 
@@ -35,7 +36,7 @@ export class Rpc implements Receiver {
   readonly transport: Transport;
   /** When the server last sent a message. */
   heardAt = 0;
-  private readonly pending = new Map<number, Pending>();
+  private readonly pending = new InFlight<Pending>();
   // Those of `pending` that may take more than the usual budget: a few handshakes and lists.
   private readonly generous = new Set<Pending>();
   private lastId = 0;
@@ -83,7 +84,7 @@ export class Rpc implements Receiver {
 
   /** Resolves when no request with this budget is waiting. */
   async settled(budget: Budget): Promise<void> {
-    while ([...this.pending.values()].some((pending) => pending.budget === budget)) await sleep(SWEEP_MS);
+    while ([...this.pending].some(([, pending]) => pending.budget === budget)) await sleep(SWEEP_MS);
   }
 
   receive(text: string, bytes: number, depth = this.usual.depth): boolean {
@@ -124,7 +125,7 @@ export class Rpc implements Receiver {
     if (this.lostBecause) return;
     this.lostBecause = reason;
     clearInterval(this.sweeper);
-    for (const id of this.pending.keys()) this.abandon(id, new Failure('broken', reason));
+    for (const [id] of this.pending) this.abandon(id, new Failure('broken', reason));
     this.listener.lost(reason);
   }
 
