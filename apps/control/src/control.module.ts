@@ -3,7 +3,7 @@ import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { HealthController, ProblemException, ProblemFilter, ProblemInterceptor, Readiness } from '#http';
 import { Authenticator } from '#operator-auth';
 import { Problem } from '#service';
-import { AccessGuard } from './access/access.ts';
+import { AccessGuard } from './access/access.guard.ts';
 import { ConfigFile } from './config-file/config-file.ts';
 import { EventsController } from './events/events.controller.ts';
 import { EventsService } from './events/events.service.ts';

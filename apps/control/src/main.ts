@@ -4,6 +4,7 @@ import { OutboxModule } from '#outbox';
 import type { StartService } from '#service';
 import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
 import { ControlModule } from './control.module.ts';
+import { useExactJson } from './exact-json.ts';
 import { setFirstAdminKey } from './keys/first-admin-key.ts';
 
 const BODY_LIMIT = 4 * 2 ** 20;
@@ -14,6 +15,7 @@ export const start: StartService = async (options) => {
     { module: ControlModule, imports: [OutboxModule.forRoot(options)] },
     BODY_LIMIT,
   );
+  useExactJson(app.getHttpAdapter().getInstance());
   const configFile = app.get(ConfigFile);
   await setFirstAdminKey(app.get(DataSource), options.adminToken);
   await configFile.apply(content);

@@ -9,6 +9,7 @@ export const EVENT_TYPES = [
   'SessionRevoked',
   'TokenIssued',
   'ConfigChanged',
+  'HaltChanged',
 ] as const;
 
 /** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
@@ -61,6 +62,9 @@ export const eventSchema = z.object({
   public_key: text('The public key of the session'),
   expires_at: text('When the session or token ends'),
   security_token: text('The token that was issued; it is of no use without the private key'),
+
+  connector: text('The connector'),
+  halted: z.boolean().optional().describe('Whether it is halted from now on'),
 
   action: z.enum(['created', 'updated', 'deleted']).optional().describe('What happened to the object'),
   object: text('The kind of object that changed'),

@@ -25,6 +25,7 @@ export class Authenticator {
       workspace: key.workspace,
       role: key.role as Role,
       scopes: key.scopes,
+      contexts: key.contexts,
     };
   }
 }

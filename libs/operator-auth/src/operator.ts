@@ -1,6 +1,10 @@
-export const ROLES = ['member', 'developer', 'admin'] as const;
+/** Each may do all that the one before may. */
+const RANKS = ['member', 'developer', 'admin'] as const;
+/** A launcher has no rank: it opens sessions in its `contexts`, ends its own, and does nothing else. */
+export const ROLES = ['launcher', ...RANKS] as const;
 export const SCOPES = ['seal.session.create'] as const;
 
+export type Rank = (typeof RANKS)[number];
 export type Role = (typeof ROLES)[number];
 export type Scope = (typeof SCOPES)[number];
 
@@ -12,9 +16,11 @@ export interface Operator {
   workspace: string;
   role: Role;
   scopes: readonly string[];
+  /** Of a launcher: the contexts in which it may open sessions. */
+  contexts: readonly string[];
 }
 
-export function hasRole(operator: Operator, least: Role): boolean {
+export function hasRole(operator: Operator, least: Rank): boolean {
   return ROLES.indexOf(operator.role) >= ROLES.indexOf(least);
 }
 

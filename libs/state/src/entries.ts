@@ -31,6 +31,8 @@ export interface Entries {
   policy: StoredPolicy;
   /** By name. */
   workspace: { default_policy_id: number | null };
+  /** By `haltId`. The halt of a session ends when the session does. */
+  halt: { expires_at?: number };
   /** By key id. */
   token_key: TokenKeyEntry;
   /** One entry, `applied`: which config file's contexts and policies are in force. */
@@ -47,6 +49,18 @@ export const MAX_ENTRY_BYTES = 1_000_000;
 
 export function scopedId(workspace: string, name: string): string {
   return `${workspace}.${name}`;
+}
+
+/** With neither a connector nor a session, the whole workspace. */
+export interface HaltTarget {
+  workspace: string;
+  connector?: string;
+  session_id?: string;
+}
+
+export function haltId({ workspace, connector, session_id }: HaltTarget): string {
+  if (session_id !== undefined) return `${workspace}.session.${session_id}`;
+  return connector === undefined ? workspace : `${workspace}.connector.${connector}`;
 }
 
 export function keyOf({ kind, id }: Pick<EntryChange, 'kind' | 'id'>): string {

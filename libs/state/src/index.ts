@@ -4,6 +4,8 @@ export {
   encodeEntry,
   type Entries,
   type EntryChange,
+  haltId,
+  type HaltTarget,
   KEEP_EXPIRED_MS,
   keyOf,
   MAX_ENTRY_BYTES,

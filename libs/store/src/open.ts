@@ -7,6 +7,7 @@ import { SessionRow } from './entities/session.ts';
 import { WorkspaceRow } from './entities/workspace.ts';
 import { lock } from './lock.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
+import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
 
 /** Waits until Postgres answers, and brings the schema up to date. Any number of services may do so at once. */
 export function openStore(url: string | undefined): Promise<DataSource> {
@@ -16,7 +17,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
       type: 'postgres',
       url,
       entities: [ApiKeyRow, ContextRow, PolicyRow, RuleRow, SessionRow, WorkspaceRow],
-      migrations: [FirstSchema1798848000000],
+      migrations: [FirstSchema1798848000000, Halts1798848003000],
       applicationName: 'callward',
       installExtensions: false,
       connectTimeoutMS: 5000,

@@ -1,14 +1,24 @@
 import { CallwardError, requestJson } from '#client';
 import type { AuditEvent } from '#events';
+import { stringifyJson } from '#json';
 import { Failure, messageOf, UsageError } from '../failure.ts';
 import type { Callward } from '../stack/locate.ts';
 
 type Control = Pick<Callward, 'controlUrl' | 'token'>;
 
 /** One request to the operator API. What goes wrong is thrown in the words and with the exit code for a terminal. */
-export async function askControl<Reply>({ controlUrl, token }: Control, path: string): Promise<Reply> {
+export async function askControl<Reply>(
+  { controlUrl, token }: Control,
+  path: string,
+  method = 'GET',
+  body?: unknown,
+): Promise<Reply> {
   try {
-    return await requestJson<Reply>(controlUrl, `/api/workspace${path}`, { token });
+    return await requestJson<Reply>(controlUrl, `/api/workspace${path}`, {
+      token,
+      method,
+      body: body === undefined ? undefined : stringifyJson(body),
+    });
   } catch (error) {
     if (error instanceof CallwardError) throw new (error.code === 400 ? UsageError : Failure)(error.message);
     throw new Failure(`cannot reach ${controlUrl}: ${messageOf((error as Error).cause ?? error)}`);

@@ -29,6 +29,7 @@ const NOT_FOUND = new Refusal(
   'The session does not exist, or was ended. Open a new one.',
 );
 const EXPIRED = new Refusal('SESSION_INACTIVE', 'The session has expired. Open a new one.');
+const HALTED = new Refusal('SESSION_INACTIVE', 'This session is halted. Stop, and tell your user.');
 
 export function liveSession(
   view: GatewayView,
@@ -38,5 +39,6 @@ export function liveSession(
 ): Session | Refusal {
   const session = view.session(workspace, id);
   if (!session) return NOT_FOUND;
+  if (view.halts.hasSession(session)) return HALTED;
   return now < session.expires_at ? session : EXPIRED;
 }

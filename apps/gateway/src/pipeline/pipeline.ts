@@ -34,7 +34,7 @@ export class Pipeline {
   ) {}
 
   async callTool(call: ToolCall): Promise<ToolReply | Refusal> {
-    // Decide: the session, its context, the firewall.
+    // Decide: the session, halts, its context, the firewall.
     const ruling = await this.#decide(call);
 
     // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
@@ -43,7 +43,7 @@ export class Pipeline {
     if (ruling.refusal) return unrecorded ?? ruling.refusal;
     if (unrecorded && unrecorded !== NOT_ACKNOWLEDGED) return unrecorded;
 
-    // Look again: those were waits, and a session may have ended or a rule changed meanwhile.
+    // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
     const overtaken = unrecorded ?? this.#overtaken(call, ruling);
     if (overtaken) return this.#finish(decided, { answer: overtaken });
 
@@ -57,11 +57,15 @@ export class Pipeline {
 
   async listTools(caller: Caller): Promise<Tool[] | Refusal> {
     const rulebook = (await this.recorder.record(caller)) ?? this.#standing(caller);
-    return rulebook instanceof Refusal ? rulebook : this.judgement.toolsFor(caller.session, rulebook);
+    if (rulebook instanceof Refusal) return rulebook;
+    const tools = await this.judgement.toolsFor(caller.session, rulebook);
+    const view = this.state.view();
+    if (view instanceof Refusal) return view;
+    return tools.filter(({ name }) => !view.halts.refusal(caller.session.workspace, name));
   }
 
   async #decide(call: ToolCall): Promise<Ruling> {
-    const rulebook = this.#standing(call.caller);
+    const rulebook = this.#standing(call.caller, call.tool);
     if (rulebook instanceof Refusal) return { refusal: rulebook };
     try {
       return await this.judgement.rule(call, rulebook);
@@ -72,18 +76,18 @@ export class Pipeline {
   }
 
   /** Whether the caller may be served at this moment, and by which rules. */
-  #standing({ session: { workspace, id }, dispatchBy }: Caller): Rulebook | Refusal {
+  #standing({ session: { workspace, id }, dispatchBy }: Caller, tool?: string): Rulebook | Refusal {
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     const now = Date.now();
     const session = liveSession(view, workspace, id, now);
     if (session instanceof Refusal) return session;
-    return now > dispatchBy ? TOO_LATE : view.rulebook(session);
+    return view.halts.refusal(workspace, tool) ?? (now > dispatchBy ? TOO_LATE : view.rulebook(session));
   }
 
   /** A change of rules stops a call only if the new ones would not send the tool the very same thing. */
-  #overtaken({ caller }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
-    const current = this.#standing(caller);
+  #overtaken({ caller, tool }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
+    const current = this.#standing(caller, tool);
     if (current instanceof Refusal) return current;
     if (current.context === rulebook.context && current.policy === rulebook.policy) return undefined;
     const again = decide(current.context, current.policy, judged);

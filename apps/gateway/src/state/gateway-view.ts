@@ -14,6 +14,7 @@ import {
   type TokenKeyEntry,
   type View,
 } from '#state';
+import { Halts } from './halts.ts';
 
 export interface Session extends SessionEntry {
   /** `allowed_tool_patterns`, compiled. */
@@ -35,6 +36,7 @@ const NO_POLICY = new Refusal('UNAVAILABLE', 'The policy is being replaced, and 
 /** The state as a call needs it: everything is compiled when it arrives, never on the path of a call. */
 export class GatewayView implements View {
   readonly tokenKeys = new Map<string, TokenKeyEntry>();
+  readonly halts = new Halts();
   readonly #sessions = new Map<string, Session>();
   readonly #contexts = new Map<string, { context: CompiledContext; policyId: number | null }>();
   readonly #policies = new Map<number, CompiledPolicy>();
@@ -56,6 +58,8 @@ export class GatewayView implements View {
         return setOrDelete(this.#policies, Number(id), value && compilePolicy(value));
       case 'workspace':
         return setOrDelete(this.#defaultPolicyIds, id, value?.default_policy_id);
+      case 'halt':
+        return setOrDelete(this.halts, id, value);
       case 'token_key':
         return setOrDelete(this.tokenKeys, id, value);
       case 'config':
@@ -77,8 +81,9 @@ export class GatewayView implements View {
   }
 
   dropExpired(now: number): void {
-    for (const entries of [this.#sessions, this.tokenKeys]) {
-      for (const [id, { expires_at }] of entries) if (expires_at + KEEP_EXPIRED_MS < now) entries.delete(id);
+    for (const entries of [this.#sessions, this.tokenKeys, this.halts]) {
+      for (const [id, { expires_at = Infinity }] of entries)
+        if (expires_at + KEEP_EXPIRED_MS < now) entries.delete(id);
     }
   }
 }

@@ -7,6 +7,8 @@ export class ApiKeyRow {
   @Column('text') name!: string;
   @Column('text') role!: string;
   @Column('text', { array: true }) scopes!: string[];
+  /** Of a launcher: the contexts in which it may open sessions. */
+  @Column('text', { array: true }) contexts!: string[];
   /** SHA-256 of the token, in hex. */
   @Column('text') token_hash!: string;
   /** The one key that `CALLWARD_ADMIN_TOKEN` sets. */

@@ -15,6 +15,7 @@ export class FirstSchema1798848000000 implements MigrationInterface {
         name text NOT NULL,
         role text NOT NULL,
         scopes text[] NOT NULL,
+        contexts text[] NOT NULL DEFAULT '{}',
         token_hash text NOT NULL UNIQUE,
         is_first boolean NOT NULL,
         created_at timestamptz NOT NULL

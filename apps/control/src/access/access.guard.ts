@@ -1,0 +1,28 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import { HealthController, ProblemException } from '#http';
+import { Authenticator, hasRole } from '#operator-auth';
+import { Problem } from '#service';
+import { type OperatorRequest, ROUTE, type RouteFacts } from './route.ts';
+
+@Injectable()
+export class AccessGuard implements CanActivate {
+  constructor(
+    private readonly reflector: Reflector,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const role = this.reflector.get<RouteFacts | undefined>(ROUTE, context.getHandler())?.role;
+    if (role === 'public' || context.getClass() === HealthController) return true;
+    const request = context.switchToHttp().getRequest<OperatorRequest>();
+    const operator = await this.authenticator.authenticate(request.headers.authorization);
+    if (operator instanceof Problem) throw new ProblemException(operator);
+
+    if (!role) return false;
+    if (!hasRole(operator, role))
+      throw new ProblemException(new Problem('forbidden', `This needs the role ${role}.`));
+    request.operator = operator;
+    return true;
+  }
+}

@@ -1,0 +1,1 @@
+export { type HaltChange, setHalt } from './set-halt.ts';
