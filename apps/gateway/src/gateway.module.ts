@@ -10,6 +10,7 @@ import { FaultFilter } from './doors/fault.filter.ts';
 import { SignedDoor } from './doors/signed/signed-door.ts';
 import { SignedController } from './doors/signed/signed.controller.ts';
 import { HostResolver } from './egress/resolver.ts';
+import { BearerVerifier } from './identity/bearer-verifier.ts';
 import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
 import { Judgement } from './pipeline/judgement.ts';
@@ -39,6 +40,7 @@ const CLOSING_ORDER = [
   providers: [
     SignedDoor,
     EnvelopeVerifier,
+    BearerVerifier,
     TokenVerifier,
     Pipeline,
     Judgement,

@@ -34,7 +34,7 @@ export const eventSchema = z.object({
   actor: text('The operator who acted'),
 
   call_id: text('Joins a decision to its outcome'),
-  door: z.enum(['signed']).optional().describe('How the call came in'),
+  door: z.enum(['signed', 'mcp', 'hook']).optional().describe('How the call came in'),
   tool_name: text('The tool, as `<connector>.<tool>`'),
   skill: text('The skill that owns the tool'),
   payload_digest: text('SHA-256 of the canonical payload, in hex'),

@@ -1,3 +1,4 @@
+export { createBearerToken, hashBearerToken, readBearerToken } from './bearer.ts';
 export { canonicalJson, canonicalMessage } from './canonical.ts';
 export {
   type Claims,
@@ -10,6 +11,7 @@ export {
 export { type ErrorName, Refusal } from './codes.ts';
 export { type Envelope, FRESHNESS_SECONDS, malformed, PROTOCOL, readEnvelope } from './envelope.ts';
 export {
+  type BearerGrant,
   type ErrorReply,
   errorReply,
   type SessionGrant,

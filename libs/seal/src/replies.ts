@@ -31,6 +31,10 @@ export interface SessionGrant {
   expires_at: string;
 }
 
+export interface BearerGrant extends Omit<SessionGrant, 'security_token'> {
+  bearer_token: string;
+}
+
 export function successReply(payload: JsonObject): SuccessReply {
   return { protocol: PROTOCOL, status: 'success', payload };
 }

@@ -9,7 +9,9 @@ export interface SessionEntry {
   context: string;
   sub: string;
   wid: string;
-  public_key: string;
+  /** A session that signs has a key, a bearer session a hash, and an OAuth caller's neither. */
+  public_key?: string;
+  token_hash?: string;
   allowed_tool_patterns?: string[];
   /** Unix milliseconds, as are all times here. */
   created_at: number;

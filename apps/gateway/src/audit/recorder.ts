@@ -45,6 +45,7 @@ export class Recorder {
 
   /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */
   async record(caller: Caller, event?: AuditEvent): Promise<Refusal | undefined> {
+    if (!event && caller.onceId === undefined) return undefined;
     const madeAt = this.#streamMadeAt;
     if (madeAt === undefined) return NOT_STORED;
     // A stream that was made anew knows nothing of the envelopes that the old one took.

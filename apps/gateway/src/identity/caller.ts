@@ -2,17 +2,32 @@ import type { EventFields, NamedSession } from '#events';
 import { Refusal } from '#seal';
 import type { GatewayView, Session } from '../state/gateway-view.ts';
 
+export type Door = NonNullable<EventFields['door']>;
+
+/** How long a call may take from its check to its dispatch. */
+export const CHECK_TO_DISPATCH_MS = 14_000;
+
 /** An agent that has proved who it is. */
 export interface Caller {
   session: Session;
-  /** What the events of this request say of the caller and of its proof. */
+  /** What the events of this request say of the caller and of its proof. For a bearer, the door sets the digest. */
   evidence: Pick<EventFields, 'door' | 'jti' | 'signature' | 'timestamp' | 'payload_digest'>;
-  /** The request runs only if nothing was yet recorded under this id. */
-  onceId: string;
+  /** The request runs only if nothing was yet recorded under this id. A bearer has none. */
+  onceId?: string;
   /** In Unix milliseconds: the soonest that this request could have been accepted before. */
   validFrom: number;
   /** In Unix milliseconds. Later than this, NATS may have forgotten `onceId`. */
   dispatchBy: number;
+}
+
+/** Whoever holds a token may send the same request twice, so no history is needed to accept it. */
+export function bearerCaller(session: Session, door: Door): Caller {
+  return {
+    session,
+    evidence: { door, payload_digest: undefined },
+    validFrom: Infinity,
+    dispatchBy: Date.now() + CHECK_TO_DISPATCH_MS,
+  };
 }
 
 /** A refusal from the checks of identity, with the session that its token names, if that token is ours. */
@@ -24,7 +39,7 @@ export class Rejection {
   ) {}
 }
 
-const NOT_FOUND = new Refusal(
+export const NOT_FOUND = new Refusal(
   'SESSION_NOT_FOUND',
   'The session does not exist, or was ended. Open a new one.',
 );

@@ -2,11 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { type Claims, type Envelope, FRESHNESS_SECONDS, Refusal } from '#seal';
 import type { GatewayView } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
-import { type Caller, liveSession, Rejection } from './caller.ts';
+import { type Caller, CHECK_TO_DISPATCH_MS, liveSession, Rejection } from './caller.ts';
 import { verifySignature } from './signature.ts';
 import { TokenVerifier } from './token-verifier.ts';
-
-const CHECK_TO_DISPATCH_MS = 14_000;
 
 const TOKEN_EXPIRED = new Refusal('TOKEN_EXPIRED', 'The security token has expired. Get a new one.', {
   reason: 'token_expired',
@@ -61,7 +59,8 @@ function checkEnvelope(
 
   const session = liveSession(view, named.workspace, named.id, now);
   if (session instanceof Refusal) return reject(session);
-  if (session.context !== claims.scp || session.sub !== claims.sub) return reject(CLAIMS_DISAGREE);
+  if (!session.public_key || session.context !== claims.scp || session.sub !== claims.sub)
+    return reject(CLAIMS_DISAGREE);
 
   const digests = verifySignature(envelope, session.public_key);
   if (digests instanceof Refusal) return reject(digests);

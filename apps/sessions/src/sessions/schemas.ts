@@ -25,22 +25,35 @@ function acceptSealNames(input: unknown): unknown {
   return renamed;
 }
 
+const publicKeySchema = z
+  .base64('must be 32 raw bytes in base64')
+  .refine((key) => Buffer.byteLength(key, 'base64') === 32, 'must be 32 raw bytes in base64');
+
+function endSchema(mostHours: number, inWords: string) {
+  return timeSchema
+    .refine((end) => end.getTime() > Date.now(), 'must be in the future')
+    .refine((end) => end.getTime() <= Date.now() + mostHours * HOUR_MS, `must be at most ${inWords} from now`)
+    .default(() => new Date(Date.now() + HOUR_MS));
+}
+
+const anySession = z.strictObject({
+  session_id: nameSchema.default(() => crypto.randomUUID()),
+  security_context: nameSchema,
+  sub: textSchema.optional(),
+  wid: textSchema.optional(),
+  allowed_tool_patterns: z.array(textSchema.pipe(globSchema)).max(1000).optional(),
+});
+
 export const openSessionSchema = z.preprocess(
   acceptSealNames,
-  z.strictObject({
-    session_id: nameSchema.default(() => crypto.randomUUID()),
-    public_key: z
-      .base64('must be 32 raw bytes in base64')
-      .refine((key) => Buffer.byteLength(key, 'base64') === 32, 'must be 32 raw bytes in base64'),
-    security_context: nameSchema,
-    expires_at: timeSchema
-      .refine((end) => end.getTime() > Date.now(), 'must be in the future')
-      .refine((end) => end.getTime() <= Date.now() + 24 * HOUR_MS, 'must be at most 24 hours from now')
-      .default(() => new Date(Date.now() + HOUR_MS)),
-    sub: textSchema.optional(),
-    wid: textSchema.optional(),
-    allowed_tool_patterns: z.array(textSchema.pipe(globSchema)).max(1000).optional(),
-  }),
+  z.discriminatedUnion('auth', [
+    anySession.extend({
+      auth: z.literal('signed').optional(),
+      public_key: publicKeySchema,
+      expires_at: endSchema(24, '24 hours'),
+    }),
+    anySession.extend({ auth: z.literal('bearer'), expires_at: endSchema(90 * 24, '90 days') }),
+  ]),
 );
 
 export const listSessionsSchema = z.strictObject(pageQuery(z.tuple([timeSchema, nameSchema])));

@@ -3,12 +3,13 @@ import { DataSource, IsNull, MoreThan } from 'typeorm';
 import { sessionFields } from '#events';
 import type { Operator } from '#operator-auth';
 import { Outbox } from '#outbox';
-import type { SessionGrant } from '#seal';
+import { type BearerGrant, createBearerToken, hashBearerToken, type SessionGrant } from '#seal';
 import { Problem } from '#service';
+import { revokeSession, stageSession } from '#session-records';
 import { ContextRow, pageOf, SessionRow } from '#store';
 import { TokenIssuer } from '../tokens/token-issuer.ts';
 import type { ListSessions, OpenSession } from './schemas.ts';
-import { describeSession, sessionEntry } from './session-views.ts';
+import { describeSession } from './describe.ts';
 
 const NO_SUCH_SESSION = new Problem('not_found', 'There is no such session.');
 
@@ -20,9 +21,10 @@ export class SessionsService {
     private readonly tokens: TokenIssuer,
   ) {}
 
-  async open(operator: Operator, request: OpenSession): Promise<SessionGrant | Problem> {
+  async open(operator: Operator, request: OpenSession): Promise<SessionGrant | BearerGrant | Problem> {
     const session = newSession(operator, request);
-    const { grant, event: tokenIssued } = await this.tokens.issue(session);
+    const { grant, event: tokenIssued } =
+      request.auth === 'bearer' ? issueBearer(session) : await this.tokens.issue(session);
     return this.outbox.write(async (change) => {
       const { tx } = change;
       if (!(await tx.existsBy(ContextRow, { workspace: session.workspace, name: session.context }))) {
@@ -33,15 +35,15 @@ export class SessionsService {
       const { raw } = (await insert.orIgnore().returning('id').execute()) as { raw: unknown[] };
       if (raw.length === 0) return new Problem('conflict', `The session id "${session.id}" has been used.`);
 
-      change.stage(sessionEntry(session), session.expires_at);
+      stageSession(change, session);
       change.emit({
         type: 'SessionCreated',
         ...sessionFields(session),
         actor: operator.name,
-        public_key: request.public_key,
+        public_key: session.public_key ?? undefined,
         expires_at: grant.expires_at,
       });
-      change.emit(tokenIssued);
+      if (tokenIssued) change.emit(tokenIssued);
       return grant;
     });
   }
@@ -70,15 +72,8 @@ export class SessionsService {
   /** Safe to repeat: a second call, too, returns only when every replica refuses the session. */
   revoke({ workspace, name }: Operator, id: string) {
     return this.outbox.write(async (change) => {
-      const where = { workspace, id };
-      const session = await change.tx.findOne(SessionRow, { where, lock: { mode: 'pessimistic_write' } });
-      if (!session) return NO_SUCH_SESSION;
-      if (!session.revoked_at) {
-        await change.tx.update(SessionRow, where, { public_key: null, revoked_at: new Date() });
-        change.emit({ type: 'SessionRevoked', ...sessionFields(session), actor: name });
-      }
-      change.stage(sessionEntry({ ...session, public_key: null }), session.expires_at);
-      return { status: 'success', session_id: id };
+      const found = await revokeSession(change, { workspace, id }, { actor: name });
+      return found ? { status: 'success', session_id: id } : NO_SUCH_SESSION;
     });
   }
 }
@@ -90,11 +85,21 @@ function newSession(operator: Operator, request: OpenSession): SessionRow {
     context: request.security_context,
     sub: request.sub ?? operator.name,
     wid: request.wid ?? request.session_id,
-    public_key: request.public_key,
+    auth: request.auth ?? 'signed',
+    public_key: request.auth === 'bearer' ? null : request.public_key,
+    token_hash: null,
     allowed_tool_patterns: request.allowed_tool_patterns ?? null,
     opened_by: operator.id,
     created_at: new Date(),
     expires_at: request.expires_at,
     revoked_at: null,
   };
+}
+
+function issueBearer(session: SessionRow): { grant: BearerGrant; event?: undefined } {
+  const { workspace, id } = session;
+  const bearer_token = createBearerToken(workspace, id);
+  session.token_hash = hashBearerToken(bearer_token);
+  const expires_at = session.expires_at.toISOString();
+  return { grant: { status: 'success', session_id: id, execution_id: id, bearer_token, expires_at } };
 }

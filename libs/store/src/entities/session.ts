@@ -8,8 +8,10 @@ export class SessionRow {
   @Column('text') context!: string;
   @Column('text') sub!: string;
   @Column('text') wid!: string;
-  /** Erased when the session is revoked. */
+  @Column('text') auth!: 'signed' | 'bearer' | 'oauth';
+  /** This and `token_hash` are erased when the session is revoked. */
   @Column('text', { nullable: true }) public_key!: string | null;
+  @Column('text', { nullable: true }) token_hash!: string | null;
   @Column('text', { array: true, nullable: true }) allowed_tool_patterns!: string[] | null;
   /** The id of the credential that opened it. */
   @Column('text') opened_by!: string;

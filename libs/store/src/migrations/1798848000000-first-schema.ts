@@ -58,7 +58,9 @@ export class FirstSchema1798848000000 implements MigrationInterface {
         context text NOT NULL,
         sub text NOT NULL,
         wid text NOT NULL,
+        auth text NOT NULL,
         public_key text,
+        token_hash text,
         allowed_tool_patterns text[],
         opened_by text NOT NULL,
         created_at timestamptz NOT NULL,
@@ -67,6 +69,7 @@ export class FirstSchema1798848000000 implements MigrationInterface {
         PRIMARY KEY (workspace, id)
       );
       CREATE INDEX ON sessions (workspace, created_at, id);
+      CREATE INDEX ON sessions (workspace, opened_by, created_at, id);
 
       -- What the state bucket in NATS should hold, and the work still to do to make it so.
       CREATE TABLE state_entries (

@@ -1,0 +1,2 @@
+export { revokeSession } from './revoke.ts';
+export { stageSession } from './stage.ts';
