@@ -13,6 +13,7 @@ import { HostResolver } from './egress/resolver.ts';
 import { BearerVerifier } from './identity/bearer-verifier.ts';
 import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
+import { Claims } from './pipeline/claims.ts';
 import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
 import { Skills } from './pipeline/skills.ts';
@@ -44,6 +45,7 @@ const CLOSING_ORDER = [
     TokenVerifier,
     Pipeline,
     Judgement,
+    Claims,
     LiveState,
     Recorder,
     Rejections,

@@ -14,7 +14,7 @@ const UNSUPPORTED: Record<string, readonly string[]> = {
     'audit',
   ],
   'connectors.*': ['pin', 'strict', 'oauth', 'sampling', 'roots'],
-  'connectors.*.tools.*': ['cost_cents', 'present', 'input_firewall', 'sandbox'],
+  'connectors.*.tools.*': ['present', 'input_firewall', 'sandbox'],
 };
 
 export function isUnsupported(parent: Path, key: string): boolean {

@@ -4,19 +4,21 @@ import type { Call } from './call/call.ts';
 import { withDefaults } from './call/defaults.ts';
 import { checkContext, type ContextCheck } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
+import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { judgeEgress } from './firewall/egress.ts';
 import { Judgement, type Ruling } from './firewall/judgement.ts';
 import { judgeStage } from './firewall/stages.ts';
 
 export interface Decision extends Ruling {
-  /** Set exactly when the verdict is `deny`. */
+  /** Set exactly when the verdict is `deny`. Without it, a hold, a cap or a rate limit may still stop the call. */
   refusal?: Refusal;
   /** The pattern of the capability or deny-list entry that decided. */
   capability?: string;
   /** What to send to the tool: cleaned, or else the call's own object. */
   args: JsonObject;
   maxResponseSize?: number;
+  rateLimits: readonly RateLimit[];
   /** Host names to resolve, before deciding the same call again with their `addresses`. */
   unresolved: readonly string[];
 }
@@ -50,10 +52,19 @@ function decision(
   args: JsonObject,
   unresolved: readonly string[] = NONE,
 ): Decision {
-  const { refusal, capability, maxResponseSize } = check;
-  const { verdict, stage, rule, reason, flags } = ruling;
+  const { refusal, capability, maxResponseSize, rateLimits = NONE } = check;
+  const { verdict, stage, rule, reason, flags, cap } = ruling;
   if (refusal)
-    return { verdict: 'deny', refusal, reason: refusal.message, flags, capability, args, unresolved };
+    return {
+      verdict: 'deny',
+      refusal,
+      reason: refusal.message,
+      flags,
+      capability,
+      args,
+      rateLimits,
+      unresolved,
+    };
   const blocked = verdict === 'deny' ? blockedBy(ruling) : undefined;
   return {
     verdict,
@@ -62,9 +73,11 @@ function decision(
     rule,
     reason,
     flags,
+    cap,
     capability,
     args,
     maxResponseSize,
+    rateLimits,
     unresolved,
   };
 }

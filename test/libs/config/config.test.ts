@@ -205,8 +205,8 @@ limit: {}
     ['webhooks: {}', 'webhooks: not supported in this release'],
     ['connectors: { a: { command: x, pin: false } }', 'pin: not supported in this release'],
     [
-      'connectors: { a: { command: x, tools: { t: { cost_cents: 1 } } } }',
-      'cost_cents: not supported in this release',
+      'connectors: { a: { command: x, tools: { t: { cost_cents: -1 } } } }',
+      'connectors.a.tools.t.cost_cents: ',
     ],
   ])('%j is refused: %s', (text, message) => {
     expect(faults(text)).toContainEqual(expect.stringContaining(message));

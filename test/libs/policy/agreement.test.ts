@@ -24,18 +24,23 @@ const rule = partial(
   {
     priority: fc.integer({ min: -2, max: 2 }),
     stage: oneOf('', 'mcp', 'egress', 'egress', 'result', 'inbound'),
-    verdict: oneOf('allow', 'audit', 'flag', 'deny', 'sanitize'),
+    verdict: oneOf('allow', 'audit', 'flag', 'deny', 'sanitize', 'pending_approval', 'cap_cost'),
+    cap_cost_cents: oneOf(0, 0.5, 7),
     tool_name_glob: glob,
     skill_name_glob: oneOf('', '*', 'fs.*', 'read'),
     args_match: fc.record({ clauses: some(clause, 2) }),
     egress: fc.record({ allow: hosts, deny: hosts }),
   },
   'verdict',
-).map((fields) => ({
-  ...fields,
-  egress: fields.stage === 'egress' ? fields.egress : undefined,
-  sanitize: fields.verdict === 'sanitize' ? { presets: ['email'] } : undefined,
-}));
+  'cap_cost_cents',
+)
+  .filter(({ verdict, stage }) => !/pending|cap/.test(verdict) || !/egress|result/.test(stage))
+  .map((fields) => ({
+    ...fields,
+    cap_cost_cents: fields.verdict === 'cap_cost' ? fields.cap_cost_cents : undefined,
+    egress: fields.stage === 'egress' ? fields.egress : undefined,
+    sanitize: fields.verdict === 'sanitize' ? { presets: ['email'] } : undefined,
+  }));
 
 const policy = fc.record({
   default_verdict: oneOf('allow', 'audit', 'deny'),
@@ -56,14 +61,20 @@ test('a compiled policy agrees with a naive first-match evaluator', () => {
       const stored = storedPolicyOf(written);
       const compiled = compilePolicy({ ...stored, rules: stored.rules.toReversed() });
       for (const one of calls) {
-        const { verdict, stage, rule: decider, flags } = decide(context, compiled, one);
-        const found = { verdict, stage, rule: decider?.id, flags: flags.map(({ id }) => id) };
+        const { verdict, stage, rule: decider, flags, cap } = decide(context, compiled, one);
+        const found = {
+          verdict,
+          stage,
+          rule: decider?.id,
+          flags: flags.map(({ id }) => id),
+          cap: cap?.rule.id,
+        };
         expect(found).toEqual(evaluateNaively(stored, one));
         seen.add(`${verdict} at ${stage}`);
       }
     }),
     { seed: 1, numRuns: 400 },
   );
-  // Every verdict at both stages, but for an allow at egress, which is never the strictest.
-  expect(seen.size).toBe(7);
+  // Every verdict at both stages, but for an allow at egress, which is never the strictest, and a hold there.
+  expect(seen.size).toBe(8);
 });

@@ -43,7 +43,11 @@ function matches(rule, stage, { tool, skill, args }, host) {
 }
 
 export function evaluateNaively(policy, call) {
-  const rules = policy.rules.toSorted((a, b) => a.priority - b.priority || a.id - b.id);
+  const ordered = policy.rules.toSorted((a, b) => a.priority - b.priority || a.id - b.id);
+  const rules = ordered.filter((rule) => rule.verdict !== 'cap_cost');
+  const [cap] = ordered
+    .filter((rule) => rule.verdict === 'cap_cost' && matches(rule, 'mcp', call))
+    .sort((a, b) => a.cap_cost_cents - b.cap_cost_cents);
   const allowsEgress = rules.some((rule) => rule.stage === 'egress' && rule.verdict === 'allow');
   const flags = new Set();
   const findings = [];
@@ -55,9 +59,9 @@ export function evaluateNaively(policy, call) {
     findings.push({ verdict: first?.verdict ?? fallback, stage, rule: first?.id });
     if (findings.at(-1).verdict === 'deny') break;
   }
-  const [strictest] = ['deny', 'sanitize', 'audit', 'allow'].flatMap((verdict) =>
+  const [strictest] = ['deny', 'pending_approval', 'sanitize', 'audit', 'allow'].flatMap((verdict) =>
     findings.filter((finding) => finding.verdict === verdict),
   );
   const verdict = policy.shadow_mode && strictest.verdict !== 'allow' ? 'audit' : strictest.verdict;
-  return { ...strictest, verdict, flags: [...flags] };
+  return { ...strictest, verdict, flags: [...flags], cap: cap?.id };
 }

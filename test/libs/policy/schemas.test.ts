@@ -73,6 +73,30 @@ test.each([
   expect(faults(contextSchema, capability(fields))).toEqual([path]);
 });
 
+test.each([
+  [{ verdict: 'cap_cost' }, 'cap_cost_cents'],
+  [{ verdict: 'cap_cost', cap_cost_cents: -1 }, 'cap_cost_cents'],
+  [{ verdict: 'cap_cost', cap_cost_cents: '5' }, 'cap_cost_cents'],
+  [{ verdict: 'deny', cap_cost_cents: 5 }, 'cap_cost_cents'],
+  [{ verdict: 'cap_cost', cap_cost_cents: 5, stage: 'result' }, 'stage'],
+  [{ verdict: 'pending_approval', stage: 'egress' }, 'stage'],
+  [{ verdict: 'pending_approval', stage: 'result' }, 'stage'],
+])('the hold or cap %j is refused', (rule, path) => {
+  expect(faults(ruleSchema, rule)).toEqual([path]);
+});
+
+test('a cap may be spelled as money is', () => {
+  const rule = { verdict: 'cap_cost', cap_cost_cents: new ExactNumber('0.50') };
+  expect(ruleSchema.parse(rule).cap_cost_cents).toBe(0.5);
+});
+
+test('a rate limit needs a number of calls, a window and a known scope', () => {
+  const rate_limit = { calls: 0, per: 'user' };
+  expect(faults(contextSchema, { name: 'c', rate_limit })).toEqual(
+    ['calls', 'per_seconds', 'per'].map((field) => `rate_limit.${field}`),
+  );
+});
+
 test('all faults come together', () => {
   const rules = [
     { verdict: 'sanitize', priority: 'high', egress: {}, ...clause({ path: 'a', op: 'in' }) },
@@ -92,14 +116,9 @@ test('all faults come together', () => {
 });
 
 test.each([
-  [ruleSchema, { verdict: 'pending_approval' }],
-  [ruleSchema, { verdict: 'cap_cost' }],
-  [ruleSchema, { verdict: 'deny', cap_cost_cents: 5 }],
   [ruleSchema, { verdict: 'deny', sequence: {} }],
   [ruleSchema, { verdict: 'deny', stage: 'inbound' }],
   [ruleSchema, { verdict: 'deny', stage: 'response' }],
-  [contextSchema, { name: 'c', rate_limit: {} }],
-  [contextSchema, capability({ rate_limit: {} })],
 ])('feature %# is refused since nothing would enforce it', (schema, value) => {
   expect(issues(schema, value)).toMatchObject([
     { message: expect.stringContaining('not supported in this release') },

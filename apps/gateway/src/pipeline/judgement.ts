@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, decide, type Decision, mayCall } from '#policy';
+import { type Call, decide, type Decision, mayCall, toMicrocents } from '#policy';
 import { Refusal } from '#seal';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '../egress/resolver.ts';
 import type { Rulebook, Session } from '../state/gateway-view.ts';
+import type { GiveBack } from './claim.ts';
 import { Skills } from './skills.ts';
 import type { ToolCall } from './tool-call.ts';
 
@@ -20,6 +21,10 @@ export interface Permit extends Grounds {
   judged: Call;
   rulebook: Rulebook;
   decision: Decision;
+  /** What the call adds to the session's spend. */
+  microcents: number;
+  /** Set once the call has claimed something. */
+  giveBack?: GiveBack;
 }
 
 /** What was decided about a call, with the grounds that its event gives. */
@@ -39,7 +44,13 @@ export class Judgement {
     private readonly resolver: HostResolver,
   ) {}
 
-  async rule({ caller: { session }, tool: name, args }: ToolCall, rulebook: Rulebook): Promise<Ruling> {
+  async rule(toolCall: ToolCall, rulebook: Rulebook): Promise<Ruling> {
+    const {
+      caller: { session },
+      tool: name,
+      args,
+      reportedCents = 0,
+    } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
 
     const tool = await this.connectors.find(session.workspace, name);
@@ -61,9 +72,9 @@ export class Judgement {
 
     // The rules speak first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, rulebook, decision };
-    return tool instanceof Refusal
-      ? { refusal: tool, skill }
-      : { tool, judged: call, skill, rulebook, decision };
+    if (tool instanceof Refusal) return { refusal: tool, skill };
+    const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
+    return { tool, judged: call, skill, rulebook, decision, microcents };
   }
 
   /** The tools that this session's context could allow. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
 import { decide } from '#policy';
@@ -11,8 +10,10 @@ import { type Caller, liveSession } from '../identity/caller.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import { decisionEvent, outcomeEvent } from './call-events.ts';
+import { Claims } from './claims.ts';
 import { Judgement, type Permit, type Ruling } from './judgement.ts';
 import { present, type Presented } from './present.ts';
+import { meetsTerms } from './terms.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
@@ -23,36 +24,60 @@ const RULES_CHANGED = new Refusal(
 const NOT_JUDGED = new Refusal('UNAVAILABLE', 'The gateway failed to judge this call, and nothing ran.');
 const NOT_PRESENTED = new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');
 
+/** A call that may run now, and its stored decision. */
+export interface Authorized {
+  permit: Permit;
+  decided: AuditEvent;
+}
+
 /** The path of a call. A door identifies the caller, and every door then comes here. */
 @Injectable()
 export class Pipeline {
   constructor(
     private readonly state: LiveState,
     private readonly judgement: Judgement,
+    private readonly claims: Claims,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
   ) {}
 
   async callTool(call: ToolCall): Promise<ToolReply | Refusal> {
+    const authorized = await this.authorize(call);
+    if (authorized instanceof Refusal) return authorized;
+    const { permit, decided } = authorized;
+
+    // Dispatch, present the result, and record the outcome without waiting.
+    const startedAt = performance.now();
+    const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args });
+    if (returned instanceof Refusal) {
+      if (returned.name === 'UNAVAILABLE') await permit.giveBack?.();
+      return this.#finish(decided, { answer: returned }, { startedAt });
+    }
+    const { reply, bytes } = returned;
+    return this.#finish(decided, presentOrWithhold(permit, reply, bytes), { startedAt, bytes });
+  }
+
+  /** All that comes before dispatch. The answer holds only for the present turn of the event loop. */
+  async authorize(call: ToolCall): Promise<Authorized | Refusal> {
     // Decide: the session, halts, its context, the firewall.
-    const ruling = await this.#decide(call);
+    let ruling = await this.#decide(call);
+
+    // Claim what replicas share: rate limits, spend, an approval.
+    if (!ruling.refusal && this.claims.areNeededBy(ruling)) ruling = await this.claims.take(call, ruling);
 
     // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
     const decided = decisionEvent(call, ruling);
     const unrecorded = await this.recorder.record(call.caller, decided);
     if (ruling.refusal) return unrecorded ?? ruling.refusal;
-    if (unrecorded && unrecorded !== NOT_ACKNOWLEDGED) return unrecorded;
 
     // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
-    const overtaken = unrecorded ?? this.#overtaken(call, ruling);
-    if (overtaken) return this.#finish(decided, { answer: overtaken });
+    const stopped = unrecorded ?? this.#overtaken(call, ruling);
+    if (!stopped) return { permit: ruling, decided };
 
-    // Dispatch, present the result, and record the outcome without waiting.
-    const startedAt = performance.now();
-    const returned = await ruling.tool.call({ ...call.params, arguments: ruling.decision.args });
-    if (returned instanceof Refusal) return this.#finish(decided, { answer: returned }, { startedAt });
-    const { reply, bytes } = returned;
-    return this.#finish(decided, presentOrWithhold(ruling, reply, bytes), { startedAt, bytes });
+    // A call that will not run uses up nothing.
+    if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED) this.#finish(decided, { answer: stopped });
+    await ruling.giveBack?.();
+    return stopped;
   }
 
   async listTools(caller: Caller): Promise<Tool[] | Refusal> {
@@ -85,14 +110,13 @@ export class Pipeline {
     return view.halts.refusal(workspace, tool) ?? (now > dispatchBy ? TOO_LATE : view.rulebook(session));
   }
 
-  /** A change of rules stops a call only if the new ones would not send the tool the very same thing. */
+  /** A change of rules stops a call only if the new ones ask for more, or would send the tool something else. */
   #overtaken({ caller, tool }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
     const current = this.#standing(caller, tool);
     if (current instanceof Refusal) return current;
     if (current.context === rulebook.context && current.policy === rulebook.policy) return undefined;
     const again = decide(current.context, current.policy, judged);
-    const same = again.unresolved.length === 0 && isDeepStrictEqual(again.args, decision.args);
-    return again.refusal ?? (same ? undefined : RULES_CHANGED);
+    return again.refusal ?? (meetsTerms(decision, again) ? undefined : RULES_CHANGED);
   }
 
   #finish(decided: AuditEvent, presented: Presented, dispatch?: Parameters<typeof outcomeEvent>[2]) {

@@ -9,6 +9,8 @@ export interface ToolCall {
   args: JsonObject;
   /** The whole of the request's `params`, so that what the pipeline does not act on reaches the tool. */
   params: JsonObject;
+  /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
+  reportedCents?: number;
 }
 
 /** What the tool answered, less the JSON-RPC id. */

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
-import { argumentNamesSchema, destinationSchema, globSchema, nameSchema } from '#policy';
+import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSchema } from '#policy';
 import type { Path } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
 import { workspaceSchema } from './workspace.ts';
 
 const toolSettings = z.strictObject({
+  cost_cents: centsSchema.optional(),
   destination_args: argumentNamesSchema.optional(),
   destinations: z.array(destinationSchema).optional(),
 });

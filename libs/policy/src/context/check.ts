@@ -4,12 +4,14 @@ import type { Call } from '../call/call.ts';
 import { checkSpelling } from '../call/spelling.ts';
 import type { NamedArguments } from '../network/destinations.ts';
 import type { CompiledContext } from './compile.ts';
+import type { RateLimit } from './rate-limit.ts';
 
 export interface ContextCheck {
   refusal?: Refusal;
   /** The pattern of the capability or deny-list entry that decided. */
   capability?: string;
   maxResponseSize?: number;
+  rateLimits?: readonly RateLimit[];
   named?: NamedArguments;
 }
 
@@ -31,7 +33,8 @@ export function checkContext(context: CompiledContext, call: Call, args: JsonObj
     const refusal = constraint(args, call);
     if (refusal) return { refusal, capability: owner.pattern };
   }
-  return { capability: owner.pattern, maxResponseSize: owner.maxResponseSize, named: owner.named };
+  const { pattern, maxResponseSize, rateLimits, named } = owner;
+  return { capability: pattern, maxResponseSize, rateLimits, named };
 }
 
 /** Whether the context could allow the tool, given the right arguments. */

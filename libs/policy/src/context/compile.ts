@@ -4,6 +4,7 @@ import { commandConstraint } from './command-constraint.ts';
 import type { Constraint } from './constraint.ts';
 import { domainConstraint } from './domain-constraint.ts';
 import { pathConstraint } from './path-constraint.ts';
+import { compileRateLimit, type RateLimit } from './rate-limit.ts';
 import type { SecurityContext } from './schema.ts';
 
 interface ToolPattern {
@@ -15,6 +16,8 @@ interface CompiledCapability extends ToolPattern {
   readonly constraints: readonly Constraint[];
   readonly named: NamedArguments;
   readonly maxResponseSize: number | undefined;
+  /** Its own and its context's. */
+  readonly rateLimits: readonly RateLimit[];
 }
 
 export interface CompiledContext {
@@ -37,6 +40,10 @@ export function compileContext(context: SecurityContext): CompiledContext {
       ),
       named: { hostArgs: capability.destination_args, commandArgs: capability.command_args },
       maxResponseSize: capability.max_response_size,
+      rateLimits: [
+        ...compileRateLimit(capability.rate_limit, context.name, capability.tool_pattern),
+        ...compileRateLimit(context.rate_limit, context.name),
+      ],
     })),
   };
 }

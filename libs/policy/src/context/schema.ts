@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
-import { DESPITE_OTHER_FAULTS, readable, unsupported } from '../validation.ts';
+import { DESPITE_OTHER_FAULTS, readable } from '../validation.ts';
 import { readPathGlob } from './path-glob.ts';
 import { readFolder } from './path.ts';
+import { rateLimitSchema } from './rate-limit.ts';
 
 const word = z
   .string()
@@ -40,7 +41,7 @@ const capabilitySchema = z
     domain_allowlist: z.array(hostEntrySchema).optional(),
     destination_args: argumentNamesSchema.optional(),
     max_response_size: z.int().positive().optional(),
-    rate_limit: unsupported('rate_limit'),
+    rate_limit: rateLimitSchema.optional(),
   })
   .superRefine((capability, context) => {
     const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
@@ -66,7 +67,7 @@ export const contextSchema = z.strictObject({
   policy: nameSchema.optional(),
   deny_list: z.array(globSchema).default([]),
   capabilities: z.array(capabilitySchema).default([]),
-  rate_limit: unsupported('rate_limit'),
+  rate_limit: rateLimitSchema.optional(),
 });
 
 export type Capability = z.infer<typeof capabilitySchema>;

@@ -1,10 +1,11 @@
 import type { Json } from '#json';
 import type { Sanitizer } from '#redaction';
+import type { Cap } from './cap.ts';
 import type { CompiledPolicy } from './compile.ts';
 import type { CompiledRule, RuleRef } from './rule.ts';
 import type { Stage } from './schema.ts';
 
-const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, deny: 3 } as const;
+const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, pending_approval: 3, deny: 4 } as const;
 
 export type Verdict = keyof typeof STRICTNESS;
 
@@ -15,6 +16,7 @@ export interface Ruling {
   /** Never quotes an argument. */
   reason?: string;
   flags: readonly RuleRef[];
+  cap?: Cap;
 }
 
 interface Finding {
@@ -27,6 +29,7 @@ interface Finding {
 /** Gathers what a policy finds about one call, over its stages and destinations. The first strictest finding wins. */
 export class Judgement {
   private strictest: Finding | undefined;
+  private cap: Cap | undefined;
   private readonly flags: RuleRef[] = [];
   private flagged: Set<CompiledRule> | undefined;
   private sanitizers: Set<Sanitizer> | undefined;
@@ -43,20 +46,25 @@ export class Judgement {
     stage: Stage,
     rules: readonly CompiledRule[],
     matches: (rule: CompiledRule) => boolean,
+    governed = false,
   ): boolean {
     for (const rule of rules) {
-      if (!matches(rule)) continue;
+      if (rule.verdict === 'cap_cost' || !matches(rule)) continue;
       if (rule.verdict === 'flag') {
         this.flag(rule);
         continue;
       }
-      // An offered tool has no arguments to clean.
-      const verdict = rule.verdict === 'sanitize' && stage === 'inbound' ? 'deny' : rule.verdict;
+      const verdict = verdictAt(stage, rule.verdict, governed);
       if (rule.sanitizer) (this.sanitizers ??= new Set()).add(rule.sanitizer);
       this.find({ verdict, stage, rule: rule.ref, cause: `rule ${rule.ref.id} matched` });
       return true;
     }
     return false;
+  }
+
+  capBy(stage: Stage, { ref, capMicrocents: microcents }: CompiledRule): void {
+    if (this.cap && this.cap.microcents <= microcents) return;
+    this.cap = { rule: ref, stage, microcents, enforced: !this.policy.shadowMode };
   }
 
   byDefault(stage: Stage, verdict: Verdict): void {
@@ -76,12 +84,12 @@ export class Judgement {
   }
 
   ruling(): Ruling {
-    const { flags, strictest } = this;
+    const { flags, strictest, cap } = this;
     if (!strictest) return { verdict: 'allow', flags };
     const { verdict, stage, rule, cause } = strictest;
     return this.policy.shadowMode && STRICTNESS[verdict] > STRICTNESS.audit
-      ? { verdict: 'audit', stage, rule, reason: `[shadow] would ${verdict}: ${cause}`, flags }
-      : { verdict, stage, rule, reason: cause, flags };
+      ? { verdict: 'audit', stage, rule, reason: `[shadow] would ${verdict}: ${cause}`, flags, cap }
+      : { verdict, stage, rule, reason: cause, flags, cap };
   }
 
   private flag(rule: CompiledRule): void {
@@ -89,4 +97,12 @@ export class Judgement {
     (this.flagged ??= new Set()).add(rule);
     this.flags.push(rule.ref);
   }
+}
+
+function verdictAt(stage: Stage, verdict: Verdict, governed: boolean): Verdict {
+  // An offered tool has no arguments to clean or to review.
+  if (stage === 'inbound' && (verdict === 'sanitize' || verdict === 'pending_approval')) return 'deny';
+  // A governed tool is held when it runs. Any other would run unseen.
+  if (stage === 'response' && verdict === 'pending_approval') return governed ? 'allow' : 'deny';
+  return verdict;
 }

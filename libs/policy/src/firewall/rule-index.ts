@@ -2,7 +2,8 @@ import { type NameTest, wildcardTest } from '../glob.ts';
 import type { CompiledRule } from './rule.ts';
 import type { Stage } from './schema.ts';
 
-export type RulesByStage = Readonly<Record<Stage, readonly CompiledRule[]>>;
+/** Caps stand apart, since they take no part in first-match order. */
+export type RulesByStage = Readonly<Record<Stage | 'caps', readonly CompiledRule[]>>;
 
 // Agents choose the names, so what is remembered has a budget, in about the bytes it takes.
 const MEMORY_BUDGET = 8 * 1024 * 1024;
@@ -40,13 +41,15 @@ export class RuleIndex {
       .flatMap((wildcard) => wildcard.rules)
       .concat(this.exact.get(tool) ?? [])
       .sort((a, b) => a.rank - b.rank);
-    const at = (stage: Stage) => rules.filter((rule) => rule.stages.includes(stage));
+    const at = (stage: Stage) =>
+      rules.filter((rule) => rule.verdict !== 'cap_cost' && rule.stages.includes(stage));
     const byStage = {
       inbound: at('inbound'),
       response: at('response'),
       mcp: at('mcp'),
       egress: at('egress'),
       result: at('result'),
+      caps: rules.filter((rule) => rule.verdict === 'cap_cost'),
     };
 
     if (this.spent > MEMORY_BUDGET) {

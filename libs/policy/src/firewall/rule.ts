@@ -1,5 +1,6 @@
 import type { Json } from '#json';
 import { compileSanitizer, type Sanitizer } from '#redaction';
+import { toMicrocents } from '../cost.ts';
 import { compileGlob, type NameTest } from '../glob.ts';
 import { HostList } from '../network/host-list.ts';
 import { compileClause, type ValueTest } from './clause.ts';
@@ -20,6 +21,8 @@ export interface CompiledRule {
   readonly skill: NameTest | undefined;
   readonly clauses: readonly ValueTest[];
   readonly sanitizer: Sanitizer | undefined;
+  /** Of a `cap_cost` rule. */
+  readonly capMicrocents: number;
   /** The rule covers the hosts that are `listed` and not `exempt`. */
   readonly hosts: { readonly listed: HostList; readonly exempt: HostList } | undefined;
 }
@@ -35,6 +38,7 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
     skill: skill ? compileGlob(skill) : undefined,
     clauses: rule.args_match?.clauses.map(compileClause) ?? [],
     sanitizer: rule.sanitize && compileSanitizer(rule.sanitize),
+    capMicrocents: toMicrocents(rule.cap_cost_cents ?? 0),
     hosts: hostsOf(rule),
   };
 }
@@ -42,6 +46,8 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
 // A plain rule that lets a tool through must not also wave its destinations past the egress rules.
 function stagesOf({ stage, verdict }: StoredRule): Stage[] {
   if (stage) return [stage];
+  if (verdict === 'pending_approval') return ['response', 'mcp'];
+  if (verdict === 'cap_cost') return ['inbound', 'mcp'];
   return verdict === 'deny' ? ['inbound', 'response', 'mcp', 'egress'] : ['inbound', 'response', 'mcp'];
 }
 

@@ -1,6 +1,7 @@
 import { isJsonObject } from '#json';
 import { PRESETS } from '#redaction';
 import { z } from 'zod';
+import { centsSchema } from '../cost.ts';
 import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
@@ -17,10 +18,10 @@ export interface PolicyLimits {
 
 export const DEFAULT_POLICY_LIMITS: PolicyLimits = { maxRules: 10_000, maxRegexBytes: 4096 };
 
-const verdictSchema = z.enum(['allow', 'audit', 'flag', 'deny', 'sanitize'], {
-  error: ({ input }) =>
-    input === 'pending_approval' || input === 'cap_cost' ? `${input} is ${NOT_SUPPORTED}` : undefined,
-});
+const verdictSchema = z.enum(['allow', 'audit', 'flag', 'deny', 'sanitize', 'pending_approval', 'cap_cost']);
+
+/** Where it is too late to hold a call or to spare its cost. */
+const LATE_STAGES: readonly unknown[] = ['response', 'egress', 'result'] satisfies Stage[];
 
 const anyStage = z.enum(['', ...STAGES]);
 const enforcedStage = anyStage.refine(
@@ -46,7 +47,7 @@ function ruleFields(stage: typeof anyStage, maxRegexBytes: number) {
     egress: z
       .strictObject({ allow: z.array(hostEntrySchema).optional(), deny: z.array(hostEntrySchema).optional() })
       .optional(),
-    cap_cost_cents: unsupported('cap_cost_cents'),
+    cap_cost_cents: centsSchema.optional(),
     sequence: unsupported('sequence'),
     notes: z.string().optional(),
   });
@@ -54,13 +55,21 @@ function ruleFields(stage: typeof anyStage, maxRegexBytes: number) {
 
 export type Rule = z.infer<ReturnType<typeof ruleFields>>;
 
-function checkAcrossFields({ stage, verdict, sanitize, egress }: Rule, context: z.RefinementCtx): void {
+function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
+  const { stage, verdict, sanitize, egress, cap_cost_cents: cap } = rule;
   const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
   if (verdict === 'sanitize' && !sanitize?.presets?.length && !sanitize?.custom?.length) {
     refuse(['sanitize'], 'the verdict sanitize needs at least one preset or custom pattern');
   }
   if (verdict !== 'sanitize' && sanitize)
     refuse(['sanitize'], 'has no effect unless the verdict is sanitize');
+  if (verdict === 'cap_cost' && cap === undefined)
+    refuse(['cap_cost_cents'], 'the verdict cap_cost needs a cap');
+  if (verdict !== 'cap_cost' && cap !== undefined)
+    refuse(['cap_cost_cents'], 'has no effect unless the verdict is cap_cost');
+  if ((verdict === 'pending_approval' || verdict === 'cap_cost') && LATE_STAGES.includes(stage)) {
+    refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
+  }
   if (!isJsonObject(egress)) return;
   const covered = verdict === 'allow' ? 'allow' : 'deny';
   if (stage !== 'egress') refuse(['egress'], 'needs "stage: egress"');

@@ -18,7 +18,9 @@ export function judgeStage(
 ): void {
   const { rules: index, defaultVerdict } = judgement.policy;
   const rules = index.forTool(subject.tool);
-  const decided = judgement.firstMatch(stage, rules[stage], (rule) => holds(rule, subject.skill, data));
+  const matches = (rule: CompiledRule) => holds(rule, subject.skill, data);
+  for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) judgement.capBy(stage, cap);
+  const decided = judgement.firstMatch(stage, rules[stage], matches, subject.governed);
   if (decided || stage === 'result') return;
 
   // A default deny leaves to a later stage what that stage may let through.

@@ -1,0 +1,19 @@
+import type { Permit, Ruling } from './judgement.ts';
+import type { ToolCall } from './tool-call.ts';
+
+/** Returns what a call took, because the call will not run. If that fails the claim leaks, which grants nothing. */
+export type GiveBack = () => Promise<unknown>;
+
+export interface Claim {
+  /** The permit as it was, the permit amended, or a refusal. */
+  ruling: Ruling;
+  giveBack?: GiveBack;
+}
+
+/** A step that takes something that all replicas share, such as a slot of a rate limit. */
+export interface Claimant {
+  /** Asked for every permitted call, so it must be quick. */
+  appliesTo(permit: Permit): boolean;
+  /** May throw: the call is then refused as unavailable. */
+  claim(call: ToolCall, permit: Permit): Promise<Claim>;
+}
