@@ -5,6 +5,7 @@ import { Authenticator } from '#operator-auth';
 import { Problem } from '#service';
 import { AccessGuard } from './access/access.guard.ts';
 import { ConfigFile } from './config-file/config-file.ts';
+import { ConnectorsModule } from './connectors/connectors.module.ts';
 import { EventsController } from './events/events.controller.ts';
 import { EventsService } from './events/events.service.ts';
 import { ControlReadiness } from './readiness.ts';
@@ -14,6 +15,7 @@ const validation = new StandardSchemaValidationPipe({
 });
 
 @Module({
+  imports: [ConnectorsModule],
   controllers: [HealthController, EventsController],
   providers: [
     Authenticator,

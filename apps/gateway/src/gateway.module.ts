@@ -13,6 +13,8 @@ import { HostResolver } from './egress/resolver.ts';
 import { BearerVerifier } from './identity/bearer-verifier.ts';
 import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
+import { ConnectorReporter } from './pins/connector-reporter.ts';
+import { Pins } from './pins/pins.ts';
 import { Claims } from './pipeline/claims.ts';
 import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
@@ -27,6 +29,7 @@ import { LiveState } from './state/live-state.ts';
 /** Whatever makes events closes before whatever sends them. */
 const CLOSING_ORDER = [
   Connectors,
+  Pins,
   SessionsRelay,
   Rejections,
   EventQueue,
@@ -47,6 +50,8 @@ const CLOSING_ORDER = [
     Judgement,
     Claims,
     LiveState,
+    Pins,
+    ConnectorReporter,
     Recorder,
     Rejections,
     EventQueue,
@@ -65,7 +70,11 @@ export class GatewayModule implements OnApplicationShutdown {
         { provide: Bus, useFactory: () => new Bus(natsUrl) },
         { provide: Publisher, useFactory: (bus: Bus) => new Publisher(bus), inject: [Bus] },
         { provide: SessionsRelay, useFactory: () => new SessionsRelay(natsUrl) },
-        { provide: Connectors, useFactory: () => new Connectors(settings.connectors, settings.limits) },
+        {
+          provide: Connectors,
+          useFactory: (pins: Pins) => new Connectors(settings.connectors, settings.limits, pins),
+          inject: [Pins],
+        },
         { provide: Skills, useFactory: () => new Skills(settings.skills) },
         { provide: HostResolver, useFactory: () => new HostResolver(settings.dnsServers) },
       ],

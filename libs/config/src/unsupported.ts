@@ -13,7 +13,7 @@ const UNSUPPORTED: Record<string, readonly string[]> = {
     'approvals',
     'audit',
   ],
-  'connectors.*': ['pin', 'strict', 'oauth', 'sampling', 'roots'],
+  'connectors.*': ['strict', 'sampling', 'roots'],
   'connectors.*.tools.*': ['present', 'input_firewall', 'sandbox'],
 };
 

@@ -10,6 +10,7 @@ export const EVENT_TYPES = [
   'TokenIssued',
   'ConfigChanged',
   'HaltChanged',
+  'ToolDefinitionChanged',
 ] as const;
 
 /** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
@@ -36,6 +37,7 @@ export const eventSchema = z.object({
   call_id: text('Joins a decision to its outcome'),
   door: z.enum(['signed', 'mcp', 'hook']).optional().describe('How the call came in'),
   tool_name: text('The tool, as `<connector>.<tool>`'),
+  definition_digest: text("SHA-256 of the tool's definition with its keys sorted, in hex"),
   skill: text('The skill that owns the tool'),
   payload_digest: text('SHA-256 of the canonical payload, in hex'),
   signature: text('The signature of the envelope'),

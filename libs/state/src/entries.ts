@@ -23,6 +23,14 @@ export interface TokenKeyEntry {
   expires_at: number;
 }
 
+export interface PinEntry {
+  digest: string;
+  /** The digests of other definitions, which wait for an admin. Any at all close the tool. */
+  changes: string[];
+  /** By replica: an earlier digest that it still listed when this one was accepted, and may go on with. */
+  lagging: Record<string, string>;
+}
+
 /** Everything that a gateway knows, by kind. Postgres holds the record; a KV bucket carries it to replicas. */
 export interface Entries {
   /** By `scopedId(workspace, id)`. */
@@ -35,6 +43,8 @@ export interface Entries {
   workspace: { default_policy_id: number | null };
   /** By `haltId`. The halt of a session ends when the session does. */
   halt: { expires_at?: number };
+  /** By `scopedId(workspace, connector)`, a dot and the tool's key. */
+  pin: PinEntry;
   /** By key id. */
   token_key: TokenKeyEntry;
   /** One entry, `applied`: which config file's contexts and policies are in force. */

@@ -9,6 +9,7 @@ export {
   KEEP_EXPIRED_MS,
   keyOf,
   MAX_ENTRY_BYTES,
+  type PinEntry,
   scopedId,
   type SessionEntry,
   type TokenKeyEntry,

@@ -23,7 +23,7 @@ interface Copy<V> {
  * renewal began. `awaitReplicas` is the writer's side.
  */
 export class Mirror<V extends View> {
-  readonly #id = crypto.randomUUID();
+  readonly id = crypto.randomUUID();
   readonly #renewing: Repeating;
   #reading?: Copy<V>;
   #leased?: Copy<V> & { until: number };
@@ -51,7 +51,7 @@ export class Mirror<V extends View> {
   async close(): Promise<void> {
     await this.#renewing.stop();
     this.#forget();
-    await this.buckets.leases.erase(this.#id).catch(() => undefined);
+    await this.buckets.leases.erase(this.id).catch(() => undefined);
   }
 
   async #renew(): Promise<void> {
@@ -67,7 +67,7 @@ export class Mirror<V extends View> {
 
   async #register(): Promise<Position> {
     try {
-      await this.buckets.leases.put(this.#id, '');
+      await this.buckets.leases.put(this.id, '');
       return await this.buckets.now();
     } catch (error) {
       await this.buckets.ensure();
@@ -78,7 +78,7 @@ export class Mirror<V extends View> {
   async #openCopy(): Promise<Copy<V>> {
     const { nats } = this.buckets.bus.link;
     if (this.#answeringOn !== nats) {
-      nats.subscribe(replicaSubject(this.#id), {
+      nats.subscribe(replicaSubject(this.id), {
         callback: (error, request) => void (error ?? this.#giveWord(request).catch(() => undefined)),
       });
       this.#answeringOn = nats;

@@ -1,34 +1,61 @@
-import type { ToolSettings } from '#config';
+import type { ConnectorConfig } from '#config';
 import { isJsonObject, type JsonObject, stringifyJson } from '#json';
+import { describeTool, type Sighting } from '#pins';
+import type { Refusal } from '#seal';
 import { log } from '#service';
+import { type ConnectorPins, NOT_PINNED } from '../pins/connector-pins.ts';
 import { type Mirror, mirrorsOf } from './http/mirrored-headers.ts';
 import type { Secrets } from './secrets.ts';
 import { compileToolSettings } from './tool-settings.ts';
-import type { Tool } from './tool.ts';
+import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
 type Call = (name: string, mirrors: readonly Mirror[], params: JsonObject) => ReturnType<Tool['call']>;
 
-/** A connector's tools as last listed. A `Tool` stays the same object for as long as its definition is the same. */
+interface Entry {
+  tool: Tool;
+  text: string;
+  sighting: Sighting;
+}
+
+/**
+ * A connector's tools as last listed, less those that their pins close. A `Tool` stays the same object for as
+ * long as its definition is the same.
+ */
 export class Catalog {
-  private entries = new Map<string, { tool: Tool; text: string }>();
+  private entries = new Map<string, Entry>();
   private complaints = new Set<string>();
   private readonly settingsFor;
 
   constructor(
     private readonly connector: string,
-    private readonly settings: Record<string, ToolSettings>,
+    private readonly config: ConnectorConfig,
     private readonly secrets: Secrets,
     private readonly call: Call,
+    private readonly pins?: ConnectorPins,
   ) {
-    this.settingsFor = compileToolSettings(settings);
+    this.settingsFor = compileToolSettings(config.tools);
   }
 
-  get(name: string): Tool | undefined {
-    return this.entries.get(name)?.tool;
+  /** Waits only for a tool that is being pinned for the first time. */
+  find(name: string): Tool | Refusal | Promise<Tool | Refusal> {
+    const found = this.findNow(name);
+    return found === NOT_PINNED && this.pins ? this.pins.settle().then(() => this.findNow(name)) : found;
+  }
+
+  async list(): Promise<Tool[]> {
+    if (this.sightings().some((each) => this.pins?.refusal(each) === NOT_PINNED)) await this.pins?.settle();
+    return this.all();
   }
 
   all(): Tool[] {
-    return Array.from(this.entries.values(), ({ tool }) => tool);
+    return [...this.entries.values()]
+      .filter(({ sighting }) => !this.pins?.refusal(sighting))
+      .map(({ tool }) => tool);
+  }
+
+  /** Of every tool, closed ones too. */
+  sightings(): Sighting[] {
+    return Array.from(this.entries.values(), ({ sighting }) => sighting);
   }
 
   /** One unusable definition costs only its own tool. */
@@ -47,7 +74,7 @@ export class Catalog {
       else if (!mirrors) complaints.add(`${own} is left out: its x-mcp-header is invalid`);
       else entries.set(name, this.entry(name, own, definition, mirrors));
     }
-    for (const key of Object.keys(this.settings)) {
+    for (const key of Object.keys(this.config.tools)) {
       const unmatched = /^[^*]+$/.test(key) && !entries.has(`${this.connector}.${key}`);
       if (unmatched) complaints.add(`"tools" has settings for ${key}, which the server does not list`);
     }
@@ -55,26 +82,36 @@ export class Catalog {
     for (const each of fresh.slice(0, 20)) log.warn({ connector: this.connector }, each.slice(0, 300));
     this.entries = entries;
     this.complaints = complaints;
+    this.pins?.listed(this.sightings());
   }
 
-  private entry(
-    name: string,
-    own: string,
-    definition: JsonObject,
-    mirrors: Mirror[],
-  ): { tool: Tool; text: string } {
+  private findNow(name: string): Tool | Refusal {
+    const entry = this.entries.get(name);
+    return entry ? (this.pins?.refusal(entry.sighting) ?? entry.tool) : UNKNOWN_TOOL;
+  }
+
+  private entry(name: string, own: string, definition: JsonObject, mirrors: Mirror[]): Entry {
     const text = stringifyJson(definition);
     const previous = this.entries.get(name);
     if (previous?.text === text) return previous;
     const { inputSchema } = definition;
+    const sighting = {
+      workspace: this.config.workspace,
+      connector: this.connector,
+      ...describeTool(own, definition),
+    };
     const tool: Tool = {
       name,
       connector: this.connector,
       definition,
       inputSchema: isJsonObject(inputSchema) ? inputSchema : undefined,
       settings: this.settingsFor(own),
-      call: (params) => this.call(own, mirrors, params),
+      // The definition may have changed while the call was being judged and recorded.
+      call: (params) => {
+        const closed = this.pins?.refusal(this.entries.get(name)?.sighting ?? sighting);
+        return closed ? Promise.resolve(closed) : this.call(own, mirrors, params);
+      },
     };
-    return { tool, text };
+    return { tool, text, sighting };
   }
 }

@@ -1,11 +1,13 @@
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
+import type { ConnectorReport } from '#pins';
 import type { Refusal } from '#seal';
+import type { Pins } from '../pins/pins.ts';
 import { Catalog } from './catalog.ts';
 import type { Mirror } from './http/mirrored-headers.ts';
 import { Secrets } from './secrets.ts';
 import { Supervisor } from './supervisor.ts';
-import { refusalFor, type Tool, unavailable, UNKNOWN_TOOL } from './tool.ts';
+import { refusalFor, type Tool, unavailable } from './tool.ts';
 import { type Answer, Failure } from './transport.ts';
 
 const UNFINISHED = new Failure(
@@ -25,12 +27,17 @@ export class Connector {
     private readonly name: string,
     private readonly config: ConnectorConfig,
     limits: Limits,
+    pins?: Pins,
   ) {
-    const { workspace, server, tools } = config;
+    const { workspace, server, pin } = config;
     this.workspace = workspace;
     this.secrets = new Secrets(server.type === 'stdio' ? server.cwd : undefined);
-    this.catalog = new Catalog(name, tools, this.secrets, (tool, mirrors, params) =>
-      this.call(tool, mirrors, params),
+    this.catalog = new Catalog(
+      name,
+      config,
+      this.secrets,
+      (tool, mirrors, params) => this.call(tool, mirrors, params),
+      pin ? pins?.open(workspace, name) : undefined,
     );
     this.supervisor = new Supervisor(name, server, limits, this.secrets, this.catalog);
   }
@@ -41,18 +48,29 @@ export class Connector {
 
   async list(): Promise<Tool[]> {
     await this.supervisor.settling;
-    return this.supervisor.connection ? this.catalog.all() : [];
+    return this.supervisor.connection ? this.catalog.list() : [];
+  }
+
+  report(): ConnectorReport {
+    const { connection, settling, lastComplaint } = this.supervisor;
+    return {
+      name: this.name,
+      transport: this.config.server.type,
+      pin: this.config.pin,
+      status: connection ? 'up' : settling ? 'starting' : 'down',
+      reason: lastComplaint || undefined,
+      in_flight: this.inFlight,
+      tools: this.catalog.sightings().map(({ key, name, digest }) => ({ key, name, digest })),
+    };
   }
 
   close(): Promise<void> {
     return this.supervisor.close();
   }
 
-  private findNow(name: string): Tool | Refusal {
+  private findNow(name: string): Tool | Refusal | Promise<Tool | Refusal> {
     if (!this.supervisor.connection) return this.down();
-    const tool = this.catalog.get(name);
-    if (!tool) return UNKNOWN_TOOL;
-    return this.inFlight < this.config.max_in_flight ? tool : this.busy();
+    return this.inFlight < this.config.max_in_flight ? this.catalog.find(name) : this.busy();
   }
 
   private async call(

@@ -1,5 +1,7 @@
 import type { Config, Limits } from '#config';
+import type { ConnectorReport } from '#pins';
 import type { Refusal } from '#seal';
+import type { Pins } from '../pins/pins.ts';
 import { Connector } from './connector.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
@@ -8,14 +10,14 @@ export class Connectors {
   private readonly connectors = new Map<string, Connector>();
 
   /** Starts connecting, and does not wait. */
-  constructor(config: Config['connectors'], limits: Limits) {
+  constructor(config: Config['connectors'], limits: Limits, pins?: Pins) {
     for (const [name, each] of Object.entries(config))
-      this.connectors.set(name, new Connector(name, each, limits));
+      this.connectors.set(name, new Connector(name, each, limits, pins));
   }
 
   /**
-   * The tool `<connector>.<tool>` of a workspace, or UNKNOWN_TOOL, or UNAVAILABLE. It waits, briefly, only
-   * while the connector opens its first session or replaces one that expired.
+   * The tool `<connector>.<tool>` of a workspace, or UNKNOWN_TOOL, TOOL_CHANGED or UNAVAILABLE. It waits,
+   * briefly, only while the connector opens its first session or replaces one that expired, or a new tool is pinned.
    */
   find(workspace: string, name: string): Tool | Refusal | Promise<Tool | Refusal> {
     // A connector's name holds no dot, though a tool's may.
@@ -26,12 +28,19 @@ export class Connectors {
 
   /** The tools of the workspace's connectors that are up. */
   async list(workspace: string): Promise<Tool[]> {
-    const own = [...this.connectors.values()].filter((connector) => connector.workspace === workspace);
-    return (await Promise.all(own.map((connector) => connector.list()))).flat();
+    return (await Promise.all(this.of(workspace).map((connector) => connector.list()))).flat();
+  }
+
+  reports(workspace: string): ConnectorReport[] {
+    return this.of(workspace).map((connector) => connector.report());
   }
 
   /** Fails the calls in flight, and resolves when every child process has ended. */
   async close(): Promise<void> {
     await Promise.all([...this.connectors.values()].map((connector) => connector.close()));
+  }
+
+  private of(workspace: string): Connector[] {
+    return [...this.connectors.values()].filter((connector) => connector.workspace === workspace);
   }
 }

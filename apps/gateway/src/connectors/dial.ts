@@ -2,6 +2,7 @@ import type { ConnectorConfig } from '#config';
 import { Credentials } from './credentials.ts';
 import { endpointOf } from './http/endpoint.ts';
 import { HttpTransport } from './http/http-transport.ts';
+import type { AccessTokens } from './oauth/access-tokens.ts';
 import type { Secrets } from './secrets.ts';
 import { Child } from './stdio/child.ts';
 import { launchOf } from './stdio/launch.ts';
@@ -14,11 +15,12 @@ export async function dial(
   name: string,
   server: ConnectorConfig['server'],
   secrets: Secrets,
+  tokens?: AccessTokens,
 ): Promise<(receiver: Receiver) => Transport> {
   if (server.type === 'http') {
     const endpoint = new Credentials(secrets, (expand) => endpointOf(server, expand));
     const { origin } = endpoint.current();
-    return (receiver) => new HttpTransport(origin, endpoint, receiver);
+    return (receiver) => new HttpTransport(origin, endpoint, receiver, tokens);
   }
   const child = await Child.start(new Credentials(secrets, (expand) => launchOf(server, expand)).current());
   return (receiver) => new StdioTransport(child, new OutputLog(name, secrets), receiver);

@@ -15,7 +15,7 @@ const MAX_RETIRED = 16;
 
 /** The values of one connector that must not come back out of it. */
 export class Secrets {
-  private readonly current = new Map<Template, { text: string; secrets: string[] }>();
+  private readonly current = new Map<object, { text: string; secrets: string[] }>();
   private retired: string[] = [];
   private literals: string[] = [];
 
@@ -25,8 +25,7 @@ export class Secrets {
   /** Expands the value of the header, variable or option called `name`, and notes what is secret in it. */
   expand(name: string, template: Template): string {
     const { text, values } = template.expand();
-    const previous = this.current.get(template);
-    if (previous?.text === text) return text;
+    if (this.current.get(template)?.text === text) return text;
     const references = values.filter(
       ({ variable, value }) => !variable || CREDENTIAL_NAME.test(variable) || !ORDINARY.test(value),
     );
@@ -36,11 +35,17 @@ export class Secrets {
       ...credentialsInUrl(text),
       ...credentialsInPair(text),
     ].filter((value) => value.length >= MIN_LENGTH && !this.isPath(value));
-    this.current.set(template, { text, secrets });
+    this.note(template, text, secrets);
+    return text;
+  }
+
+  /** Notes the secrets in the present `text` of some `source`, and retires those that it had before. */
+  note(source: object, text: string, secrets: string[]): void {
+    const previous = this.current.get(source);
+    this.current.set(source, { text, secrets });
     this.retired = [...new Set([...(previous?.secrets ?? []), ...this.retired])].slice(0, MAX_RETIRED);
     const inUse = [...this.current.values()].flatMap((each) => each.secrets);
     this.literals = [...new Set([...inUse, ...this.retired])];
-    return text;
   }
 
   mask<T extends Json>(value: T): T {

@@ -5,6 +5,7 @@ import { Alarm } from './alarm.ts';
 import type { Catalog } from './catalog.ts';
 import { Connection, RequestError } from './connection.ts';
 import { dial } from './dial.ts';
+import { AccessTokens } from './oauth/access-tokens.ts';
 import type { Secrets } from './secrets.ts';
 import type { Failure } from './transport.ts';
 
@@ -20,13 +21,16 @@ export class Supervisor {
   connection: Connection | undefined;
   /** Set while a session is being opened that is worth a short wait. */
   settling: Promise<void> | undefined;
+  /** What is wrong, with secrets masked; empty if nothing is. */
+  lastComplaint = '';
   private settled = new Alarm();
   private readonly pause = new Alarm();
   // Rings when the tool list may be out of date, or the server gone.
   private readonly doubt = new Alarm();
   private readonly open = new Set<Connection>();
   private closed = false;
-  private lastComplaint = '';
+  // Outlasts a connection, so that a server which is down costs no tokens.
+  private readonly tokens: AccessTokens | undefined;
   private readonly running: Promise<void>;
 
   constructor(
@@ -36,6 +40,7 @@ export class Supervisor {
     private readonly secrets: Secrets,
     private readonly catalog: Catalog,
   ) {
+    if (server.type === 'http' && server.oauth) this.tokens = new AccessTokens(server.oauth, secrets);
     this.beginSettling();
     this.running = this.run();
   }
@@ -76,7 +81,7 @@ export class Supervisor {
 
   /** Lasts as long as one connection. Returns if its session expired, and throws if it failed. */
   private async connect(): Promise<void> {
-    const transport = await dial(this.name, this.server, this.secrets);
+    const transport = await dial(this.name, this.server, this.secrets, this.tokens);
     const connection: Connection = new Connection(transport, this.server.type === 'http', this.limits, () => {
       if (connection.lostBecause && connection === this.connection) this.connection = undefined;
       this.doubt.ring();
@@ -90,7 +95,7 @@ export class Supervisor {
       this.connection = connection;
       this.settled.ring();
       this.lastComplaint = '';
-      log.info({ connector: this.name, tools: this.catalog.all().length }, 'connector is up');
+      log.info({ connector: this.name, tools: this.catalog.sightings().length }, 'connector is up');
       await this.follow(connection);
     } finally {
       this.connection = undefined;
@@ -117,6 +122,7 @@ export class Supervisor {
     const askedAt = performance.now();
     try {
       this.catalog.replace(await connection.listTools(), connection.mirrorsCalls);
+      this.lastComplaint = '';
     } catch (error) {
       const failure = error instanceof RequestError ? error.failure : undefined;
       if (failure?.kind === 'expired') return this.callFailed(connection, failure);

@@ -9,6 +9,7 @@ import { Refusal } from '#seal';
 import {
   type EntryChange,
   KEEP_EXPIRED_MS,
+  type PinEntry,
   scopedId,
   type SessionEntry,
   type TokenKeyEntry,
@@ -40,6 +41,7 @@ export class GatewayView implements View {
   readonly #sessions = new Map<string, Session>();
   readonly #contexts = new Map<string, { context: CompiledContext; policyId: number | null }>();
   readonly #policies = new Map<number, CompiledPolicy>();
+  readonly #pins = new Map<string, Map<string, PinEntry>>();
   readonly #defaultPolicyIds = new Map<string, number | null>();
 
   constructor(private readonly onConfigApplied: (digest: string | null) => void) {}
@@ -60,6 +62,12 @@ export class GatewayView implements View {
         return setOrDelete(this.#defaultPolicyIds, id, value?.default_policy_id);
       case 'halt':
         return setOrDelete(this.halts, id, value);
+      case 'pin': {
+        const dot = id.lastIndexOf('.');
+        const pins = this.#pins.get(id.slice(0, dot)) ?? new Map<string, PinEntry>();
+        this.#pins.set(id.slice(0, dot), pins);
+        return setOrDelete(pins, id.slice(dot + 1), value);
+      }
       case 'token_key':
         return setOrDelete(this.tokenKeys, id, value);
       case 'config':
@@ -69,6 +77,11 @@ export class GatewayView implements View {
 
   session(workspace: string, id: string): Session | undefined {
     return this.#sessions.get(scopedId(workspace, id));
+  }
+
+  /** By the tool's key. `connectorId` is `scopedId(workspace, connector)`. */
+  pins(connectorId: string): ReadonlyMap<string, PinEntry> | undefined {
+    return this.#pins.get(connectorId);
   }
 
   rulebook(session: Session): Rulebook | Refusal {

@@ -28,6 +28,10 @@ export class LiveState {
     return this.#mirror.view ?? NO_LEASE;
   }
 
+  get replicaId(): string {
+    return this.#mirror.id;
+  }
+
   /** Whether the contexts and policies of this gateway's config file are in force, or have been since it started. */
   get hasOwnConfig(): boolean {
     return this.#hasOwnConfig;

@@ -5,6 +5,7 @@ import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSc
 import type { Path } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
+import { type OAuthClient, oauthClientOf, oauthSchema } from './oauth.ts';
 import { workspaceSchema } from './workspace.ts';
 
 const toolSettings = z.strictObject({
@@ -40,7 +41,7 @@ const url = z
 
 const NO_SSE = "the HTTP+SSE transport is not supported; use the server's Streamable HTTP address";
 const STDIO_KEYS = ['command', 'args', 'env', 'cwd', 'user'] as const;
-const HTTP_KEYS = ['url', 'headers'] as const;
+const HTTP_KEYS = ['url', 'headers', 'oauth'] as const;
 
 const entry = z
   .strictObject({
@@ -58,6 +59,8 @@ const entry = z
       .optional(),
     url: url.optional(),
     headers: z.record(headerName, headerValue).optional(),
+    oauth: oauthSchema(url).optional(),
+    pin: z.boolean().default(true),
     workspace: workspaceSchema,
     max_in_flight: z.int().min(1).default(256),
     tools: z.record(globSchema, toolSettings).default({}),
@@ -71,6 +74,14 @@ const entry = z
     }
     for (const key of foreign.filter((each) => connector[each] !== undefined)) {
       context.addIssue({ code: 'custom', path: [key], message: `does not go with "${needed}"` });
+    }
+    const authorization = Object.keys(connector.headers ?? {}).find((name) => /^authorization$/i.test(name));
+    if (connector.oauth && authorization) {
+      context.addIssue({
+        code: 'custom',
+        path: ['headers', authorization],
+        message: 'does not go with "oauth"',
+      });
     }
   });
 
@@ -89,11 +100,13 @@ export interface HttpServer {
   type: 'http';
   url: Template;
   headers: Record<string, Template>;
+  oauth?: OAuthClient;
 }
 
 export interface ConnectorConfig {
   workspace: string;
   max_in_flight: number;
+  pin: boolean;
   tools: Record<string, ToolSettings>;
   /** What may hold a credential stays a template, to be expanded when it is used. */
   server: StdioServer | HttpServer;
@@ -105,8 +118,8 @@ export function connectorsSchema(source?: Source) {
     .transform((entries): Record<string, ConnectorConfig> => {
       if (!source) return {};
       return mapValues(entries, (name, connector) => {
-        const { workspace, max_in_flight, tools } = connector;
-        return { workspace, max_in_flight, tools, server: serverOf(connector, name, source) };
+        const { workspace, max_in_flight, pin, tools } = connector;
+        return { workspace, max_in_flight, pin, tools, server: serverOf(connector, name, source) };
       });
     })
     .default({});
@@ -115,12 +128,13 @@ export function connectorsSchema(source?: Source) {
 function serverOf(connector: z.output<typeof entry>, name: string, source: Source): StdioServer | HttpServer {
   const template = (...path: Path) =>
     new Template(source.spelling(['connectors', name, ...path]), source.folder);
-  const { command, args = [], env = {}, cwd = '.', user, headers = {} } = connector;
+  const { command, args = [], env = {}, cwd = '.', user, headers = {}, oauth } = connector;
   if (command === undefined) {
     return {
       type: 'http',
       url: template('url'),
       headers: mapValues(headers, (key) => template('headers', key)),
+      oauth: oauth && oauthClientOf(oauth, (key) => template('oauth', key)),
     };
   }
   return {

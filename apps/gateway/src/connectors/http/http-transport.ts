@@ -2,6 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, Pool } from 'undici';
 import { TemplateError } from '#config';
 import type { Credentials } from '../credentials.ts';
+import type { AccessTokens } from '../oauth/access-tokens.ts';
+import { withBearer } from '../oauth/bearer.ts';
+import { TokenError } from '../oauth/token-request.ts';
 import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Exchange, type ExchangeListener } from './exchange.ts';
@@ -16,15 +19,17 @@ export class HttpTransport implements Transport {
   protocolVersion: string | undefined;
   private sessionId: string | undefined;
   private notices = 0;
-  private readonly pool: Pool;
+  private readonly pool: Dispatcher;
 
   constructor(
     private readonly origin: string,
     private readonly endpoint: Credentials<Endpoint>,
     private readonly receiver: Receiver,
+    tokens?: AccessTokens,
   ) {
     // Each request has a budget of its own, which progress extends.
-    this.pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
+    const pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
+    this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
   }
 
   request({ id, text, maxBytes, headers }: Request): () => void {
@@ -103,6 +108,7 @@ function failureOf({ sent, status }: Exchange, error?: NodeJS.ErrnoException): F
   if (!error) return NO_ANSWER;
   if (error instanceof TemplateError)
     return new Failure('unsent', 'has a credential file that cannot be read');
+  if (error instanceof TokenError) return new Failure('unsent', error.message);
   const code = error.code ? ` (${error.code})` : '';
   return sent
     ? new Failure('broken', `dropped the connection${code}`)

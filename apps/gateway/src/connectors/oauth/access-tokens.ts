@@ -1,0 +1,51 @@
+import type { OAuthClient } from '#config';
+import type { Secrets } from '../secrets.ts';
+import { requestToken } from './token-request.ts';
+
+// Shares of a token's life. The last part is left unused, so that none expires on its way to the server.
+const RENEW_AT = 0.75;
+const USE_UNTIL = 0.95;
+const AFTER_FAILURE_MS = 1000;
+
+/** One connector's access token: fetched when first needed, once for all who need it, and renewed while in use. */
+export class AccessTokens {
+  #token: { value: string; renewAt: number; useUntil: number } | undefined;
+  #fetching: Promise<string> | undefined;
+
+  constructor(
+    private readonly client: OAuthClient,
+    private readonly secrets: Secrets,
+  ) {}
+
+  /** A promise only if there is no good token at hand. */
+  current(): string | Promise<string> {
+    const now = performance.now();
+    const token = this.#token;
+    if (!token || now >= token.useUntil) return this.#fetch();
+    if (now >= token.renewAt) void this.#fetch();
+    return token.value;
+  }
+
+  /** The server answered 401. A late answer about an earlier token does not cost the present one. */
+  rejected(value: string): void {
+    if (this.#token?.value === value) this.#token = undefined;
+  }
+
+  #fetch(): Promise<string> {
+    if (this.#fetching) return this.#fetching;
+    const forget = () => void (this.#fetching = undefined);
+    this.#fetching = this.#renew();
+    // A failure stands for a moment, so that busy agents do not become a flood at the issuer.
+    this.#fetching.then(forget, () => setTimeout(forget, AFTER_FAILURE_MS).unref());
+    return this.#fetching;
+  }
+
+  async #renew(): Promise<string> {
+    const askedAt = performance.now();
+    const { access_token: value, expires_in } = await requestToken(this.client, this.secrets);
+    this.secrets.note(this, value, [value]);
+    const lifeMs = expires_in * 1000;
+    this.#token = { value, renewAt: askedAt + lifeMs * RENEW_AT, useUntil: askedAt + lifeMs * USE_UNTIL };
+    return value;
+  }
+}

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { Template } from '../template.ts';
+
+const credential = z.union([z.string().min(1), z.int()], { error: 'must be text' });
+
+export const oauthSchema = (url: z.ZodType<string>) =>
+  z.strictObject({
+    token_url: url,
+    client_id: credential,
+    client_secret: credential,
+    scopes: z
+      .array(z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]+$/, 'must be one scope, with no space or quote'))
+      .default([]),
+    resource: z.string().min(1).optional(),
+    auth_method: z.enum(['client_secret_basic', 'client_secret_post']).default('client_secret_basic'),
+  });
+
+type Written = z.output<ReturnType<typeof oauthSchema>>;
+type Templated = 'token_url' | 'client_id' | 'client_secret';
+
+export type OAuthClient = Omit<Written, Templated> & Record<Templated, Template>;
+
+export function oauthClientOf(written: Written, template: (key: Templated) => Template): OAuthClient {
+  return {
+    ...written,
+    token_url: template('token_url'),
+    client_id: template('client_id'),
+    client_secret: template('client_secret'),
+  };
+}
