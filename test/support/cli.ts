@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tether } from '#service';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { signalProcess } from '../../apps/cli/src/processes/identity.ts';
-import { tether } from '../../apps/cli/src/processes/tether.ts';
 import { tempFolder } from './folders.ts';
 
 export interface CliOptions {
@@ -22,9 +22,8 @@ function isolated(env) {
 
 /** Starts the built `callward` in a process group of its own, as a shell would. It cannot outlive the tests. */
 export function spawnCli(args: string[], { env, cwd = tempFolder(), input }: CliOptions = {}) {
-  const child = tether(
-    spawn(process.execPath, [callwardBin, ...args], { env: isolated(env), cwd, detached: true }),
-  );
+  const child = spawn(process.execPath, [callwardBin, ...args], { env: isolated(env), cwd, detached: true });
+  void tether(child, ['INT', 'CONT']);
   child.stdin.on('error', () => {}).end(input);
   const output = { stdout: '', stderr: '', both: '' };
   for (const name of ['stdout', 'stderr']) {

@@ -1,9 +1,9 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import { tether } from '#service';
 import { isPortFree, pickPort } from '../processes/ports.ts';
 import type { Program } from '../processes/supervised.ts';
-import { tether } from '../processes/tether.ts';
 import { readIfPresent, writePrivate } from '../stack/data-dir.ts';
 
 export const LOOPBACK = '127.0.0.1';
@@ -45,9 +45,9 @@ export class ServerLog {
   spawn(command: string, args: string[], options: SpawnOptions, fds: number[] = []): ChildProcess {
     const log = openSync(this.file, 'a', 0o600);
     try {
-      return tether(
-        spawn(command, args, { ...options, stdio: ['ignore', log, log, ...fds], detached: true }),
-      );
+      const child = spawn(command, args, { ...options, stdio: ['ignore', log, log, ...fds], detached: true });
+      void tether(child, ['INT', 'CONT']);
+      return child;
     } finally {
       closeSync(log);
     }

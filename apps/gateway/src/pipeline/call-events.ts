@@ -74,7 +74,7 @@ export function outcomeEvent(
 
 function statusOf(answer: Presented['answer']): AuditEvent['status'] {
   if (answer instanceof Refusal) {
-    if (answer.name === 'UNAVAILABLE') return 'not_dispatched';
+    if (answer.name === 'UNAVAILABLE' || answer.name === 'TOOL_CHANGED') return 'not_dispatched';
     return answer.name === 'RESULT_WITHHELD' ? 'withheld' : 'failed';
   }
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';

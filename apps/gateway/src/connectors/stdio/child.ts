@@ -2,15 +2,13 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tether } from '#service';
 import { accountOf } from './account.ts';
 import type { Launch } from './launch.ts';
 
 const BASE_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
 const USER_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'TMPDIR'];
 const GRACE_MS = 500;
-
-// Waits for its input to close, which the system does when Callward ends, even by SIGKILL.
-const REAPER = 'read _; kill -s KILL -- "-$0"';
 
 /** A server's process, and everything that it starts: they form one process group, and end together. */
 export class Child {
@@ -21,16 +19,11 @@ export class Child {
     readonly process: ChildProcessWithoutNullStreams,
     private readonly group: number,
   ) {
-    const reaper = spawn('/bin/sh', ['-c', REAPER, String(group)], {
-      detached: true,
-      env: {},
-      stdio: ['pipe', 'ignore', 'ignore'],
-    });
-    const reaped = once(reaper, 'exit').catch(() => {});
+    // Listening first, so that the group is killed before its tether is cut.
+    process.once('exit', () => this.signal('SIGKILL'));
+    const untethered = tether(process, ['KILL'], -group);
     this.ended = once(process, 'exit').then(async ([status, signal]) => {
-      this.signal('SIGKILL');
-      reaper.kill('SIGKILL');
-      await reaped;
+      await untethered;
       return signal ? `was ended by ${signal}` : `exited with status ${status}`;
     });
   }
@@ -77,6 +70,7 @@ function whyNotStarted(code: string | undefined, command: string, cwd: string, u
   if (code === 'EPERM' && user)
     return `cannot switch to the user "${user}"; run Callward as root, or remove "user"`;
   if (!existsSync(cwd)) return `cannot start in ${cwd}: no such folder`;
-  if (code !== 'ENOENT') return `cannot start "${command}" (${code})`;
-  return `cannot find the command "${command}"${command.includes(' ') ? '; its arguments go in "args"' : ''}`;
+  const fault = code === 'ENOENT' ? 'cannot find the command' : `cannot start (${code}) the command`;
+  // A whole command line may hold a secret, and members read this.
+  return /\s/.test(command) ? `${fault}; its arguments go in "args"` : `${fault} "${command}"`;
 }
