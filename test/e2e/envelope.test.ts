@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signAsync } from '@noble/ed25519';
 import {
@@ -23,6 +22,7 @@ import {
 } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';
 import { startStack } from '../support/stack.ts';
+import { seal } from '../support/vectors.ts';
 import { withBus } from '../support/stores.ts';
 
 const server = recordingServer();
@@ -179,9 +179,7 @@ describe('an envelope is new only once', () => {
 
 describe('any honest client verifies', () => {
   test("Python's floats, 64-bit integers and key order, and the tool gets every digit", async () => {
-    const python = JSON.parse(
-      readFileSync(new URL('../fixtures/python-envelope.json', import.meta.url), 'utf8'),
-    );
+    const python = seal.vectors.find(({ name }) => name.includes('Python'));
     const now = Math.floor(Date.now() / 1000);
     const signature = await signText(
       python.canonical.replace('TOKEN', agent.securityToken).replace('1798891200', now),

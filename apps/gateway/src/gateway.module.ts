@@ -7,6 +7,9 @@ import { Recorder } from './audit/recorder.ts';
 import { Rejections } from './audit/rejections.ts';
 import { Connectors } from './connectors/index.ts';
 import { FaultFilter } from './doors/fault.filter.ts';
+import { HookDoor } from './doors/hook/hook-door.ts';
+import { HookController } from './doors/hook/hook.controller.ts';
+import { LocalTools } from './doors/hook/local-tools.ts';
 import { SignedDoor } from './doors/signed/signed-door.ts';
 import { SignedController } from './doors/signed/signed.controller.ts';
 import { HostResolver } from './egress/resolver.ts';
@@ -40,9 +43,11 @@ const CLOSING_ORDER = [
 ];
 
 @Module({
-  controllers: [SignedController, SessionsController, JwksController, HealthController],
+  controllers: [SignedController, HookController, SessionsController, JwksController, HealthController],
   providers: [
     SignedDoor,
+    HookDoor,
+    LocalTools,
     EnvelopeVerifier,
     BearerVerifier,
     TokenVerifier,

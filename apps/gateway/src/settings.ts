@@ -3,6 +3,7 @@ import { type Config, configDigest, loadConfig } from '#config';
 /** The gateway's part of the config file. It never expands the other sections, so needs none of their secrets. */
 export class GatewaySettings {
   readonly connectors: Config['connectors'];
+  readonly localTools: Config['local_tools'];
   readonly skills: Config['skills'];
   readonly limits: Config['limits'];
   readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
@@ -10,8 +11,9 @@ export class GatewaySettings {
   readonly configDigest: string | undefined;
 
   constructor(file: string | undefined) {
-    const config = loadConfig(file, ['connectors', 'skills', 'limits']);
+    const config = loadConfig(file, ['connectors', 'local_tools', 'skills', 'limits']);
     this.connectors = config.connectors;
+    this.localTools = config.local_tools;
     this.skills = config.skills;
     this.limits = config.limits;
     this.configDigest = configDigest(file);

@@ -1,3 +1,4 @@
+export { type ArgumentCheck, compileArgumentCheck } from './call/argument-check.ts';
 export type { Call } from './call/call.ts';
 export { argumentNamesSchema, contextSchema, type SecurityContext } from './context/schema.ts';
 export {

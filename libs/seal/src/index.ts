@@ -18,3 +18,4 @@ export {
   type SuccessReply,
   successReply,
 } from './replies.ts';
+export { EVALUATE_METHOD, type Evaluation } from './evaluation.ts';

@@ -1,18 +1,8 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parseJson } from '#json';
-import { canonicalJson, canonicalMessage } from '#seal';
+import { canonicalJson } from '#seal';
 
 const seeded = { seed: 1, numRuns: 300 };
-
-test("the message is the one that Python's json.dumps writes", () => {
-  const python = JSON.parse(
-    readFileSync(new URL('../../fixtures/python-envelope.json', import.meta.url), 'utf8'),
-  );
-  expect(canonicalMessage(canonicalJson(parseJson(python.payload)), 'TOKEN', 1798891200)).toBe(
-    python.canonical,
-  );
-});
 
 test('keys sort as their UTF-8 bytes do', () => {
   const key = fc.string({ unit: fc.constantFrom('a', '1', 'é', 'Ａ', '\uffff', '📦', '📧'), maxLength: 3 });

@@ -2,7 +2,9 @@ import type { ToolSettings } from '#config';
 import { compileGlob } from '#policy';
 
 /** A tool gets the settings of every glob that matches it. Later ones win, key by key, and its own name wins last. */
-export function compileToolSettings(entries: Record<string, ToolSettings>): (tool: string) => ToolSettings {
+export function compileToolSettings<Settings extends ToolSettings>(
+  entries: Record<string, Settings>,
+): (tool: string) => Partial<Settings> {
   const compiled = Object.entries(entries).map(([glob, settings]) => ({
     glob,
     matches: compileGlob(glob),
@@ -11,7 +13,7 @@ export function compileToolSettings(entries: Record<string, ToolSettings>): (too
   return (tool) => {
     const globs = compiled.filter(({ glob, matches }) => glob !== tool && matches(tool));
     const exact = compiled.filter(({ glob }) => glob === tool);
-    return [...globs, ...exact].reduce<ToolSettings>(
+    return [...globs, ...exact].reduce<Partial<Settings>>(
       (merged, { settings }) => ({ ...merged, ...settings }),
       {},
     );

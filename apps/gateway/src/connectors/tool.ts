@@ -1,5 +1,6 @@
 import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
+import type { ArgumentCheck } from '#policy';
 import { Refusal } from '#seal';
 import type { Answer, Failure } from './transport.ts';
 
@@ -10,6 +11,7 @@ export interface Tool {
   /** As the server lists it. */
   readonly definition: JsonObject;
   readonly inputSchema?: JsonObject;
+  readonly checkArguments?: ArgumentCheck;
   readonly settings: ToolSettings;
   /**
    * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never

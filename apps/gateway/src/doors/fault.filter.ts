@@ -4,6 +4,7 @@ import { keepOpen, ProblemFilter, requestFaultStatus } from '#http';
 import { errorReply, malformed, Refusal } from '#seal';
 import { log } from '#service';
 import { GatewaySettings } from '../settings.ts';
+import { HOOK_ROUTE } from './hook/hook.controller.ts';
 import { type Answer, SignedDoor } from './signed/signed-door.ts';
 import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
 
@@ -24,7 +25,8 @@ export class FaultFilter extends ProblemFilter {
 
   override catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    if (!INVOKE_ROUTES.includes(reply.request.routeOptions.url ?? '')) return super.catch(error, host);
+    const route = reply.request.routeOptions.url ?? '';
+    if (route !== HOOK_ROUTE && !INVOKE_ROUTES.includes(route)) return super.catch(error, host);
     sendAnswer(keepOpen(reply), this.#answerSigned(error));
   }
 

@@ -53,7 +53,7 @@ export class Judgement {
     } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
 
-    const tool = await this.connectors.find(session.workspace, name);
+    const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name));
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
     const call: Call = {
@@ -73,6 +73,8 @@ export class Judgement {
     // The rules speak first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, rulebook, decision };
     if (tool instanceof Refusal) return { refusal: tool, skill };
+    const invalid = tool.checkArguments?.(args);
+    if (invalid) return { refusal: invalid, skill };
     const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
     return { tool, judged: call, skill, rulebook, decision, microcents };
   }

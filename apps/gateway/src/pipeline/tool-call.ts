@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '#json';
+import type { Tool } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 
 /** What every door makes of its request. */
@@ -11,6 +12,8 @@ export interface ToolCall {
   params: JsonObject;
   /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
   reportedCents?: number;
+  /** Set when the agent will run the tool itself. No connector is looked for. */
+  local?: Tool;
 }
 
 /** What the tool answered, less the JSON-RPC id. */

@@ -2,13 +2,14 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
 import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSchema } from '#policy';
-import type { Path } from '../faults.ts';
+import { type Path, printPath } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
 import { type OAuthClient, oauthClientOf, oauthSchema } from './oauth.ts';
+import { validate } from '../validate.ts';
 import { workspaceSchema } from './workspace.ts';
 
-const toolSettings = z.strictObject({
+export const toolSettings = z.strictObject({
   cost_cents: centsSchema.optional(),
   destination_args: argumentNamesSchema.optional(),
   destinations: z.array(destinationSchema).optional(),
@@ -110,6 +111,12 @@ export interface ConnectorConfig {
   tools: Record<string, ToolSettings>;
   /** What may hold a credential stays a template, to be expanded when it is used. */
   server: StdioServer | HttpServer;
+}
+
+/** What is wrong with one entry of `connectors`, in words that quote no value. */
+export function connectorProblems(written: object): string[] {
+  const { problems } = validate(entry, written, []);
+  return problems.map(({ path, message }) => (path.length > 0 ? `${printPath(path)}: ${message}` : message));
 }
 
 export function connectorsSchema(source?: Source) {

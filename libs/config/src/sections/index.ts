@@ -1,7 +1,9 @@
 import type { Source } from '../source.ts';
+import { connectSchema } from './connect.ts';
 import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { limitsSchema } from './limits.ts';
+import { localToolsSchema } from './local-tools.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
 
@@ -9,9 +11,11 @@ import { skillsSchema } from './skills.ts';
 export function sectionSchemas(source?: Source, limits = limitsSchema.parse(undefined)) {
   return {
     connectors: connectorsSchema(source),
+    local_tools: localToolsSchema,
     skills: skillsSchema,
     contexts: contextsSchema,
     policies: policiesSchema(limits),
+    connect: connectSchema,
     limits: limitsSchema,
   };
 }

@@ -1,7 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { stringifyJson } from '#json';
-import { type Answer, SignedDoor } from './signed-door.ts';
+import { SignedDoor } from './signed-door.ts';
 
 export const INVOKE_ROUTES = ['/v1/invoke', '/v1/seal/invoke'];
 
@@ -15,6 +15,6 @@ export class SignedController {
   }
 }
 
-export function sendAnswer(reply: FastifyReply, { status, body }: Answer): void {
+export function sendAnswer(reply: FastifyReply, { status, body }: { status: number; body: object }): void {
   reply.code(status).header('content-type', 'application/json; charset=utf-8').send(stringifyJson(body));
 }

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import type { Config } from '#config';
+import { compileToolSettings } from '../../connectors/tool-settings.ts';
+import { type Tool, UNKNOWN_TOOL } from '../../connectors/tool.ts';
+import { GatewaySettings } from '../../settings.ts';
+
+type Settings = Partial<Config['local_tools'][string]>;
+
+/** The tools that agents run themselves. Any name is one; the config may say more about it. */
+@Injectable()
+export class LocalTools {
+  readonly #byWorkspace = new Map<string, (tool: string) => Settings>();
+
+  constructor({ localTools }: GatewaySettings) {
+    const entries = Object.entries(localTools);
+    for (const workspace of new Set(entries.map(([, tool]) => tool.workspace))) {
+      const own = entries.filter(([, tool]) => tool.workspace === workspace);
+      this.#byWorkspace.set(workspace, compileToolSettings(Object.fromEntries(own)));
+    }
+  }
+
+  /** A `destination` that the agent names is checked along with the tool's own, never in their place. */
+  find(workspace: string, name: string, destination?: string): Tool {
+    const {
+      input_schema: input,
+      destinations = [],
+      ...settings
+    } = this.#byWorkspace.get(workspace)?.(name) ?? {};
+    return {
+      name,
+      connector: '',
+      definition: {},
+      inputSchema: input?.schema,
+      checkArguments: input?.check,
+      settings: { ...settings, destinations: destination ? [...destinations, destination] : destinations },
+      call: () => Promise.resolve(UNKNOWN_TOOL),
+    };
+  }
+}
