@@ -1,29 +1,47 @@
-import { Module, StandardSchemaValidationPipe } from '@nestjs/common';
-import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
-import { HealthController, ProblemException, ProblemFilter, ProblemInterceptor, Readiness } from '#http';
-import { Authenticator } from '#operator-auth';
-import { Problem } from '#service';
+import { Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE, DiscoveryModule } from '@nestjs/core';
+import { HealthController, ProblemFilter, ProblemInterceptor, Readiness } from '#http';
 import { AccessGuard } from './access/access.guard.ts';
+import { InputPipe } from './access/input.pipe.ts';
 import { ConfigFile } from './config-file/config-file.ts';
 import { ConnectorsModule } from './connectors/connectors.module.ts';
+import { ContextsController } from './contexts/contexts.controller.ts';
+import { ContextsService } from './contexts/contexts.service.ts';
+import { EventFeed } from './events/event-feed.ts';
 import { EventsController } from './events/events.controller.ts';
 import { EventsService } from './events/events.service.ts';
+import { HaltsController } from './halts/halts.controller.ts';
+import { HaltsService } from './halts/halts.service.ts';
+import { KeysController } from './keys/keys.controller.ts';
+import { KeysService } from './keys/keys.service.ts';
+import { OpenApiController } from './openapi/openapi.controller.ts';
+import { PoliciesModule } from './policies/policies.module.ts';
 import { ControlReadiness } from './readiness.ts';
-
-const validation = new StandardSchemaValidationPipe({
-  exceptionFactory: (issues) => new ProblemException(Problem.invalid(issues)),
-});
+import { WorkspacesController } from './workspaces/workspaces.controller.ts';
+import { WorkspacesService } from './workspaces/workspaces.service.ts';
 
 @Module({
-  imports: [ConnectorsModule],
-  controllers: [HealthController, EventsController],
+  imports: [DiscoveryModule, PoliciesModule, ConnectorsModule],
+  controllers: [
+    HealthController,
+    OpenApiController,
+    ContextsController,
+    EventsController,
+    HaltsController,
+    KeysController,
+    WorkspacesController,
+  ],
   providers: [
-    Authenticator,
     ConfigFile,
+    ContextsService,
+    EventFeed,
     EventsService,
+    HaltsService,
+    KeysService,
+    WorkspacesService,
     { provide: Readiness, useClass: ControlReadiness },
     { provide: APP_GUARD, useClass: AccessGuard },
-    { provide: APP_PIPE, useValue: validation },
+    { provide: APP_PIPE, useClass: InputPipe },
     { provide: APP_INTERCEPTOR, useClass: ProblemInterceptor },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],

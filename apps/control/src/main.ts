@@ -1,21 +1,32 @@
 import { DataSource } from 'typeorm';
 import { createHttpApp, listen } from '#http';
+import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import type { StartService } from '#service';
 import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
 import { ControlModule } from './control.module.ts';
 import { useExactJson } from './exact-json.ts';
 import { setFirstAdminKey } from './keys/first-admin-key.ts';
-
-const BODY_LIMIT = 4 * 2 ** 20;
+import { OpenApiController } from './openapi/openapi.controller.ts';
+import { ControlSettings } from './settings.ts';
 
 export const start: StartService = async (options) => {
   const content = readConfigFile(options.configFile);
   const app = await createHttpApp(
-    { module: ControlModule, imports: [OutboxModule.forRoot(options)] },
-    BODY_LIMIT,
+    {
+      module: ControlModule,
+      global: true,
+      imports: [OutboxModule.forRoot(options)],
+      providers: [
+        Authenticator.provider(content.oidc),
+        { provide: ControlSettings, useValue: new ControlSettings(content.limits) },
+      ],
+      exports: [Authenticator, ControlSettings],
+    },
+    content.limits.request_bytes,
   );
   useExactJson(app.getHttpAdapter().getInstance());
+  app.get(OpenApiController).describes(app);
   const configFile = app.get(ConfigFile);
   await setFirstAdminKey(app.get(DataSource), options.adminToken);
   await configFile.apply(content);

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type MicroserviceOptions, Transport } from '@nestjs/microservices';
 import { connectionOptions } from '#bus';
+import { loadConfig } from '#config';
 import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import { nestLogger, type StartService } from '#service';
@@ -12,13 +13,18 @@ import { TokenSigner } from './tokens/token-signer.ts';
 
 @Module({
   controllers: [SessionsController],
-  providers: [Authenticator, SessionsService, TokenIssuer, TokenSigner],
+  providers: [SessionsService, TokenIssuer, TokenSigner],
 })
 class SessionsModule {}
 
 export const start: StartService = async (options) => {
+  const { oidc } = loadConfig(options.configFile, ['oidc']);
   const app = await NestFactory.createMicroservice<MicroserviceOptions>(
-    { module: SessionsModule, imports: [OutboxModule.forRoot(options)] },
+    {
+      module: SessionsModule,
+      imports: [OutboxModule.forRoot(options)],
+      providers: [Authenticator.provider(oidc)],
+    },
     {
       transport: Transport.NATS,
       options: {

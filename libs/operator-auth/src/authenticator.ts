@@ -1,31 +1,51 @@
 import { hash } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
+import type { Provider } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Config } from '#config';
+import { TrustedIssuers, Unverified } from '#issuers';
 import { Problem } from '#service';
-import { ApiKeyRow } from '#store';
-import type { Operator, Role } from './operator.ts';
+import { oidcOperator } from './oidc.ts';
+import type { Operator } from './operator.ts';
 
 export function hashToken(token: string): string {
   return hash('sha256', token);
 }
 
-@Injectable()
 export class Authenticator {
-  constructor(private readonly store: DataSource) {}
+  readonly #issuers;
 
-  /** `authorization` is the request's header of that name. */
+  constructor(
+    private readonly store: DataSource,
+    private readonly oidc: Config['oidc'],
+  ) {
+    this.#issuers = new TrustedIssuers(oidc);
+  }
+
+  static provider(oidc: Config['oidc']): Provider {
+    return {
+      provide: Authenticator,
+      useFactory: (store: DataSource) => new Authenticator(store, oidc),
+      inject: [DataSource],
+    };
+  }
+
+  /** `authorization` is the request's header of that name. Nothing is cached: a deleted key stops at once. */
   async authenticate(authorization: string | undefined): Promise<Operator | Problem> {
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
     if (!token) return new Problem('unauthenticated', 'Send an API key as "Authorization: Bearer <key>".');
-    const key = await this.store.manager.findOneBy(ApiKeyRow, { token_hash: hashToken(token) });
-    if (!key) return new Problem('unauthenticated', 'This is not a known API key.');
-    return {
-      id: key.id,
-      name: key.name,
-      workspace: key.workspace,
-      role: key.role as Role,
-      scopes: key.scopes,
-      contexts: key.contexts,
-    };
+    const [key] = await this.store.query<Operator[]>(
+      'SELECT id, name, workspace, role, scopes, contexts, is_first FROM api_keys WHERE token_hash = $1',
+      [hashToken(token)],
+    );
+    if (key) return key;
+    if (this.oidc.length === 0 || !token.includes('.'))
+      return new Problem('unauthenticated', 'This is not a known API key.');
+
+    const verified = await this.#issuers.verify(token);
+    if (!(verified instanceof Unverified)) return oidcOperator(verified);
+    return new Problem(
+      verified.kind === 'unavailable' ? 'unavailable' : 'unauthenticated',
+      `The token ${verified.reason}.`,
+    );
   }
 }

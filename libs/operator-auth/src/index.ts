@@ -1,2 +1,2 @@
 export { Authenticator, hashToken } from './authenticator.ts';
-export { hasRole, hasScope, type Operator, type Rank, type Role } from './operator.ts';
+export { hasRole, hasScope, type Operator, type Rank } from './operator.ts';

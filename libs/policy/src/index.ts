@@ -24,3 +24,4 @@ export { decideResult } from './decide-result.ts';
 export { dryRun, type DryRun } from './dry-run.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
 export { destinationSchema } from './network/destinations.ts';
+export { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from './presets/presets.ts';

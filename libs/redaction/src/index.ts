@@ -1,3 +1,3 @@
 export { maskLiterals } from './literals.ts';
-export { PRESETS } from './presets.ts';
+export { DETECTORS, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';

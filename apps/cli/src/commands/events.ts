@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { AuditEvent } from '#events';
 import { dataDirOption } from './options.ts';
 
 /** Each flag, and the filter of the API that it sets. */
@@ -13,7 +14,12 @@ const FILTERS = {
   until: 'until',
 } as const;
 
-type Flags = Partial<Record<keyof typeof FILTERS, string>> & { dataDir?: string; limit: number; json?: true };
+type Flags = Partial<Record<keyof typeof FILTERS, string>> & {
+  dataDir?: string;
+  limit: number;
+  json?: true;
+  follow?: true;
+};
 
 function count(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
@@ -34,6 +40,9 @@ export function events(program: Command): void {
     .option('--since <time>', 'from this RFC 3339 time on')
     .option('--until <time>', 'up to this RFC 3339 time')
     .option('--limit <number>', 'at most this many', count, 50)
+    .addOption(
+      new Option('--follow', 'print events as they are stored, from now or from --since').conflicts('limit'),
+    )
     .option('--json', 'print JSON Lines')
     .action(async (flags: Flags) => {
       const { locateCallward } = await import('../stack/locate.ts');
@@ -44,8 +53,10 @@ export function events(program: Command): void {
         const value = flags[flag as keyof typeof FILTERS];
         if (value !== undefined) filters[filter] = value;
       }
-      for await (const event of readEvents(locateCallward(flags.dataDir), filters, flags.limit)) {
+      const control = locateCallward(flags.dataDir);
+      const print = (event: AuditEvent) =>
         console.log(flags.json ? printable(JSON.stringify(event)) : eventLine(event));
-      }
+      if (flags.follow) await (await import('../operator/follow.ts')).followEvents(control, filters, print);
+      else for await (const event of readEvents(control, filters, flags.limit)) print(event);
     });
 }

@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import { connectors } from './connectors.ts';
 import { demo } from './demo.ts';
 import { events } from './events.ts';
+import { halt, resume } from './halt.ts';
 import { serve } from './serve.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
-export const commands: ((program: Command) => void)[] = [up, serve, demo, events, connectors];
+export const commands: ((program: Command) => void)[] = [up, serve, demo, events, halt, resume, connectors];

@@ -4,7 +4,7 @@ import { stringifyJson } from '#json';
 import { Failure, messageOf, UsageError } from '../failure.ts';
 import type { Callward } from '../stack/locate.ts';
 
-type Control = Pick<Callward, 'controlUrl' | 'token'>;
+export type Control = Pick<Callward, 'controlUrl' | 'token'>;
 
 /** One request to the operator API. What goes wrong is thrown in the words and with the exit code for a terminal. */
 export async function askControl<Reply>(

@@ -14,6 +14,7 @@ export function eventLine(event: AuditEvent): string {
     event.session_id,
     event.tool_name,
     event.object && `${event.action} ${event.object} ${event.object_id}`,
+    event.halted !== undefined && `${event.halted ? 'halted' : 'resumed'} ${event.connector ?? ''}`.trim(),
     event.status,
     event.verdict,
     event.code,

@@ -5,30 +5,37 @@ import { scopedId } from '#state';
 import { ContextRow, lock, PolicyRow } from '#store';
 import { deleteContext, saveContext } from '../contexts/context-records.ts';
 import { deletePolicy, savePolicy } from '../policies/policy-records.ts';
+import { ensureWorkspaces } from '../workspaces/workspaces.service.ts';
 
-export interface FileContent extends Pick<Config, 'contexts' | 'policies'> {
+export interface FileContent extends Pick<Config, 'contexts' | 'policies' | 'oidc' | 'limits'> {
   path: string | null;
   digest: string | null;
 }
+
+const ACTOR = 'config file';
 
 type Named = { workspace: string; name: string };
 
 const idOf = ({ workspace, name }: Named) => scopedId(workspace, name);
 const byId = <T extends Named>(items: T[]) => new Map(items.map((item) => [idOf(item), item]));
-const authorIn = (workspace: string) => ({ workspace, name: 'config file' });
+const authorIn = (workspace: string) => ({ workspace, name: ACTOR });
 
 /** Makes the contexts and policies that the file owns the same as the file, and leaves all others alone. */
 export async function applyFile(change: Change, file: FileContent): Promise<Problem | undefined> {
   const { tx } = change;
   await lock(tx, 'policies');
+  const named = [...file.policies, ...file.contexts, ...file.oidc.flatMap(({ operators }) => operators)];
+  await ensureWorkspaces(
+    change,
+    ACTOR,
+    named.map(({ workspace }) => workspace),
+  );
+  await tx.query('SELECT FROM workspaces FOR NO KEY UPDATE');
   const policies = byId(await tx.find(PolicyRow));
   const contexts = byId(await tx.find(ContextRow));
   const clash = findClash('policy', file.policies, policies) ?? findClash('context', file.contexts, contexts);
   if (clash) return clash;
 
-  await tx.query('INSERT INTO workspaces (name) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING', [
-    [...file.policies, ...file.contexts].map(({ workspace }) => workspace),
-  ]);
   for (const { workspace, ...policy } of file.policies) {
     const id = scopedId(workspace, policy.name);
     policies.set(id, await savePolicy(change, authorIn(workspace), policies.get(id), policy, file.path));

@@ -7,7 +7,7 @@ import { applyFile, type FileContent } from './apply.ts';
 /** Throws a `ConfigError` for a bad file. */
 export function readConfigFile(path: string | undefined): FileContent {
   return {
-    ...loadConfig(path, ['contexts', 'policies']),
+    ...loadConfig(path, ['contexts', 'policies', 'oidc', 'limits']),
     path: path === undefined ? null : resolve(path),
     digest: configDigest(path) ?? null,
   };

@@ -1,16 +1,37 @@
 import type { EntityManager } from 'typeorm';
-import { stringifyJson } from '#json';
+import { parseJson, stringifyJson } from '#json';
 import type { Change } from '#outbox';
 import type { PolicyInput, Rule, StoredPolicy } from '#policy';
 import { PolicyRow, RuleRow, WorkspaceRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 
-export async function loadPolicy(tx: EntityManager, row: PolicyRow): Promise<StoredPolicy> {
-  const { id, workspace, name, default_verdict, shadow_mode, version } = row;
-  const is_default = await tx.existsBy(WorkspaceRow, { name: workspace, default_policy_id: id });
-  const rows = await tx.find(RuleRow, { where: { policy_id: id }, order: { id: 'ASC' } });
-  const rules = rows.map((rule) => ({ id: rule.id, ...rule.definition }));
-  return { id, name, is_default, default_verdict, shadow_mode, version, rules };
+/** A policy to save. A rule that comes with an id keeps it. */
+export interface PolicyDraft extends PolicyInput {
+  rules: (Rule & { id?: number })[];
+}
+
+/** Whatever changes a workspace's policies or contexts takes this first, so such writes run one at a time. */
+export async function lockWorkspace(tx: EntityManager, workspace: string): Promise<void> {
+  await tx.query('SELECT FROM workspaces WHERE name = $1 FOR NO KEY UPDATE', [workspace]);
+}
+
+/** The policy with this id as one JSON text, which Postgres joins far quicker than 10,000 rows are read. */
+const POLICY_TEXT = `
+  SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,"version":%s,"rules":[%s]}',
+    id, to_json(name), to_json(EXISTS (SELECT FROM workspaces WHERE name = workspace AND default_policy_id = id)),
+    to_json(default_verdict), to_json(shadow_mode), version,
+    (SELECT string_agg('{"id":' || id || ',' || substr(definition, 2), ',' ORDER BY id) FROM rules WHERE policy_id = $1)
+  ) AS text FROM policies WHERE id = $1`;
+
+/** Its rules come in the order of their ids. */
+export async function loadPolicy(tx: EntityManager, { id }: Pick<PolicyRow, 'id'>): Promise<StoredPolicy> {
+  const [{ text }] = await tx.query<[{ text: string }]>(POLICY_TEXT, [id]);
+  return parseJson(text) as unknown as StoredPolicy;
+}
+
+/** Sends the policy to the gateways, as the transaction now has it. */
+export async function stagePolicy(change: Change, row: Pick<PolicyRow, 'id'>): Promise<void> {
+  change.stage({ kind: 'policy', id: String(row.id), value: await loadPolicy(change.tx, row) });
 }
 
 /** Creates a policy, or changes `old`. One that is the same as before keeps its version and its rules' ids. */
@@ -18,19 +39,21 @@ export async function savePolicy(
   change: Change,
   author: Author,
   old: PolicyRow | undefined,
-  policy: PolicyInput,
+  policy: PolicyDraft,
   source_file: string | null,
 ): Promise<PolicyRow> {
   const { tx } = change;
-  const { name, default_verdict, shadow_mode, rules } = policy;
-  const before = old && asInput(await loadPolicy(tx, old));
+  const { name, default_verdict, shadow_mode } = policy;
+  const before = old && comparable(await loadPolicy(tx, old));
+  const after = comparable(policy);
   const fields = { workspace: author.workspace, name, default_verdict, shadow_mode, source_file };
   const row = await tx.save(PolicyRow, { version: 0, ...old, ...fields });
-  if (!noteChange(change, author, ['policy', row.id], before, asInput(policy))) return row;
+  if (!noteChange(change, author, ['policy', row.id], before, after)) return row;
 
-  if (stringifyJson(before?.rules) !== stringifyJson(rules)) await replaceRules(tx, row.id, rules);
+  if (stringifyJson(before?.rules) !== stringifyJson(after.rules))
+    await replaceRules(tx, row.id, policy.rules);
   await tx.update(PolicyRow, row.id, { version: ++row.version });
-  change.stage({ kind: 'policy', id: String(row.id), value: await loadPolicy(tx, row) });
+  await stagePolicy(change, row);
   if (policy.is_default !== (before?.is_default ?? false)) {
     await setDefaultPolicy(change, row.workspace, policy.is_default ? row.id : null);
   }
@@ -42,7 +65,14 @@ export async function deletePolicy(change: Change, author: Author, row: PolicyRo
   if (policy.is_default) await setDefaultPolicy(change, row.workspace, null);
   await change.tx.delete(PolicyRow, row.id);
   change.stage({ kind: 'policy', id: String(row.id), value: undefined });
-  noteChange(change, author, ['policy', row.id], asInput(policy), undefined);
+  noteChange(change, author, ['policy', row.id], comparable(policy), undefined);
+}
+
+export function findDefaultPolicy(tx: EntityManager, workspace: string): Promise<PolicyRow | null> {
+  return tx
+    .createQueryBuilder(PolicyRow, 'policy')
+    .where('id = (SELECT default_policy_id FROM workspaces WHERE name = :workspace)', { workspace })
+    .getOne();
 }
 
 // One pointer, not a flag on each policy: no gateway sees a moment with no default while it moves.
@@ -51,22 +81,27 @@ async function setDefaultPolicy(change: Change, workspace: string, default_polic
   change.stage({ kind: 'workspace', id: workspace, value: { default_policy_id } });
 }
 
-// Ids rise in the order of the list, which is therefore the order of rules of one priority.
-async function replaceRules(tx: EntityManager, policyId: number, rules: Rule[]): Promise<void> {
+// New ids rise in the order of the list, which is therefore the order of new rules of one priority.
+async function replaceRules(tx: EntityManager, policyId: number, rules: PolicyDraft['rules']): Promise<void> {
   await tx.delete(RuleRow, { policy_id: policyId });
   await tx.query(
-    `INSERT INTO rules (policy_id, definition)
-     SELECT $1, definition FROM unnest($2::text[]) WITH ORDINALITY AS list (definition, place) ORDER BY place`,
-    [policyId, rules.map((rule) => stringifyJson(rule))],
+    `INSERT INTO rules (id, policy_id, definition)
+     SELECT coalesce(id, nextval('rules_id_seq')), $1, definition
+     FROM unnest($2::integer[], $3::text[]) WITH ORDINALITY AS list (id, definition, place) ORDER BY place`,
+    [policyId, rules.map(({ id }) => id), rules.map((rule) => stringifyJson({ ...rule, id: undefined }))],
   );
 }
 
-function asInput({ name, is_default, default_verdict, shadow_mode, rules }: PolicyInput): PolicyInput {
+export function inOrderOfEvaluation<R extends Rule>(rules: R[]): R[] {
+  return rules.toSorted((a, b) => a.priority - b.priority);
+}
+
+function comparable({ name, is_default, default_verdict, shadow_mode, rules }: PolicyInput): PolicyInput {
   return {
     name,
     is_default,
     default_verdict,
     shadow_mode,
-    rules: rules.map((rule) => ({ ...rule, id: undefined })),
+    rules: inOrderOfEvaluation(rules).map((rule) => ({ ...rule, id: undefined })),
   };
 }

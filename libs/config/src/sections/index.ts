@@ -4,6 +4,7 @@ import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { limitsSchema } from './limits.ts';
 import { localToolsSchema } from './local-tools.ts';
+import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
 
@@ -16,6 +17,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     contexts: contextsSchema,
     policies: policiesSchema(limits),
     connect: connectSchema,
+    oidc: oidcSchema(source?.folder),
     limits: limitsSchema,
   };
 }

@@ -1,0 +1,24 @@
+import { type ArgumentMetadata, Injectable, type PipeTransform } from '@nestjs/common';
+import type { z } from 'zod';
+import { ProblemException } from '#http';
+import { Problem } from '#service';
+import { policyRequestsUnder } from '../policies/schemas.ts';
+import { ControlSettings } from '../settings.ts';
+
+/** Checks a route's input. Nest's own pipe would first drop keys such as `constructor` from a call's arguments. */
+@Injectable()
+export class InputPipe implements PipeTransform {
+  readonly #configured;
+
+  constructor({ limits }: ControlSettings) {
+    this.#configured = policyRequestsUnder(limits);
+  }
+
+  transform(input: unknown, metadata: ArgumentMetadata): unknown {
+    const declared = metadata.schema as z.ZodType | undefined;
+    if (!declared) return input;
+    const parsed = (this.#configured.get(declared) ?? declared).safeParse(input);
+    if (parsed.success) return parsed.data;
+    throw new ProblemException(Problem.invalid(parsed.error.issues));
+  }
+}

@@ -1,0 +1,26 @@
+import { Body, Controller, Post } from '@nestjs/common';
+import { z } from 'zod';
+import type { Operator } from '#operator-auth';
+import { Caller, Route } from '../access/route.ts';
+import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
+import { DryRunService } from './dry-run.service.ts';
+
+const ruleRef = z.object({ id: z.int(), label: z.string().nullable() });
+const rulingSchema = z.object({
+  verdict: z.string(),
+  rule: ruleRef.nullable(),
+  reason: z.string(),
+  flags: z.array(ruleRef).describe('The `flag` rules that matched'),
+  args: z.looseObject({}).describe('As the tool would get them'),
+});
+
+@Controller('api/workspace/firewall/test')
+export class DryRunController {
+  constructor(private readonly dryRuns: DryRunService) {}
+
+  @Post()
+  @Route({ role: 'developer', summary: 'Judge a call, and neither run nor record it', returns: rulingSchema })
+  run(@Caller() operator: Operator, @Body({ schema: policyRequests.dryRun }) body: PolicyRequests['dryRun']) {
+    return this.dryRuns.run(operator, body);
+  }
+}

@@ -1,0 +1,25 @@
+import { Injectable } from '@nestjs/common';
+import type { Operator } from '#operator-auth';
+import { compilePolicy, dryRun, type PolicyInput, type StoredPolicy } from '#policy';
+import { Problem } from '#service';
+import { PoliciesService } from '../policies/policies.service.ts';
+import type { PolicyRequests } from '../policies/schemas.ts';
+
+@Injectable()
+export class DryRunService {
+  constructor(private readonly policies: PoliciesService) {}
+
+  async run(operator: Operator, { policy_id = 0, policy: candidate, ...call }: PolicyRequests['dryRun']) {
+    const policy = candidate ? numbered(candidate) : await this.policies.get(operator, policy_id);
+    if (policy instanceof Problem) return policy;
+    const { verdict, rule, reason = 'no rule matched', flags, args } = dryRun(compilePolicy(policy), call);
+    return { verdict, rule: rule ? named(rule) : null, reason, flags: flags.map(named), args };
+  }
+}
+
+const named = ({ id, label }: { id: number; label?: string }) => ({ id, label: label ?? null });
+
+/** The rules of a policy that is not saved go by their places in its list, from 1. */
+function numbered(policy: PolicyInput): StoredPolicy {
+  return { ...policy, id: 0, version: 0, rules: policy.rules.map((rule, at) => ({ ...rule, id: at + 1 })) };
+}

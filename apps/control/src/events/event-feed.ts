@@ -1,0 +1,100 @@
+import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { Authenticator, type Operator } from '#operator-auth';
+import { log, Problem } from '#service';
+import { type EventFilters, type EventRow, selectEvents, seqSchema } from './filters.ts';
+
+const POLL_MS = 200;
+const KEEP_ALIVE_MS = 15_000;
+const BATCH = 500;
+
+export interface Listener {
+  /** Checked again before each batch, so a feed ends with its key or token. */
+  authorization: string | undefined;
+  lastEventId: string | undefined;
+  gone: AbortSignal;
+}
+
+/**
+ * Tails the stored events as server-sent events. A feed reads a batch only when its reader has taken the one
+ * before, so a slow reader falls behind in Postgres and costs no memory.
+ */
+@Injectable()
+export class EventFeed implements OnModuleDestroy {
+  readonly #running = new Map<string, Promise<unknown>>();
+  #closing = false;
+
+  constructor(
+    private readonly store: DataSource,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  /** Starts after `lastEventId`, else at `since`, else now. */
+  async open({ workspace }: Operator, filters: EventFilters, listener: Listener) {
+    const { lastEventId } = listener;
+    if (lastEventId && !seqSchema.safeParse(lastEventId).success) {
+      return Problem.invalid([{ path: ['Last-Event-ID'], message: 'must be an id that this feed sent' }]);
+    }
+    const head = await this.#head(workspace);
+    const start = Math.min(head, lastEventId ? Number(lastEventId) : filters.since ? 0 : head);
+    return {
+      start,
+      stream: Readable.from(this.#follow(workspace, filters, start, listener), { objectMode: false }),
+    };
+  }
+
+  onModuleDestroy(): void {
+    this.#closing = true;
+  }
+
+  async *#follow(workspace: string, filters: EventFilters, after: number, { authorization, gone }: Listener) {
+    try {
+      for (let sentAt = -Infinity; !gone.aborted && !this.#closing;) {
+        const head = await this.#shared(['head', workspace], () => this.#head(workspace));
+        const rows = head > after ? await this.#between(workspace, filters, after, head) : [];
+        const operator = await this.#shared(['key', authorization], () =>
+          this.authenticator.authenticate(authorization),
+        );
+        if (operator instanceof Problem) return;
+
+        after = rows.length === BATCH ? Number(rows.at(-1)?.seq) : Math.max(after, head);
+        if (rows.length > 0 || performance.now() - sentAt > KEEP_ALIVE_MS) {
+          // An id alone is no event: it keeps proxies from hanging up, and tells the reader where to resume.
+          yield rows.map(({ seq, body }) => `id: ${seq}\ndata: ${body}\n\n`).join('') || `id: ${after}\n\n`;
+          sentAt = performance.now();
+        }
+        if (after >= head) await this.#shared(['pause'], () => sleep(POLL_MS));
+      }
+    } catch (err) {
+      log.warn({ err }, 'ended an event feed, which its reader can resume');
+    }
+  }
+
+  async #head(workspace: string): Promise<number> {
+    const [head] = await this.store.query<{ seq: string }[]>(
+      'SELECT seq FROM event_heads WHERE workspace = $1',
+      [workspace],
+    );
+    return Number(head?.seq ?? 0);
+  }
+
+  #between(workspace: string, filters: EventFilters, after: number, head: number): Promise<EventRow[]> {
+    return this.#shared(['events', workspace, filters, after, head], () =>
+      selectEvents(this.store, workspace, filters)
+        .andWhere('seq > :after AND seq <= :head', { after, head })
+        .orderBy('seq')
+        .limit(BATCH)
+        .getRawMany<EventRow>(),
+    );
+  }
+
+  /** Feeds that have caught up wake together, and then ask the same questions: each is asked once for all. */
+  #shared<T>(question: unknown[], ask: () => Promise<T>): Promise<T> {
+    const key = JSON.stringify(question);
+    const answer = this.#running.get(key) ?? ask().finally(() => this.#running.delete(key));
+    this.#running.set(key, answer);
+    return answer as Promise<T>;
+  }
+}

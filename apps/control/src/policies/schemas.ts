@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import type { Limits } from '#config';
+import { isJsonObject } from '#json';
+import { DEFAULT_POLICY_LIMITS, policySchemas, STAGES } from '#policy';
+import { pageQuery } from '#store';
+
+export const idSchema = z.int32().positive();
+export const idParamSchema = z.string().regex(/^\d+$/, 'must be a number').transform(Number).pipe(idSchema);
+export const listPoliciesSchema = z.strictObject(pageQuery(z.tuple([idParamSchema])));
+
+/** The config file that owns an object. It is taken in a `PUT` so that what was read can be sent back. */
+export const sourceFileSchema = z.string().nullable().describe('The config file that owns it, if one does');
+
+function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
+  const { ruleSchema, policySchema, dryRunPolicySchema } = policySchemas(limits);
+  const { name, is_default, default_verdict, shadow_mode } = policySchema.shape;
+  const listedRule = ruleSchema.safeExtend({ id: idSchema.optional(), policy_id: idSchema.optional() });
+  return {
+    createPolicy: policySchema,
+    // Without their defaults: a field that is left out stays as it is.
+    updatePolicy: z
+      .strictObject({
+        name,
+        is_default: is_default.unwrap(),
+        default_verdict: default_verdict.unwrap(),
+        shadow_mode: shadow_mode.unwrap(),
+        rules: z.array(listedRule),
+        version: z.int().describe('If it is given, the policy must still have this version'),
+        source_file: sourceFileSchema,
+      })
+      .partial()
+      .extend({ id: idSchema }),
+    createRule: ruleSchema.safeExtend({ policy_id: idSchema }),
+    updateRule: ruleSchema.safeExtend({ id: idSchema, policy_id: idSchema }),
+    dryRun: z
+      .strictObject({
+        policy_id: idSchema.optional(),
+        policy: dryRunPolicySchema.extend({ name: name.default('candidate') }).optional(),
+        stage: z.enum(STAGES).default('mcp'),
+        tool_name: z.string().min(1).max(1024),
+        args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),
+        skill: z.string().max(128).optional(),
+        destination: z.string().min(1).optional(),
+      })
+      .refine(({ policy_id, policy }) => (policy_id === undefined) !== (policy === undefined), {
+        path: ['policy_id'],
+        error: 'give either policy_id or policy',
+      })
+      .refine(({ stage, destination }) => destination === undefined || stage === 'egress', {
+        path: ['destination'],
+        error: 'is judged only at stage egress',
+      }),
+  };
+}
+
+/** The bodies that hold rules, under the default limits. Routes declare these. */
+export const policyRequests = requestSchemas(DEFAULT_POLICY_LIMITS);
+
+export type PolicyRequests = {
+  [Name in keyof typeof policyRequests]: z.output<(typeof policyRequests)[Name]>;
+};
+
+/** Each of `policyRequests`, and what stands for it under the config file's limits. */
+export function policyRequestsUnder(limits: Limits): Map<z.ZodType, z.ZodType> {
+  const configured = requestSchemas({ maxRules: limits.rules_per_policy, maxRegexBytes: limits.regex_bytes });
+  const names = Object.keys(configured) as (keyof PolicyRequests)[];
+  return new Map(names.map((name) => [policyRequests[name], configured[name]]));
+}
+
+export const ruleReplySchema = policyRequests.updateRule;
+export const policySummarySchema = z
+  .object(policyRequests.updatePolicy.shape)
+  .omit({ rules: true })
+  .required();
+export const policyReplySchema = policySummarySchema.extend({ rules: z.array(ruleReplySchema) });

@@ -1,0 +1,34 @@
+import { Body, Controller, Delete, Param, Post, Put } from '@nestjs/common';
+import type { Operator } from '#operator-auth';
+import { Caller, Route } from '../access/route.ts';
+import { idParamSchema, type PolicyRequests, policyRequests, ruleReplySchema } from '../policies/schemas.ts';
+import { RulesService } from './rules.service.ts';
+
+@Controller('api/workspace/firewall/rules')
+export class RulesController {
+  constructor(private readonly rules: RulesService) {}
+
+  @Post()
+  @Route({ role: 'developer', summary: 'Add a rule to a policy', returns: ruleReplySchema, status: 201 })
+  create(
+    @Caller() operator: Operator,
+    @Body({ schema: policyRequests.createRule }) body: PolicyRequests['createRule'],
+  ) {
+    return this.rules.create(operator, body);
+  }
+
+  @Put()
+  @Route({ role: 'developer', summary: 'Replace a rule', returns: ruleReplySchema })
+  update(
+    @Caller() operator: Operator,
+    @Body({ schema: policyRequests.updateRule }) body: PolicyRequests['updateRule'],
+  ) {
+    return this.rules.update(operator, body);
+  }
+
+  @Delete(':id')
+  @Route({ role: 'developer', summary: 'Delete a rule' })
+  delete(@Caller() operator: Operator, @Param('id', { schema: idParamSchema }) id: number) {
+    return this.rules.delete(operator, id);
+  }
+}

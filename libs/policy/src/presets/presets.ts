@@ -1,0 +1,47 @@
+import type { PolicyInput, Rule } from '../firewall/schema.ts';
+import { DESTRUCTIVE_SHELL_RULES } from './destructive-shell.ts';
+import { INTERNAL_NETWORK_RULES } from './internal-networks.ts';
+import { PERSONAL_DATA_RULES, SECRET_RULES } from './sensitive-data.ts';
+
+export const RULE_PRESETS = [
+  {
+    name: 'block_destructive_shell',
+    description: 'Denies rm -rf, mkfs, dd to a disk, fork bombs and the like, on shell-like tools',
+    rules: DESTRUCTIVE_SHELL_RULES,
+  },
+  {
+    name: 'block_ssrf_egress',
+    description: 'Denies cloud metadata, private, loopback and link-local destinations, IPv4 and IPv6',
+    rules: INTERNAL_NETWORK_RULES,
+  },
+  { name: 'block_secrets_in_args', description: 'Flags credentials in arguments', rules: SECRET_RULES },
+  {
+    name: 'block_pii_in_tool_results',
+    description: 'Flags personal data in results',
+    rules: PERSONAL_DATA_RULES,
+  },
+] as const;
+
+export type RulePreset = (typeof RULE_PRESETS)[number];
+
+/** A policy of any level also has every preset. */
+export const AUTONOMY_LEVELS = {
+  tight: { default_verdict: 'deny', shadow_mode: false },
+  balanced: { default_verdict: 'audit', shadow_mode: false },
+  permissive: { default_verdict: 'audit', shadow_mode: true },
+} satisfies Record<string, Partial<PolicyInput>>;
+
+// Leaves room for exceptions between a preset and the policy's own rules.
+const GAP = 10;
+
+/**
+ * The rules to add to `own`, with a priority ahead of all of them and of the default, 0. A rule whose label is
+ * already there is left out, so a second copy neither doubles a rule nor overrides an edited one.
+ */
+export function presetRulesFor(own: readonly Rule[], presets: readonly RulePreset[]): Rule[] {
+  const labels = new Set(own.map(({ label }) => label));
+  const priority = own.reduce((first, rule) => Math.min(first, rule.priority), 0) - GAP;
+  return presets
+    .flatMap(({ rules }) => rules.filter(({ label }) => !labels.has(label)))
+    .map((rule) => ({ ...rule, priority }));
+}
