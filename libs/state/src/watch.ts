@@ -11,7 +11,7 @@ export class Watch {
   /** Whether the bucket has been filled from Postgres. Until then, what is missing from it means nothing. */
   filled = false;
   #revision = 0;
-  #received = 0;
+  #delivered = 0;
   readonly #progress = new EventEmitter().setMaxListeners(0);
 
   private constructor(
@@ -29,13 +29,15 @@ export class Watch {
     return new Watch(epoch, await kv.watch({ include: KvWatchInclude.AllHistory }), onEntry);
   }
 
-  /** Resolves `false` if the bucket was made anew, or the watch falls silent: that can happen unannounced. */
+  /** Resolves `false` if the bucket was made anew, or the watch is stuck: that can happen unannounced. */
   async reaches({ epoch, revision }: Position): Promise<boolean> {
     if (epoch !== this.epoch) return false;
     while (this.#revision < revision) {
-      const received = this.#received;
+      const delivered = this.#delivered;
       await once(this.#progress, 'moved', { signal: AbortSignal.timeout(STALL_MS) }).catch(() => undefined);
-      if (this.#received === received) return false;
+      // A server can miscount what is pending for good, and then later writes come without ever closing a gap.
+      const stuck = this.#delivered === delivered || delivered >= revision;
+      if (stuck && this.#revision < revision) return false;
     }
     return true;
   }
@@ -48,7 +50,7 @@ export class Watch {
     for await (const { key, value, revision, delta } of this.entries) {
       if (isEntryKey(key)) this.onEntry(key, value);
       else if (key === FILLED_KEY) this.filled = Buffer.from(value).toString() === String(this.epoch);
-      this.#received++;
+      this.#delivered = revision;
       // A skipped revision was overwritten by a later one, and counts as read only once that has come.
       if (revision === this.#revision + 1 || delta === 0) {
         this.#revision = revision;
