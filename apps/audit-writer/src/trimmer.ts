@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Bus, DUPLICATE_WINDOW_MS, EVENT_STREAM, streamHolds, type StreamPosition } from '#bus';
+import { Bookmarks, Bus, DUPLICATE_WINDOW_MS, EVENT_STREAM, streamHolds, type StreamPosition } from '#bus';
 
 /** After a restart NATS remembers only the envelopes whose messages it still holds. The rest is for skew. */
 const KEEP_MS = DUPLICATE_WINDOW_MS + 30_000;
 const MARK_EVERY_MS = 5000;
 
-/** Removes from the stream what is in Postgres and too old to be replayed. Nothing else ever leaves it. */
+/**
+ * Removes from the stream what is in Postgres, too old to be replayed, and of no more use to the matcher or to
+ * follow-up. Nothing else ever leaves it.
+ */
 @Injectable()
 export class Trimmer {
   #marks: StreamPosition[] = [];
@@ -20,7 +23,10 @@ export class Trimmer {
   }
 
   async trim(now = Date.now()): Promise<void> {
-    const mark = this.#marks.findLast(({ time }) => time < now - KEEP_MS);
+    const old = this.#marks.filter(({ time }) => time < now - KEEP_MS);
+    if (old.length === 0) return;
+    const needed = await new Bookmarks(this.bus).oldestNeeded();
+    const mark = old.findLast(({ seq }) => seq <= needed);
     // NATS 2.9 reads "purge up to 1" as "purge everything".
     if (!mark || mark.seq <= 1) return;
     const { link } = this.bus;

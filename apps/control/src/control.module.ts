@@ -17,11 +17,12 @@ import { KeysService } from './keys/keys.service.ts';
 import { OpenApiController } from './openapi/openapi.controller.ts';
 import { PoliciesModule } from './policies/policies.module.ts';
 import { ControlReadiness } from './readiness.ts';
+import { WebhooksModule } from './webhooks/webhooks.module.ts';
 import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 import { WorkspacesService } from './workspaces/workspaces.service.ts';
 
 @Module({
-  imports: [DiscoveryModule, PoliciesModule, ConnectorsModule],
+  imports: [DiscoveryModule, PoliciesModule, ConnectorsModule, WebhooksModule],
   controllers: [
     HealthController,
     OpenApiController,

@@ -23,6 +23,7 @@ import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
 import { Skills } from './pipeline/skills.ts';
 import { GatewayReadiness } from './readiness.ts';
+import { InlineSequences } from './sequences/inline-sequences.ts';
 import { JwksController } from './sessions/jwks.controller.ts';
 import { SessionsRelay } from './sessions/sessions-relay.ts';
 import { SessionsController } from './sessions/sessions.controller.ts';
@@ -54,6 +55,7 @@ const CLOSING_ORDER = [
     Pipeline,
     Judgement,
     Claims,
+    InlineSequences,
     LiveState,
     Pins,
     ConnectorReporter,

@@ -3,3 +3,7 @@ export { Bus, connectionOptions, type Link } from './bus.ts';
 export { Publisher, type PublishResult } from './publisher.ts';
 export { DUPLICATE_WINDOW_MS, ensureEventStream, epochOf, EVENT_STREAM, isApiError } from './streams.ts';
 export { EventReader, streamHolds, type StreamPosition } from './reader.ts';
+export { Bookmarks } from './feed/bookmarks.ts';
+export { CALLS_FEED, MATCHES_FEED } from './feed/feeds.ts';
+export { eventsOf, type FeedEvent, type Partition } from './feed/partition.ts';
+export { serveFeed } from './feed/serve.ts';

@@ -14,6 +14,8 @@ export interface StreamPosition {
 
 export interface Batch {
   messages: string[];
+  /** One for each message. */
+  positions: StreamPosition[];
   last: StreamPosition;
   /** Whether more was already waiting behind it. */
   full: boolean;
@@ -26,21 +28,30 @@ export interface Batch {
 export class EventReader {
   #delivered = 0;
 
-  private constructor(private readonly consumer: Consumer) {}
+  private constructor(
+    private readonly consumer: Consumer,
+    /** How many messages were there to read when it was opened. */
+    readonly waitingAtFirst: number,
+  ) {}
 
   /** Starts behind `position`; or, if the stream no longer holds that very message, at the beginning. */
-  static async open(link: Link, position: StreamPosition | undefined): Promise<EventReader> {
+  static async open(
+    link: Link,
+    position: StreamPosition | undefined,
+    subject?: string,
+  ): Promise<EventReader> {
     await ensureEventStream(link);
     const start = position && (await streamHolds(link, position)) ? position.seq + 1 : 1;
     const info = await link.jsm.consumers.add(EVENT_STREAM, {
       deliver_policy: DeliverPolicy.StartSequence,
       opt_start_seq: start,
+      filter_subject: subject,
       ack_policy: AckPolicy.None,
       inactive_threshold: nanos(30_000),
       mem_storage: true,
       num_replicas: 1,
     });
-    return new EventReader(link.js.consumers.getConsumerFromInfo(info));
+    return new EventReader(link.js.consumers.getConsumerFromInfo(info), info.num_pending);
   }
 
   /** Waits up to a second for one message, then takes those that were waiting behind it. */
@@ -48,14 +59,16 @@ export class EventReader {
     const first = await this.consumer.next({ expires: WAIT_MS });
     if (!first) return this.#checkNothingWasMissed();
     const messages = [this.#take(first)];
-    let last = first;
+    let last = positionOf(first);
+    const positions = [last];
     const waiting = Math.min(first.info.pending, MAX_MESSAGES);
     if (waiting > 0) {
-      for await (last of await this.consumer.fetch({ max_messages: waiting, expires: WAIT_MS })) {
-        messages.push(this.#take(last));
+      for await (const message of await this.consumer.fetch({ max_messages: waiting, expires: WAIT_MS })) {
+        messages.push(this.#take(message));
+        positions.push((last = positionOf(message)));
       }
     }
-    return { messages, last: { seq: last.seq, time: last.time.getTime() }, full: waiting === MAX_MESSAGES };
+    return { messages, positions, last, full: waiting === MAX_MESSAGES };
   }
 
   async close(): Promise<void> {
@@ -71,6 +84,10 @@ export class EventReader {
     const { delivered } = await this.consumer.info();
     if (delivered.consumer_seq !== this.#delivered) throw new Error('a message was lost on the way');
   }
+}
+
+function positionOf({ seq, time }: JsMsg): StreamPosition {
+  return { seq, time: time.getTime() };
 }
 
 export async function streamHolds({ jsm }: Link, { seq, time }: StreamPosition): Promise<boolean> {

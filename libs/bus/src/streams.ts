@@ -8,7 +8,7 @@ import {
   type StreamInfo,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
-import { EVENT_SUBJECTS } from '#events';
+import { EVENT_SUBJECTS, MATCH_SUBJECTS, publicMatchSubject } from '#events';
 import type { Link } from './bus.ts';
 
 export const EVENT_STREAM = 'CALLWARD_EVENTS';
@@ -28,6 +28,7 @@ export function ensureEventStream(link: Link): Promise<StreamInfo> {
     discard: DiscardPolicy.New,
     max_bytes: 4 * 2 ** 30,
     duplicate_window: nanos(DUPLICATE_WINDOW_MS),
+    republish: { src: MATCH_SUBJECTS, dest: publicMatchSubject('{{wildcard(1)}}') },
   });
 }
 

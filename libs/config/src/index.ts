@@ -1,3 +1,4 @@
+export { loadActionTargets } from './action-targets.ts';
 export { ConfigError } from './faults.ts';
 export { checkConfig, type Config, configDigest, loadConfig } from './load.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';

@@ -11,6 +11,8 @@ export const EVENT_TYPES = [
   'ConfigChanged',
   'HaltChanged',
   'ToolDefinitionChanged',
+  'SequenceMatched',
+  'FollowUpExecuted',
 ] as const;
 
 /** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
@@ -60,6 +62,18 @@ export const eventSchema = z.object({
   duration_ms: number('The time from dispatch to the result'),
   result_bytes: number('The size of the reply of the tool'),
   count: number('How many refusals this one event stands for'),
+
+  policy_id: number('The policy, where it has sequences that count the call'),
+  has_destination: z.boolean().optional().describe('Whether such a call named a host'),
+  shadow: z.boolean().optional().describe('Whether that policy is in shadow mode'),
+  call_ids: z.array(z.string()).optional().describe('The calls that make up a matched chain, in order'),
+  actions: z
+    .array(z.string())
+    .optional()
+    .describe('What is to follow a match, each as `type` or `type:name`'),
+  follow_up: text('The type of the action that was taken'),
+  cause_id: text('The event that it followed'),
+  webhook: text('The webhook'),
 
   public_key: text('The public key of the session'),
   expires_at: text('When the session or token ends'),

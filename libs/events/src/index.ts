@@ -8,6 +8,14 @@ export {
   type EventType,
 } from './event.ts';
 export {
+  MATCH_SUBJECTS,
+  matchId,
+  matchSubject,
+  PARTITION_SUBJECTS,
+  partitionSubject,
+  publicMatchSubject,
+} from './sequences.ts';
+export {
   EVENT_SUBJECTS,
   replicaSubject,
   SESSION_REQUESTS,

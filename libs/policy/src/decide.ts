@@ -6,7 +6,7 @@ import { checkContext, type ContextCheck } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
 import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { judgeEgress } from './firewall/egress.ts';
+import { hostsOfCall, judgeEgress } from './firewall/egress.ts';
 import { Judgement, type Ruling } from './firewall/judgement.ts';
 import { judgeStage } from './firewall/stages.ts';
 
@@ -21,6 +21,8 @@ export interface Decision extends Ruling {
   rateLimits: readonly RateLimit[];
   /** Host names to resolve, before deciding the same call again with their `addresses`. */
   unresolved: readonly string[];
+  /** Looked for only where the policy has sequences. */
+  hasDestination?: boolean;
 }
 
 const NONE: readonly never[] = [];
@@ -36,14 +38,16 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   judgeStage(judgement, 'mcp', call, seen);
   const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen, check.named);
 
+  const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
+
   const args = judgement.clean(call.args);
-  if (args === call.args) return decision(check, judgement.ruling(), args, unresolved);
+  if (args === call.args) return decision(check, judgement.ruling(), args, unresolved, hasDestination);
 
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
   const stillUnresolved = recheck.refusal ? NONE : judgeEgress(judgement, call, cleaned, check.named);
-  return decision(recheck, judgement.ruling(), args, stillUnresolved);
+  return decision(recheck, judgement.ruling(), args, stillUnresolved, hasDestination);
 }
 
 function decision(
@@ -51,6 +55,7 @@ function decision(
   ruling: Ruling,
   args: JsonObject,
   unresolved: readonly string[] = NONE,
+  hasDestination = false,
 ): Decision {
   const { refusal, capability, maxResponseSize, rateLimits = NONE } = check;
   const { verdict, stage, rule, reason, flags, cap } = ruling;
@@ -79,6 +84,7 @@ function decision(
     maxResponseSize,
     rateLimits,
     unresolved,
+    hasDestination,
   };
 }
 

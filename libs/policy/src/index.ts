@@ -25,3 +25,6 @@ export { dryRun, type DryRun } from './dry-run.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
 export { destinationSchema } from './network/destinations.ts';
 export { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from './presets/presets.ts';
+export { type CallTraits, type CompiledSequence, compileSequences } from './sequence/compile.ts';
+export { type ActionTargets, sequenceProblems } from './sequence/problems.ts';
+export { endOfProgress, type Match, type Progress, stepSequences } from './sequence/step.ts';

@@ -1,6 +1,7 @@
 export { awaitReplicas } from './barrier.ts';
 export { FILLED_KEY, StateBuckets } from './buckets.ts';
 export {
+  decodeEntry,
   encodeEntry,
   type Entries,
   type EntryChange,
@@ -14,5 +15,6 @@ export {
   type SessionEntry,
   type TokenKeyEntry,
 } from './entries.ts';
+export { inlineProgressBucket } from './inline-progress.ts';
 export { Mirror, type View } from './mirror.ts';
 export { Watch } from './watch.ts';

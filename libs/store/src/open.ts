@@ -9,6 +9,7 @@ import { lock } from './lock.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
 import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
 import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
+import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
 
 /** Waits until Postgres answers, and brings the schema up to date. Any number of services may do so at once. */
 export function openStore(url: string | undefined): Promise<DataSource> {
@@ -18,7 +19,12 @@ export function openStore(url: string | undefined): Promise<DataSource> {
       type: 'postgres',
       url,
       entities: [ApiKeyRow, ContextRow, PolicyRow, RuleRow, SessionRow, WorkspaceRow],
-      migrations: [FirstSchema1798848000000, Halts1798848003000, ToolPins1798848500000],
+      migrations: [
+        FirstSchema1798848000000,
+        Halts1798848003000,
+        ToolPins1798848500000,
+        FollowUp1798848007000,
+      ],
       applicationName: 'callward',
       installExtensions: false,
       connectTimeoutMS: 5000,

@@ -4,7 +4,17 @@ import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
 import { serve } from './serve.ts';
+import { subscriber } from './subscriber.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
-export const commands: ((program: Command) => void)[] = [up, serve, demo, events, halt, resume, connectors];
+export const commands: ((program: Command) => void)[] = [
+  up,
+  serve,
+  demo,
+  events,
+  halt,
+  resume,
+  connectors,
+  subscriber,
+];

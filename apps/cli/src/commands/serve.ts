@@ -26,7 +26,7 @@ export function serve(program: Command): void {
       `
 Environment, without --data-dir:
   CALLWARD_NATS_URL      every service
-  CALLWARD_DATABASE_URL  every service but gateway
+  CALLWARD_DATABASE_URL  every service but gateway and sequence-matcher
   CALLWARD_ADMIN_TOKEN   control`,
     )
     .action(async (name: ServiceName, flags: Flags) => {

@@ -54,6 +54,11 @@ export class Supervised {
     void this.#keepAlive(run, signal);
   }
 
+  /** Like `start`, with nobody waiting: however early the program ends, it is started again. */
+  keepRunning(): void {
+    void this.#keepAlive(this.#launch(), (this.#stopping = new AbortController()).signal);
+  }
+
   /** SIGINT is a graceful stop for the services, NATS and Postgres alike. */
   async stop(): Promise<void> {
     this.#stopping.abort();

@@ -2,8 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { waitUntil } from '../processes/wait.ts';
-import { keptSecret, writePrivate } from '../stack/data-dir.ts';
+import { writePrivate } from '../stack/data-dir.ts';
 import { findProgram } from './find.ts';
+import { natsConfigFile, natsUsers } from './nats-users.ts';
 import { keptPort, LOOPBACK, ServerLog, type EmbedServer } from './server.ts';
 
 function accepts(port: number): Promise<boolean> {
@@ -29,15 +30,15 @@ export const embeddedNats: EmbedServer = async (setting) => {
   );
   const folder = join(dataDir, 'nats');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const password = keptSecret(join(dataDir, 'nats.key'));
+  const users = natsUsers(dataDir);
   const port = await keptPort('nats', setting);
   // `always` would cost every call an fsync. Version 2.9 has no such setting.
   const [major, minor] = nats.version;
   const jetstream = major > 2 || minor >= 10 ? { sync_interval: '1s' } : {};
-  const configFile = join(folder, 'server.conf');
+  const configFile = natsConfigFile(dataDir);
   const config = {
     listen: `${LOOPBACK}:${port}`,
-    authorization: { users: [{ user: 'callward', password }] },
+    authorization: { users },
     jetstream,
   };
   writePrivate(configFile, JSON.stringify(config, null, 2));
@@ -45,7 +46,7 @@ export const embeddedNats: EmbedServer = async (setting) => {
   const log = new ServerLog('nats', dataDir);
   return {
     name: 'nats',
-    url: `nats://callward:${password}@${LOOPBACK}:${port}`,
+    url: `nats://callward:${users[0].password}@${LOOPBACK}:${port}`,
     spawn: () =>
       log.spawn(nats.file, ['--config', configFile, '--jetstream', '--store_dir', folder], { env: nats.env }),
     ready: (_child, ended) => waitUntil(() => accepts(port), ended),

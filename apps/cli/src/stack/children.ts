@@ -27,7 +27,7 @@ export class Children {
 
   constructor(private readonly observer: Observer) {}
 
-  /** Everything is spawned at once; each service then waits its turn. */
+  /** All but the late services are spawned at once; each then waits its turn. */
   async start(plan: Plan): Promise<Required<Secrets>> {
     const { dataDir, configFile, host, ports, adminToken, signal = this.#stopping.signal } = plan;
     signal.throwIfAborted();
@@ -37,8 +37,8 @@ export class Children {
     ]).then(([natsUrl, databaseUrl]) => ({ natsUrl, databaseUrl, adminToken }));
 
     const started = new Map<ServiceName, Promise<unknown>>();
-    const waiting = new Set(serviceNames);
-    for (const name of serviceNames) {
+    const waiting = new Set(serviceNames.filter((name) => !definitionOf(name).late));
+    const launch = (name: ServiceName) => {
       const whenDue = async () => {
         const options = optionsFor(name, await secrets, { configFile, host, port: ports[name] });
         if (definitionOf(name).afterControl) await started.get('control');
@@ -46,11 +46,15 @@ export class Children {
       };
       const service = new Supervised(serviceProgram(name, whenDue, plan), this.observer);
       this.#services.set(name, service);
+      return service;
+    };
+    for (const name of waiting)
       started.set(
         name,
-        service.start().then(() => waiting.delete(name)),
+        launch(name)
+          .start()
+          .then(() => waiting.delete(name)),
       );
-    }
 
     const reminder = setInterval(
       () => this.observer.report(`waiting for ${[...waiting].join(', ')}`),
@@ -60,6 +64,7 @@ export class Children {
       clearInterval(reminder),
     );
     signal.throwIfAborted();
+    for (const name of serviceNames) if (definitionOf(name).late) launch(name).keepRunning();
     return secrets;
   }
 

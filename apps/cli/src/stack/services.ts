@@ -7,6 +7,8 @@ export interface ServiceDefinition {
   port?: number;
   /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
   afterControl?: true;
+  /** Starts once the others are ready, and is not waited for: what it must see waits for it in a store. */
+  late?: true;
   /** Stops before the others, which still have its last events to take care of. */
   stopsFirst?: true;
 }
@@ -16,6 +18,8 @@ export const services = {
   sessions: { secrets: ['natsUrl', 'databaseUrl'] },
   gateway: { secrets: ['natsUrl'], port: 8089, afterControl: true, stopsFirst: true },
   'audit-writer': { secrets: ['natsUrl', 'databaseUrl'], afterControl: true },
+  'sequence-matcher': { secrets: ['natsUrl'], late: true },
+  'follow-up': { secrets: ['natsUrl', 'databaseUrl'], late: true },
 } satisfies Record<string, ServiceDefinition>;
 
 export type ServiceName = keyof typeof services;

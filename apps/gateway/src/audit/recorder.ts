@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bus, ensureEventStream, epochOf, Publisher } from '#bus';
-import { type AuditEvent, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
+import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
 import { Refusal } from '#seal';
 import { pause, repeat } from '#service';
 import { type Caller, Rejection } from '../identity/caller.ts';
@@ -51,7 +51,7 @@ export class Recorder {
     // A stream that was made anew knows nothing of the envelopes that the old one took.
     if (caller.session.created_at < madeAt && caller.validFrom < madeAt) return HISTORY_LOST;
 
-    const [subject, text] = event ? [subjectOf(event), JSON.stringify(event)] : [SPENT_ENVELOPE_SUBJECT, ''];
+    const [subject, text] = event ? [subjectFor(event), JSON.stringify(event)] : [SPENT_ENVELOPE_SUBJECT, ''];
     switch (await this.publisher.publish(subject, text, caller.onceId)) {
       case 'stored':
         return undefined;
@@ -69,4 +69,8 @@ export class Recorder {
   close(): Promise<void> {
     return this.#watching.stop();
   }
+}
+
+function subjectFor(decision: AuditEvent): string {
+  return decision.policy_id === undefined ? subjectOf(decision) : partitionSubject(decision.session_id ?? '');
 }

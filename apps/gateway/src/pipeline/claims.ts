@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Refusal } from '#seal';
 import { log } from '#service';
+import { InlineSequences } from '../sequences/inline-sequences.ts';
 import type { Claim, Claimant, GiveBack } from './claim.ts';
 import type { Permit, Ruling } from './judgement.ts';
 import type { ToolCall } from './tool-call.ts';
@@ -21,6 +22,11 @@ export class Claims {
       claim: () => Promise.reject(new Error('holds, caps and rate limits have no store')),
     },
   ];
+
+  constructor(sequences: InlineSequences) {
+    // Before approvals, since the end of a chain may be a hold.
+    this.#claimants.unshift(sequences);
+  }
 
   areNeededBy(permit: Permit): boolean {
     return this.#claimants.some((claimant) => claimant.appliesTo(permit));

@@ -25,6 +25,8 @@ export interface Permit extends Grounds {
   microcents: number;
   /** Set once the call has claimed something. */
   giveBack?: GiveBack;
+  /** What a claim has left to do once the call is recorded as authorized. */
+  confirm?: () => Promise<unknown>;
 }
 
 /** What was decided about a call, with the grounds that its event gives. */

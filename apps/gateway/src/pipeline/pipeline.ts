@@ -7,6 +7,7 @@ import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
 import type { Tool } from '../connectors/index.ts';
 import { type Caller, liveSession } from '../identity/caller.ts';
+import { markCounted } from '../sequences/counted.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import { decisionEvent, outcomeEvent } from './call-events.ts';
@@ -62,13 +63,14 @@ export class Pipeline {
     // Decide: the session, halts, its context, the firewall.
     let ruling = await this.#decide(call);
 
-    // Claim what replicas share: rate limits, spend, an approval.
+    // Claim what replicas share: rate limits, spend, an approval, a step of a sequence.
     if (!ruling.refusal && this.claims.areNeededBy(ruling)) ruling = await this.claims.take(call, ruling);
 
     // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
-    const decided = decisionEvent(call, ruling);
+    const decided = markCounted(decisionEvent(call, ruling), ruling);
     const unrecorded = await this.recorder.record(call.caller, decided);
     if (ruling.refusal) return unrecorded ?? ruling.refusal;
+    if (!unrecorded && ruling.confirm) await ruling.confirm();
 
     // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
     const stopped = unrecorded ?? this.#overtaken(call, ruling);

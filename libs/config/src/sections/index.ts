@@ -7,6 +7,7 @@ import { localToolsSchema } from './local-tools.ts';
 import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
+import { webhooksSchema } from './webhooks.ts';
 
 /** Every section of the file. Each schema gives its default when the section is absent. */
 export function sectionSchemas(source?: Source, limits = limitsSchema.parse(undefined)) {
@@ -14,6 +15,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     connectors: connectorsSchema(source),
     local_tools: localToolsSchema,
     skills: skillsSchema,
+    webhooks: webhooksSchema,
     contexts: contextsSchema,
     policies: policiesSchema(limits),
     connect: connectSchema,

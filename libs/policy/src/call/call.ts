@@ -10,6 +10,8 @@ export interface Call {
   destinationArgs?: readonly string[];
   /** From the tool's settings: hosts or URLs that every call reaches. */
   destinations?: readonly string[];
+  /** The ids of the rules whose inline sequence this call would complete. */
+  completes?: readonly number[];
   /** On a second pass: the addresses of the names that the first left `unresolved`. */
   addresses?: ReadonlyMap<string, readonly string[]>;
 }

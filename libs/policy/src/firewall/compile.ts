@@ -1,3 +1,4 @@
+import { type CompiledSequence, compileSequences } from '../sequence/compile.ts';
 import { RuleIndex } from './rule-index.ts';
 import { compileRule } from './rule.ts';
 import type { StoredPolicy } from './schema.ts';
@@ -11,11 +12,14 @@ export interface CompiledPolicy {
   /** The default judges destinations only where an egress rule could allow one. */
   readonly egressDefault: StoredPolicy['default_verdict'];
   readonly rules: RuleIndex;
+  readonly sequences: readonly CompiledSequence[];
+  readonly inlineSequences: readonly CompiledSequence[];
 }
 
 export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
   const ordered = policy.rules.toSorted((a, b) => a.priority - b.priority || a.id - b.id);
   const allowsEgress = ordered.some((rule) => rule.stage === 'egress' && rule.verdict === 'allow');
+  const sequences = compileSequences(policy.rules);
   return {
     id: policy.id,
     name: policy.name,
@@ -24,5 +28,7 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     defaultVerdict: policy.default_verdict,
     egressDefault: allowsEgress ? policy.default_verdict : 'allow',
     rules: new RuleIndex(ordered.map(compileRule)),
+    sequences,
+    inlineSequences: sequences.filter(({ inline }) => inline),
   };
 }

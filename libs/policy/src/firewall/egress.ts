@@ -20,8 +20,7 @@ export function judgeEgress(
   const rules = index.forTool(call.tool).egress.filter((rule) => holds(rule, call.skill, args));
   if (rules.length === 0 && egressDefault === 'allow') return NONE;
 
-  const only = call.destinationArgs?.concat(named.hostArgs ?? [], named.commandArgs ?? []);
-  const hosts = destinationsOf(args, named, only, call.destinations);
+  const hosts = hostsOfCall(call, args, named);
   for (const host of hosts) {
     judgeHost(judgement, rules, host);
     if (judgement.denies) return NONE;
@@ -38,6 +37,11 @@ export function judgeEgress(
     for (const address of call.addresses?.get(name) ?? NONE) judgeAddress(judgement, rules, name, address);
   }
   return judgement.denies ? NONE : names.filter((name) => !call.addresses?.has(name));
+}
+
+export function hostsOfCall(call: Call, args: JsonObject, named: NamedArguments = {}): Host[] {
+  const only = call.destinationArgs?.concat(named.hostArgs ?? [], named.commandArgs ?? []);
+  return destinationsOf(args, named, only, call.destinations);
 }
 
 // An address denies when a denying rule lists it, or when it takes a name out of a rule that stood before a deny.

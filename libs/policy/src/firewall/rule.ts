@@ -21,6 +21,8 @@ export interface CompiledRule {
   readonly skill: NameTest | undefined;
   readonly clauses: readonly ValueTest[];
   readonly sanitizer: Sanitizer | undefined;
+  /** It matches only the call that would complete its sequence. */
+  readonly endsChain: boolean;
   /** Of a `cap_cost` rule. */
   readonly capMicrocents: number;
   /** The rule covers the hosts that are `listed` and not `exempt`. */
@@ -39,12 +41,14 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
     clauses: rule.args_match?.clauses.map(compileClause) ?? [],
     sanitizer: rule.sanitize && compileSanitizer(rule.sanitize),
     capMicrocents: toMicrocents(rule.cap_cost_cents ?? 0),
+    endsChain: rule.sequence !== undefined,
     hosts: hostsOf(rule),
   };
 }
 
 // A plain rule that lets a tool through must not also wave its destinations past the egress rules.
-function stagesOf({ stage, verdict }: StoredRule): Stage[] {
+function stagesOf({ stage, verdict, sequence }: StoredRule): Stage[] {
+  if (sequence) return sequence.enforce === 'inline' ? [stage || 'mcp'] : [];
   if (stage) return [stage];
   if (verdict === 'pending_approval') return ['response', 'mcp'];
   if (verdict === 'cap_cost') return ['inbound', 'mcp'];

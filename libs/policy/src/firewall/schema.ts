@@ -5,7 +5,8 @@ import { centsSchema } from '../cost.ts';
 import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
-import { DESPITE_OTHER_FAULTS, NOT_SUPPORTED, unsupported } from '../validation.ts';
+import { checkSequenceRule, sequenceSchema } from '../sequence/schema.ts';
+import { DESPITE_OTHER_FAULTS, NOT_SUPPORTED } from '../validation.ts';
 import { clauseSchema, regexSchema } from './clause-schema.ts';
 
 export const STAGES = ['inbound', 'response', 'mcp', 'egress', 'result'] as const;
@@ -48,7 +49,7 @@ function ruleFields(stage: typeof anyStage, maxRegexBytes: number) {
       .strictObject({ allow: z.array(hostEntrySchema).optional(), deny: z.array(hostEntrySchema).optional() })
       .optional(),
     cap_cost_cents: centsSchema.optional(),
-    sequence: unsupported('sequence'),
+    sequence: sequenceSchema.optional(),
     notes: z.string().optional(),
   });
 }
@@ -70,6 +71,7 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
   if ((verdict === 'pending_approval' || verdict === 'cap_cost') && LATE_STAGES.includes(stage)) {
     refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
   }
+  checkSequenceRule(rule, refuse);
   if (!isJsonObject(egress)) return;
   const covered = verdict === 'allow' ? 'allow' : 'deny';
   if (stage !== 'egress') refuse(['egress'], 'needs "stage: egress"');

@@ -4,7 +4,7 @@ import type { Judgement } from './judgement.ts';
 import { type CompiledRule, coversSkill, holds } from './rule.ts';
 import type { Stage } from './schema.ts';
 
-export interface Subject extends Pick<Call, 'tool' | 'skill'> {
+export interface Subject extends Pick<Call, 'tool' | 'skill' | 'completes'> {
   /** A connector's tool or a local one, which will be judged again at `mcp`. */
   governed?: boolean;
 }
@@ -18,7 +18,9 @@ export function judgeStage(
 ): void {
   const { rules: index, defaultVerdict } = judgement.policy;
   const rules = index.forTool(subject.tool);
-  const matches = (rule: CompiledRule) => holds(rule, subject.skill, data);
+  const matches = (rule: CompiledRule) =>
+    holds(rule, subject.skill, data) &&
+    (!rule.endsChain || subject.completes?.includes(rule.ref.id) === true);
   for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) judgement.capBy(stage, cap);
   const decided = judgement.firstMatch(stage, rules[stage], matches, subject.governed);
   if (decided || stage === 'result') return;

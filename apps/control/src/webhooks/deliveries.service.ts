@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { z } from 'zod';
+import type { Operator } from '#operator-auth';
+import { nameSchema } from '#policy';
+import { pageOf, pageQuery } from '#store';
+
+export const deliverySchema = z.object({
+  id: z.string(),
+  webhook: z.string(),
+  event_id: z.string(),
+  state: z.enum(['pending', 'parked']),
+  attempts: z.int(),
+  last_error: z.string().nullable(),
+});
+
+export const listDeliveriesSchema = z.strictObject({
+  webhook: nameSchema.optional(),
+  state: deliverySchema.shape.state.optional(),
+  ...pageQuery(z.tuple([z.string().regex(/^\d{1,18}$/)])),
+});
+
+export type ListDeliveries = z.infer<typeof listDeliveriesSchema>;
+
+/** Shows what `follow-up` still owes to webhooks. */
+@Injectable()
+export class DeliveriesService {
+  constructor(private readonly store: DataSource) {}
+
+  async list({ workspace }: Operator, { webhook, state, limit, cursor }: ListDeliveries) {
+    const rows = await this.store.query<z.infer<typeof deliverySchema>[]>(
+      `SELECT id, webhook, event_id, state, attempts, last_error
+       FROM webhook_deliveries, LATERAL (SELECT CASE WHEN due_at IS NULL THEN 'parked' ELSE 'pending' END AS state) s
+       WHERE workspace = $1 AND webhook = coalesce($2, webhook) AND state = coalesce($3, state) AND id > $4
+       ORDER BY id LIMIT $5`,
+      [workspace, webhook, state, cursor?.[0] ?? 0, limit + 1],
+    );
+    return pageOf(
+      rows,
+      limit,
+      ({ id }) => [id],
+      (row) => row,
+    );
+  }
+
+  async retryParked({ workspace }: Operator, webhook: string) {
+    const [, retried] = await this.store.query<[unknown, number]>(
+      `UPDATE webhook_deliveries SET due_at = now(), attempts = 0
+       WHERE workspace = $1 AND webhook = $2 AND due_at IS NULL`,
+      [workspace, webhook],
+    );
+    return { retried };
+  }
+}

@@ -1,0 +1,36 @@
+import { Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { z } from 'zod';
+import type { Operator } from '#operator-auth';
+import { nameSchema } from '#policy';
+import { Caller, pageSchema, Route } from '../access/route.ts';
+import {
+  DeliveriesService,
+  deliverySchema,
+  type ListDeliveries,
+  listDeliveriesSchema,
+} from './deliveries.service.ts';
+
+@Controller('api/workspace/webhooks')
+export class WebhooksController {
+  constructor(private readonly deliveries: DeliveriesService) {}
+
+  @Get('deliveries')
+  @Route({
+    role: 'developer',
+    summary: 'List the deliveries that no receiver has taken yet',
+    returns: pageSchema(deliverySchema),
+  })
+  list(@Caller() operator: Operator, @Query({ schema: listDeliveriesSchema }) query: ListDeliveries) {
+    return this.deliveries.list(operator, query);
+  }
+
+  @Post(':name/retry')
+  @Route({
+    role: 'developer',
+    summary: "Send a webhook's parked deliveries again",
+    returns: z.object({ retried: z.int() }),
+  })
+  retry(@Caller() operator: Operator, @Param('name', { schema: nameSchema }) name: string) {
+    return this.deliveries.retryParked(operator, name);
+  }
+}

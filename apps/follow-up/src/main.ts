@@ -1,0 +1,24 @@
+import { Module } from '@nestjs/common';
+import { MATCHES_FEED, serveFeed } from '#bus';
+import { loadConfig } from '#config';
+import { OutboxModule } from '#outbox';
+import type { StartService } from '#service';
+import { Actions } from './actions/actions.ts';
+import { MatchesController } from './actions/matches.controller.ts';
+import { Couriers } from './webhooks/couriers.ts';
+import { Deliveries } from './webhooks/deliveries.ts';
+import { Webhooks } from './webhooks/webhooks.ts';
+
+@Module({ controllers: [MatchesController], providers: [Actions, Couriers, Deliveries] })
+class FollowUpModule {}
+
+export const start: StartService = async (options) => {
+  const read = () => loadConfig(options.configFile, ['webhooks']).webhooks;
+  const webhooks = new Webhooks(read());
+  const app = await serveFeed(MATCHES_FEED, {
+    module: FollowUpModule,
+    imports: [OutboxModule.forRoot(options)],
+    providers: [{ provide: Webhooks, useValue: webhooks }],
+  });
+  return { reload: async () => webhooks.replace(read()), stop: () => app.close() };
+};

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { type Bucket, Bus } from '#bus';
+import { type CompiledSequence, compileSequences } from '#policy';
+import { decodeEntry, type Entries, inlineProgressBucket, keyOf, StateBuckets } from '#state';
+
+export interface SequencePolicy {
+  version: number;
+  shadow: boolean;
+  sequences: CompiledSequence[];
+}
+
+/** Reads single entries of what gateways know. A mirror would hold every session, where few have a chain begun. */
+@Injectable()
+export class GatewayState {
+  readonly #state: Bucket;
+  readonly #inline: Bucket;
+  readonly #policies = new LRUCache<number, SequencePolicy>({ max: 1000 });
+
+  constructor(bus: Bus) {
+    this.#state = new StateBuckets(bus).state;
+    this.#inline = inlineProgressBucket(bus);
+    bus.on('down', () => this.#policies.clear());
+  }
+
+  /** That version of a policy or a later one, if it has been read. */
+  knownPolicy(id: number, version: number): SequencePolicy | undefined {
+    const policy = this.#policies.get(id);
+    return policy && policy.version >= version ? policy : undefined;
+  }
+
+  /** A policy that was deleted has no sequences. */
+  async readPolicy(id: number, version: number): Promise<SequencePolicy> {
+    const stored = await this.#read('policy', String(id));
+    const policy = {
+      version: stored?.version ?? version,
+      shadow: stored?.shadow_mode ?? false,
+      sequences: compileSequences(stored?.rules ?? []),
+    };
+    this.#policies.set(id, policy);
+    return policy;
+  }
+
+  async hasEnded(session: string, now: number): Promise<boolean> {
+    return ((await this.#read('session', session))?.expires_at ?? 0) <= now;
+  }
+
+  async eraseInlineProgress(session: string): Promise<void> {
+    await this.#inline.ensure();
+    await this.#inline.erase(session);
+  }
+
+  async #read<Kind extends 'policy' | 'session'>(kind: Kind, id: string) {
+    const key = keyOf({ kind, id });
+    const entry = await (await this.#state.kv()).get(key);
+    return (entry ? decodeEntry(key, entry.value).value : undefined) as Entries[Kind] | undefined;
+  }
+}

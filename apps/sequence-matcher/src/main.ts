@@ -1,0 +1,25 @@
+import { Module } from '@nestjs/common';
+import { Bus, CALLS_FEED, Publisher, serveFeed } from '#bus';
+import type { StartService } from '#service';
+import { CallsController } from './calls.controller.ts';
+import { GatewayState } from './gateway-state.ts';
+
+@Module({ controllers: [CallsController], providers: [GatewayState] })
+class SequenceMatcherModule {}
+
+export const start: StartService = async ({ natsUrl }) => {
+  const bus = new Bus(natsUrl);
+  const publisher = new Publisher(bus);
+  const providers = [
+    { provide: Bus, useValue: bus },
+    { provide: Publisher, useValue: publisher },
+  ];
+  const app = await serveFeed(CALLS_FEED, { module: SequenceMatcherModule, providers });
+  return {
+    async stop() {
+      await app.close();
+      publisher.close();
+      await bus.close();
+    },
+  };
+};

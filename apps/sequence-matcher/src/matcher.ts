@@ -1,0 +1,72 @@
+import type { FeedEvent, Partition } from '#bus';
+import type { AuditEvent } from '#events';
+import { endOfProgress, stepSequences } from '#policy';
+import { scopedId } from '#state';
+import { type Announcer, matchEvent } from './announcer.ts';
+import type { GatewayState, SequencePolicy } from './gateway-state.ts';
+import { sweep } from './sweep.ts';
+import type { Tracks } from './tracks.ts';
+
+/** Between saves the stream is the record: what a crash loses is worked out again from it. */
+const SAVE_EVERY_MS = 1000;
+
+/** Works through the calls of one partition, in the order and by the clock of the stream. */
+export class Matcher {
+  #savedAt = performance.now();
+
+  constructor(
+    private readonly partition: Partition,
+    private readonly tracks: Tracks,
+    private readonly announcer: Announcer,
+    private readonly state: GatewayState,
+  ) {}
+
+  async take(calls: FeedEvent[]): Promise<void> {
+    const matches: AuditEvent[] = [];
+    for (const call of calls) {
+      const { policy_id: id, policy_version: version = 0 } = call.event;
+      if (id === undefined) continue;
+      const policy = this.state.knownPolicy(id, version) ?? (await this.state.readPolicy(id, version));
+      matches.push(...this.#step(call, policy));
+    }
+    // In this order, each step is safe to do again if the next one fails.
+    await this.announcer.announce(matches);
+    if (performance.now() - this.#savedAt < SAVE_EVERY_MS) return;
+    await this.tracks.save();
+    await this.partition.commit();
+    await sweep(this.tracks, this.state, calls.at(-1)?.position.time ?? Date.now());
+    this.#savedAt = performance.now();
+  }
+
+  #step({ event, position }: FeedEvent, { sequences, shadow }: SequencePolicy): AuditEvent[] {
+    const session = scopedId(event.workspace, event.session_id ?? '');
+    const track = this.tracks.get(session);
+    // A stream that was made anew uses the numbers again, at later times.
+    if (track && position.seq <= track.last.seq && position.time <= track.last.time) return [];
+
+    const before = track?.progress ?? {};
+    const stepped = stepSequences(sequences, before, {
+      id: event.call_id ?? '',
+      time: Math.max(position.time, track?.last.time ?? 0),
+      stage: event.stage === 'response' ? 'response' : 'mcp',
+      tool: event.tool_name ?? '',
+      skill: event.skill,
+      hasDestination: event.has_destination ?? false,
+    });
+    let { progress, matches, moved } = stepped;
+    if (event.type !== 'ToolCallAuthorized') {
+      // A call that was stopped counts only as the end of the chain that stopped it.
+      matches = matches.filter(({ sequence }) => sequence.rule.id === event.rule_id);
+      progress = Object.fromEntries(
+        Object.entries(before).filter(([key]) => key !== matches[0]?.sequence.key),
+      );
+      moved = matches.length > 0;
+    }
+    if (moved) {
+      const usefulUntil = Math.min(endOfProgress(sequences, progress), Number.MAX_SAFE_INTEGER);
+      const inline = track?.inline === true || sequences.some((sequence) => sequence.inline);
+      this.tracks.set(session, { progress, last: position, usefulUntil, inline });
+    }
+    return matches.map((match) => matchEvent(match, event, shadow || event.shadow === true));
+  }
+}

@@ -1,0 +1,82 @@
+import type { AuditEvent } from '#events';
+import { log, pause } from '#service';
+import type { Bus } from '../bus.ts';
+import { type Batch, EventReader, type StreamPosition } from '../reader.ts';
+import type { Bookmark, Bookmarks } from './bookmarks.ts';
+import type { Feed } from './feeds.ts';
+
+/** Lets messages gather: a batch costs little more than one. */
+const LINGER_MS = 15;
+
+export interface FeedEvent {
+  event: AuditEvent;
+  /** Where and when the stream took it. */
+  position: StreamPosition;
+}
+
+export type FeedHandler = (events: FeedEvent[], partition: Partition) => Promise<unknown>;
+
+/**
+ * One instance's turn at a partition, which any fault ends. The next turn begins after the last `commit`, so a
+ * handler may see an event twice, and while instances come and go, two of them may see it.
+ */
+export class Partition {
+  #reached?: StreamPosition;
+  #hasCommitted = false;
+
+  constructor(
+    private readonly bookmarks: Bookmarks,
+    private readonly feed: Feed,
+    readonly number: number,
+    private bookmark: Bookmark,
+  ) {
+    this.#reached = bookmark.position;
+  }
+
+  get committed(): StreamPosition | undefined {
+    return this.bookmark.position;
+  }
+
+  /** Says that all events so far are dealt with for good. Throws if another instance has taken over. */
+  async commit(): Promise<void> {
+    if (this.#hasCommitted && this.#reached === this.committed) return;
+    const { revision } = this.bookmark;
+    this.bookmark = await this.bookmarks.write(this.feed, this.number, { position: this.#reached, revision });
+    this.#hasCommitted = true;
+  }
+
+  /** `handle` gets no events at first, and again after each second in which none came. */
+  async read(bus: Bus, handle: FeedHandler, stopped: AbortSignal): Promise<void> {
+    const reader = await EventReader.open(bus.link, this.committed, this.feed.partitions[this.number]);
+    const stop = () => void reader.close();
+    stopped.addEventListener('abort', stop);
+    try {
+      await handle([], this);
+      while (!stopped.aborted) {
+        const batch = await reader.next();
+        this.#reached = batch?.last ?? this.#reached;
+        await handle(batch ? eventsOf(batch) : [], this);
+        if (batch && !batch.full) await pause(LINGER_MS, stopped);
+      }
+    } finally {
+      stopped.removeEventListener('abort', stop);
+      await reader.close();
+    }
+  }
+}
+
+export function eventsOf({ messages, positions }: Batch): FeedEvent[] {
+  return positions.flatMap((position, at) => eventsIn(messages[at], position));
+}
+
+// A feed's subjects carry one event to a message. What is no event must not block those behind it.
+function eventsIn(message: string | undefined, position: StreamPosition): FeedEvent[] {
+  try {
+    const event = JSON.parse(message ?? '') as AuditEvent;
+    if (typeof event.id === 'string') return [{ event, position }];
+  } catch {
+    // Said below.
+  }
+  log.error({ seq: position.seq }, 'skipped a message that is not an event');
+  return [];
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { EVENT_TYPES } from '#events';
+import { nameSchema } from '#policy';
+import { workspaceSchema } from './workspace.ts';
+
+const secret = z
+  .string()
+  .transform((text) => text.replace(/^whsec_/, ''))
+  .pipe(z.base64('must be base64, with or without the prefix whsec_: try `openssl rand -base64 32`').min(16));
+
+const webhook = z
+  .strictObject({
+    url: z
+      .url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL', abort: true })
+      .refine((text) => !new URL(text).username && !new URL(text).password, 'takes no user or password'),
+    format: z.enum(['standard', 'slack']).default('standard'),
+    secret: secret.optional(),
+    events: z.array(z.enum(EVENT_TYPES)).default([]),
+    max_attempts: z.int().min(1).max(1000).default(36),
+    workspace: workspaceSchema,
+  })
+  .refine(({ format, secret }) => format === 'slack' || secret !== undefined, {
+    path: ['secret'],
+    error: 'is required to sign deliveries in the standard format',
+  });
+
+export const webhooksSchema = z.record(nameSchema, webhook).default({});

@@ -1,0 +1,50 @@
+import { isJsonObject } from '#json';
+import { z } from 'zod';
+import { globSchema } from '../glob.ts';
+import { nameSchema } from '../name.ts';
+
+const stepSchema = z.strictObject({
+  match: globSchema,
+  min_count: z.int().min(1).max(1000).optional(),
+  egress: z.boolean().optional(),
+});
+
+const actionSchema = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('revoke_session') }),
+  z.strictObject({ type: z.literal('halt_session') }),
+  z.strictObject({ type: z.literal('halt_connector'), connector: nameSchema }),
+  z.strictObject({ type: z.literal('webhook'), name: nameSchema }),
+]);
+
+export const sequenceSchema = z.strictObject({
+  window_seconds: z.number().min(0).optional(),
+  steps: z.array(stepSchema).min(1, 'needs at least one step').max(32),
+  actions: z.array(actionSchema).max(16).optional(),
+  enforce: z.literal('inline').optional(),
+});
+
+export type Sequence = z.infer<typeof sequenceSchema>;
+
+interface RuleFields {
+  stage?: string;
+  verdict: string;
+  args_match?: unknown;
+  sequence?: Sequence;
+}
+
+/** What a rule with a `sequence` may not also say. Any field may still be of the wrong type. */
+export function checkSequenceRule(
+  { stage, verdict, args_match, sequence }: RuleFields,
+  refuse: (path: string[], message: string) => void,
+): void {
+  if (!isJsonObject(sequence)) return;
+  if (stage && stage !== 'mcp' && stage !== 'response') {
+    refuse(['stage'], 'a sequence counts calls at the stage mcp or response');
+  }
+  if (isJsonObject(args_match) && Array.isArray(args_match['clauses']) && args_match['clauses'].length > 0) {
+    refuse(['args_match'], 'does not go with a sequence, which is matched on events that hold no arguments');
+  }
+  if (sequence.enforce === 'inline' && verdict !== 'deny' && verdict !== 'pending_approval') {
+    refuse(['verdict'], 'must be deny or pending_approval with "enforce: inline"');
+  }
+}
