@@ -7,6 +7,9 @@ export function printable(text: string): string {
   });
 }
 
+export const shellWord = (text: string) =>
+  /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
 export function eventLine(event: AuditEvent): string {
   const words = [
     event.time,

@@ -1,7 +1,6 @@
+import { shellWord } from '../operator/terminal.ts';
 import { adminKeyFile, defaultDataDir } from './data-dir.ts';
 import type { Stack } from './stack.ts';
-
-const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 /** Where the stack listens and what to try next. It says where the admin key is, never what it is. */
 export function banner(stack: Stack, { keyFromEnvironment }: { keyFromEnvironment: boolean }): string {

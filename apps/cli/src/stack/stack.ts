@@ -3,6 +3,7 @@ import { say, UsageError } from '../failure.ts';
 import { assertPortFree, localUrl, pickPort } from '../processes/ports.ts';
 import { Children } from './children.ts';
 import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
+import { keepLauncherKey } from './launcher-key.ts';
 import { StackRecord, type StackAddresses } from './record.ts';
 import type { Secrets } from './service-options.ts';
 import type { ServiceSurroundings } from './service-program.ts';
@@ -54,6 +55,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const secrets = await children.start({ ...options, host, ports, adminToken });
     const urls = { gatewayUrl: localUrl(host, ports.gateway), controlUrl: localUrl(host, ports.control) };
     const addresses = { ...urls, ...secrets, configFile };
+    await keepLauncherKey(dataDir, addresses);
     record.publish(addresses);
     const reload = () => {
       checkConfig(configFile);

@@ -1,12 +1,25 @@
 import { z } from 'zod';
-import { policySchemas } from '#policy';
+import { policySchemas, presetRulesFor, RULE_PRESETS } from '#policy';
 import type { Limits } from './limits.ts';
 import { workspaceSchema } from './workspace.ts';
+
+const presetNames = z.array(z.enum(RULE_PRESETS.map(({ name }) => name))).default([]);
 
 export function policiesSchema(limits: Limits) {
   const { policySchema } = policySchemas({
     maxRules: limits.rules_per_policy,
     maxRegexBytes: limits.regex_bytes,
   });
-  return z.array(policySchema.safeExtend({ workspace: workspaceSchema })).default([]);
+  const policy = policySchema
+    .safeExtend({ workspace: workspaceSchema, presets: presetNames })
+    .transform(({ presets, ...own }) => {
+      const named = RULE_PRESETS.filter(({ name }) => presets.includes(name));
+      // The presets' priority is the same in every file, so that a rule can be put ahead of them.
+      const added = presetRulesFor(
+        own.rules.map((rule) => ({ ...rule, priority: 0 })),
+        named,
+      );
+      return { ...own, rules: [...added, ...own.rules] };
+    });
+  return z.array(policy).default([]);
 }

@@ -1,0 +1,32 @@
+import { type Imported, importServer } from './import-server.ts';
+import type { SettingsFile } from './settings-file.ts';
+
+/** Each server as a connector under a name that it may have, and a line on what became of each. */
+export function importServers({ servers, project }: SettingsFile, configFolder: string) {
+  const connectors = new Map<string, Imported>();
+  const lastPlace = new Map(servers.map(([name], place) => [name, place]));
+  const report = servers.map(([name, entry], place) => {
+    const quoted = JSON.stringify(name);
+    if (lastPlace.get(name) !== place) return `skipped ${quoted}: a later server has the same name`;
+    const imported = importServer(entry, { project, config: configFolder });
+    if ('skipped' in imported) return `skipped ${quoted}: ${imported.skipped}`;
+
+    const connector = freeName(name, connectors);
+    connectors.set(connector, imported);
+    const renamed = connector === name ? '' : ` as ${connector}`;
+    const ignored = imported.ignoredKeys.map((key) => JSON.stringify(key)).join(', ');
+    return `imported ${quoted}${renamed}${ignored && `, without ${ignored}, which Callward does not read`}`;
+  });
+  return { connectors, report };
+}
+
+function freeName(written: string, taken: ReadonlyMap<string, unknown>): string {
+  const words = written
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .match(/[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*/g);
+  const name = words?.join('-').slice(0, 64) ?? 'server';
+  let free = name;
+  for (let count = 2; taken.has(free); count++) free = `${name}-${count}`;
+  return free;
+}

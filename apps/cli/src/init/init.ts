@@ -1,0 +1,58 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { hasCode, messageOf, UsageError } from '../failure.ts';
+import { callwardBin } from '../installation.ts';
+import { printable, shellWord } from '../operator/terminal.ts';
+import { defaultDataDir } from '../stack/data-dir.ts';
+import { importServers } from './import-servers.ts';
+import { readSettingsFile } from './settings-file.ts';
+import { starterConfig } from './starter-config.ts';
+
+/** Writes ./callward.yaml. The entry for an MCP client goes to stdout, and the words around it to stderr. */
+export function writeFirstConfig({
+  from,
+  dataDir = defaultDataDir(),
+}: {
+  from?: string;
+  dataDir?: string;
+}): void {
+  const file = resolve('callward.yaml');
+  const settings = from ? readSettingsFile(from) : { servers: [], key: 'mcpServers', project: dirname(file) };
+  const { connectors, report } = importServers(settings, dirname(file));
+  create(file, starterConfig(connectors, { files: from ? [file, from] : [file], dataDir }));
+
+  const unset = new Set(
+    [...connectors.values()].flatMap(({ variables }) => variables).filter((name) => !(name in process.env)),
+  );
+  const where = dataDir === defaultDataDir() ? '' : ` --data-dir ${shellWord(dataDir)}`;
+  tell(`Wrote ${file}, readable by you alone.`, ...report.map((line) => `  ${line}`));
+  if (connectors.size === 0) tell('It has no connectors yet: add your MCP servers to it.');
+  tell('', `1. Start Callward in this folder:  callward up${where}`);
+  if (unset.size > 0) tell(`   First set these variables, which the file reads: ${[...unset].join(', ')}`);
+  tell(
+    '',
+    "2. In your MCP client's settings, put this in place of the imported servers, and restart the client:",
+    '',
+  );
+  // Whole paths, since a desktop program seldom has the shell's environment.
+  const callward = { command: process.execPath, args: [callwardBin, 'connect', '--data-dir', dataDir] };
+  console.log(JSON.stringify({ [settings.key]: { callward } }, null, 2));
+  tell('', `3. See what your agent did:  callward events${where}`);
+}
+
+function tell(...lines: string[]): void {
+  console.error(lines.map(printable).join('\n'));
+}
+
+/** Any imported value may be a secret. */
+function create(file: string, text: string): void {
+  try {
+    writeFileSync(file, text, { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    throw new UsageError(
+      hasCode(error, 'EEXIST')
+        ? `${file} already exists: move it away, or run this in another folder`
+        : `cannot write ${file}: ${messageOf(error)}`,
+    );
+  }
+}
