@@ -3,6 +3,9 @@ import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE, DiscoveryModule } fro
 import { HealthController, ProblemFilter, ProblemInterceptor, Readiness } from '#http';
 import { AccessGuard } from './access/access.guard.ts';
 import { InputPipe } from './access/input.pipe.ts';
+import { ApprovalsController } from './approvals/approvals.controller.ts';
+import { ApprovalsService } from './approvals/approvals.service.ts';
+import { Holds } from './approvals/holds.ts';
 import { ConfigFile } from './config-file/config-file.ts';
 import { ConnectorsModule } from './connectors/connectors.module.ts';
 import { ContextsController } from './contexts/contexts.controller.ts';
@@ -17,6 +20,7 @@ import { KeysService } from './keys/keys.service.ts';
 import { OpenApiController } from './openapi/openapi.controller.ts';
 import { PoliciesModule } from './policies/policies.module.ts';
 import { ControlReadiness } from './readiness.ts';
+import { SpendRecount } from './spend/spend-recount.ts';
 import { WebhooksModule } from './webhooks/webhooks.module.ts';
 import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 import { WorkspacesService } from './workspaces/workspaces.service.ts';
@@ -25,6 +29,7 @@ import { WorkspacesService } from './workspaces/workspaces.service.ts';
   imports: [DiscoveryModule, PoliciesModule, ConnectorsModule, WebhooksModule],
   controllers: [
     HealthController,
+    ApprovalsController,
     OpenApiController,
     ContextsController,
     EventsController,
@@ -37,6 +42,9 @@ import { WorkspacesService } from './workspaces/workspaces.service.ts';
     ContextsService,
     EventFeed,
     EventsService,
+    ApprovalsService,
+    Holds,
+    SpendRecount,
     HaltsService,
     KeysService,
     WorkspacesService,

@@ -2,6 +2,7 @@ import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/
 import { APP_FILTER, ModuleRef } from '@nestjs/core';
 import { Bus, Publisher } from '#bus';
 import { HealthController, Readiness } from '#http';
+import { Approvals } from './approvals/approvals.ts';
 import { EventQueue } from './audit/event-queue.ts';
 import { Recorder } from './audit/recorder.ts';
 import { Rejections } from './audit/rejections.ts';
@@ -18,6 +19,9 @@ import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
 import { ConnectorReporter } from './pins/connector-reporter.ts';
 import { Pins } from './pins/pins.ts';
+import { Floods } from './limits/floods.ts';
+import { RateLimits } from './limits/rate-limits.ts';
+import { Slots } from './limits/slots.ts';
 import { Claims } from './pipeline/claims.ts';
 import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
@@ -28,6 +32,8 @@ import { JwksController } from './sessions/jwks.controller.ts';
 import { SessionsRelay } from './sessions/sessions-relay.ts';
 import { SessionsController } from './sessions/sessions.controller.ts';
 import { GatewaySettings } from './settings.ts';
+import { CostCaps } from './spend/cost-caps.ts';
+import { Spend } from './spend/spend.ts';
 import { LiveState } from './state/live-state.ts';
 
 /** Whatever makes events closes before whatever sends them. */
@@ -36,6 +42,8 @@ const CLOSING_ORDER = [
   Pins,
   SessionsRelay,
   Rejections,
+  Floods,
+  Spend,
   EventQueue,
   Recorder,
   LiveState,
@@ -55,6 +63,12 @@ const CLOSING_ORDER = [
     Pipeline,
     Judgement,
     Claims,
+    RateLimits,
+    Slots,
+    Floods,
+    CostCaps,
+    Spend,
+    Approvals,
     InlineSequences,
     LiveState,
     Pins,

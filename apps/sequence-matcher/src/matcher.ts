@@ -54,7 +54,7 @@ export class Matcher {
       hasDestination: event.has_destination ?? false,
     });
     let { progress, matches, moved } = stepped;
-    if (event.type !== 'ToolCallAuthorized') {
+    if (event.type !== 'ToolCallAuthorized' && event.type !== 'ToolCallReleased') {
       // A call that was stopped counts only as the end of the chain that stopped it.
       matches = matches.filter(({ sequence }) => sequence.rule.id === event.rule_id);
       progress = Object.fromEntries(

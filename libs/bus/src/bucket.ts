@@ -9,7 +9,7 @@ export class Bucket {
   #bound?: { link: Link; kv: Promise<KV> };
 
   constructor(
-    private readonly bus: Bus,
+    readonly bus: Bus,
     private readonly name: string,
     private readonly options: Partial<KvOptions> = {},
   ) {
@@ -61,15 +61,15 @@ export class Bucket {
   /** One request, so it suits small buckets. */
   async keys(): Promise<string[]> {
     const { state } = await this.bus.link.jsm.streams.info(this.stream, { subjects_filter: '>' });
-    return Object.keys(state.subjects ?? {}).map((subject) => subject.slice(this.#subject('').length));
+    return Object.keys(state.subjects ?? {}).map((subject) => subject.slice(this.subject('').length));
   }
 
   /** Removes a key without a trace: watchers are not told. */
   async erase(key: string): Promise<void> {
-    await this.bus.link.jsm.streams.purge(this.stream, { filter: this.#subject(key) });
+    await this.bus.link.jsm.streams.purge(this.stream, { filter: this.subject(key) });
   }
 
-  #subject(key: string): string {
+  subject(key: string): string {
     return `$KV.${this.name}.${key}`;
   }
 }

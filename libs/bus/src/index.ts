@@ -1,7 +1,16 @@
 export { Bucket } from './bucket.ts';
 export { Bus, connectionOptions, type Link } from './bus.ts';
+export { Ledger, type Step } from './ledger.ts';
 export { Publisher, type PublishResult } from './publisher.ts';
-export { DUPLICATE_WINDOW_MS, ensureEventStream, epochOf, EVENT_STREAM, isApiError } from './streams.ts';
+export {
+  DUPLICATE_WINDOW_MS,
+  ensureEventStream,
+  ensureStream,
+  epochOf,
+  EVENT_STREAM,
+  isApiError,
+  nextMessage,
+} from './streams.ts';
 export { EventReader, streamHolds, type StreamPosition } from './reader.ts';
 export { Bookmarks } from './feed/bookmarks.ts';
 export { CALLS_FEED, MATCHES_FEED } from './feed/feeds.ts';

@@ -1,9 +1,13 @@
+import { JetStreamApiCodes } from '@nats-io/jetstream';
 import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import { InFlight } from '#service';
 import type { Bus } from './bus.ts';
 
 /** `refused`: certainly not stored. `unknown`: no clear answer came, so it may be stored. */
 export type PublishResult = 'stored' | 'duplicate' | 'refused' | 'unknown';
+
+/** The number of the stored message, or why there is none. */
+export type AppendResult = number | 'no_stream' | 'conflict' | 'subject_full' | 'refused' | 'unknown';
 
 const ACK_TIMEOUT_MS = 5000;
 const RETRIES = 3;
@@ -13,16 +17,19 @@ const DUPLICATE_IN_PROCESS = 10158;
 interface Ack {
   seq?: number;
   duplicate?: boolean;
-  error?: { err_code?: number };
+  error?: { err_code?: number; description?: string };
 }
+
+/** An empty reply is the server's word that no stream listens on the subject. */
+const NO_STREAM: Ack = { error: {} };
 
 interface Publication {
   subject: string;
   data: string;
-  id: string | undefined;
+  headers: MsgHdrs | undefined;
   deadline: number;
   retries: number;
-  settle(result: PublishResult): void;
+  settle(result: PublishResult, ack?: Ack): void;
 }
 
 /**
@@ -43,13 +50,24 @@ export class Publisher {
 
   /** Never rejects. With an `id`, the stream stores the message once within its duplicate window. */
   publish(subject: string, data: string, id?: string): Promise<PublishResult> {
-    const deadline = performance.now() + ACK_TIMEOUT_MS;
-    return new Promise((settle) => this.#queue({ subject, data, id, deadline, retries: 0, settle }));
+    return new Promise((settle) => this.#start(subject, data, header('Nats-Msg-Id', id), settle));
+  }
+
+  /** Never rejects. With `after`, the message is stored only if that is the subject's last one (0: it has none). */
+  append(subject: string, data: string, after?: number): Promise<AppendResult> {
+    const expected = header('Nats-Expected-Last-Subject-Sequence', after?.toString());
+    return new Promise((resolve) =>
+      this.#start(subject, data, expected, (result, ack) => resolve(readAppend(result, ack))),
+    );
   }
 
   close(): void {
     clearInterval(this.#sweeper);
     this.#giveUpOn(Infinity);
+  }
+
+  #start(subject: string, data: string, headers: MsgHdrs | undefined, settle: Publication['settle']): void {
+    this.#queue({ subject, data, headers, deadline: performance.now() + ACK_TIMEOUT_MS, retries: 0, settle });
   }
 
   #queue(publication: Publication): void {
@@ -80,7 +98,7 @@ export class Publisher {
     const data = Buffer.from(publication.data);
     nats.publish(publication.subject, data, {
       reply: this.#inbox + number,
-      headers: idHeader(publication.id),
+      headers: publication.headers,
     });
     this.#sent.set(number, publication);
   }
@@ -90,12 +108,12 @@ export class Publisher {
     const publication = this.#sent.get(number);
     if (!publication) return;
     this.#sent.delete(number);
-    // An empty reply is the server's word that no stream listens on the subject.
-    const result = reply.data.length === 0 ? 'refused' : readAck(reply.json<Ack>());
+    const ack = reply.data.length === 0 ? NO_STREAM : reply.json<Ack>();
+    const result = readAck(ack);
     if (result === 'unknown' && publication.retries++ < RETRIES) {
       setTimeout(() => this.#queue(publication), RETRY_PAUSE_MS);
     } else {
-      publication.settle(result);
+      publication.settle(result, ack);
     }
   }
 
@@ -108,11 +126,11 @@ export class Publisher {
   }
 }
 
-function idHeader(id: string | undefined): MsgHdrs | undefined {
-  if (id === undefined) return undefined;
-  const header = headers();
-  header.append('Nats-Msg-Id', id);
-  return header;
+function header(name: string, value: string | undefined): MsgHdrs | undefined {
+  if (value === undefined) return undefined;
+  const one = headers();
+  one.append(name, value);
+  return one;
 }
 
 // While another message with this id is on its way to the store, or after a full stream refused one, the
@@ -121,4 +139,18 @@ function readAck({ seq, duplicate, error }: Ack): PublishResult {
   if (error) return error.err_code === DUPLICATE_IN_PROCESS ? 'unknown' : 'refused';
   if (!seq) return 'unknown';
   return duplicate ? 'duplicate' : 'stored';
+}
+
+function readAppend(result: PublishResult, ack: Ack = {}): AppendResult {
+  const { err_code: code, description } = ack.error ?? {};
+  if (result === 'stored' && ack.seq) return ack.seq;
+  if (ack === NO_STREAM) return 'no_stream';
+  if (
+    code === JetStreamApiCodes.StreamWrongLastSequence ||
+    code === JetStreamApiCodes.StreamWrongLastSequenceUnknown
+  )
+    return 'conflict';
+  // Its code is that of every failure to store.
+  if (description === 'maximum messages per subject exceeded') return 'subject_full';
+  return result === 'refused' ? result : 'unknown';
 }

@@ -2,7 +2,9 @@ import {
   DiscardPolicy,
   JetStreamApiCodes,
   JetStreamApiError,
+  type MsgRequest,
   RetentionPolicy,
+  type StoredMsg,
   StorageType,
   type StreamConfig,
   type StreamInfo,
@@ -43,6 +45,17 @@ export async function ensureStream(
     if (!isApiError(error, JetStreamApiCodes.StreamNotFound)) throw error;
     return link.jsm.streams.add({ storage: StorageType.File, num_replicas: replicasFor(link), ...config });
   }
+}
+
+/** The first message on `subject` whose number is at least `seq`. */
+export function nextMessage(
+  { jsm }: Link,
+  stream: string,
+  subject: string,
+  seq: number,
+): Promise<StoredMsg | null> {
+  // The server takes this request, although the client's type offers it for direct reads alone.
+  return jsm.streams.getMessage(stream, { seq, next_by_subj: subject } as MsgRequest);
 }
 
 export function replicasFor({ nats }: Link): number {

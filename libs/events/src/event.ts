@@ -3,6 +3,9 @@ import { z } from 'zod';
 export const EVENT_TYPES = [
   'ToolCallAuthorized',
   'PolicyViolationBlocked',
+  'ApprovalRequested',
+  'ApprovalDecided',
+  'ToolCallReleased',
   'ToolCallCompleted',
   'EnvelopeRejected',
   'SessionCreated',
@@ -54,6 +57,9 @@ export const eventSchema = z.object({
   rule_label: text('The label of that rule'),
   flagged_by: z.array(z.number()).optional().describe('The first 100 `flag` rules that matched, by id'),
   policy_version: number('The version of the policy that judged the call'),
+  cost_cents: number("What the call adds to the session's spend. On an outcome, it replaces the decision's"),
+  approval_id: text('The approval that the call waits for, used or was refused by'),
+  retry: z.literal(true).optional().describe('Whether an earlier call had already asked for this approval'),
 
   status: z
     .enum(['ok', 'tool_error', 'withheld', 'failed', 'not_dispatched'])

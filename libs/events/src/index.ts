@@ -19,6 +19,9 @@ export {
   EVENT_SUBJECTS,
   replicaSubject,
   SESSION_REQUESTS,
+  SPEND_REQUEST,
+  type SpendReply,
+  type SpendRequest,
   SPENT_ENVELOPE_SUBJECT,
   subjectOf,
 } from './subjects.ts';

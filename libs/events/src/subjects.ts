@@ -18,6 +18,20 @@ export const SESSION_REQUESTS = {
   revoke: 'callward.sessions.revoke',
 } as const;
 
+/** Where a gateway asks `control` what a session had spent, when NATS has lost the sum. */
+export const SPEND_REQUEST = 'callward.spend.recount';
+
+export interface SpendRequest {
+  workspace: string;
+  session_id: string;
+  /** In Unix milliseconds. There is no sum until every event from before this is in Postgres. */
+  before: number;
+}
+
+export interface SpendReply {
+  microcents?: number;
+}
+
 /** Where a writer asks one gateway replica for its word that a change is in force. */
 export function replicaSubject(replicaId: string): string {
   return `callward.replicas.${replicaId}`;

@@ -1,4 +1,5 @@
 export { ApiKeyRow } from './entities/api-key.ts';
+export { ApprovalRow } from './entities/approval.ts';
 export { ContextRow } from './entities/context.ts';
 export { PolicyRow, RuleRow } from './entities/policy.ts';
 export { SessionRow } from './entities/session.ts';

@@ -1,12 +1,14 @@
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { log, untilDone } from '#service';
 import { ApiKeyRow } from './entities/api-key.ts';
+import { ApprovalRow } from './entities/approval.ts';
 import { ContextRow } from './entities/context.ts';
 import { PolicyRow, RuleRow } from './entities/policy.ts';
 import { SessionRow } from './entities/session.ts';
 import { WorkspaceRow } from './entities/workspace.ts';
 import { lock } from './lock.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
+import { Approvals1798848004100 } from './migrations/1798848004100-approvals.ts';
 import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
 import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
 import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
@@ -18,10 +20,11 @@ export function openStore(url: string | undefined): Promise<DataSource> {
     const store = await new DataSource({
       type: 'postgres',
       url,
-      entities: [ApiKeyRow, ContextRow, PolicyRow, RuleRow, SessionRow, WorkspaceRow],
+      entities: [ApiKeyRow, ApprovalRow, ContextRow, PolicyRow, RuleRow, SessionRow, WorkspaceRow],
       migrations: [
         FirstSchema1798848000000,
         Halts1798848003000,
+        Approvals1798848004100,
         ToolPins1798848500000,
         FollowUp1798848007000,
       ],

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { connectors } from './connectors.ts';
+import { approvals } from './approvals.ts';
 import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
@@ -13,6 +14,7 @@ export const commands: ((program: Command) => void)[] = [
   serve,
   demo,
   events,
+  approvals,
   halt,
   resume,
   connectors,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Bus, ensureEventStream, epochOf, Publisher } from '#bus';
 import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
 import { Refusal } from '#seal';
@@ -9,7 +10,7 @@ import { Rejections } from './rejections.ts';
 const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
   reason: 'replayed',
 });
-const NOT_STORED = new Refusal(
+export const NOT_STORED = new Refusal(
   'UNAVAILABLE',
   'The call could not be recorded, so nothing ran. Try again shortly.',
 );
@@ -26,6 +27,7 @@ export const NOT_ACKNOWLEDGED = new Refusal('UNAVAILABLE', NOT_STORED.message);
 export class Recorder {
   #streamMadeAt?: number;
   readonly #watching;
+  readonly #claimedFor = new LRUCache<string, true>({ max: 20_000 });
 
   constructor(
     bus: Bus,
@@ -46,19 +48,15 @@ export class Recorder {
   /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */
   async record(caller: Caller, event?: AuditEvent): Promise<Refusal | undefined> {
     if (!event && caller.onceId === undefined) return undefined;
-    const madeAt = this.#streamMadeAt;
-    if (madeAt === undefined) return NOT_STORED;
-    // A stream that was made anew knows nothing of the envelopes that the old one took.
-    if (caller.session.created_at < madeAt && caller.validFrom < madeAt) return HISTORY_LOST;
+    const obstacle = this.#obstacle(caller);
+    if (obstacle) return obstacle;
 
     const [subject, text] = event ? [subjectFor(event), JSON.stringify(event)] : [SPENT_ENVELOPE_SUBJECT, ''];
     switch (await this.publisher.publish(subject, text, caller.onceId)) {
       case 'stored':
         return undefined;
-      case 'duplicate': {
-        const evidence = { ...caller.evidence, tool_name: event?.tool_name };
-        return this.rejections.record(new Rejection(REPLAYED, caller.session, evidence));
-      }
+      case 'duplicate':
+        return this.#replayed(caller, event?.tool_name);
       case 'refused':
         return NOT_STORED;
       case 'unknown':
@@ -66,8 +64,40 @@ export class Recorder {
     }
   }
 
+  /** Uses up the envelope ahead of its decision, and says whether it was new. From then on it needs no id. */
+  async useUp(caller: Caller): Promise<boolean> {
+    if (caller.onceId === undefined) return true;
+    if (this.#obstacle(caller)) return false;
+    const isNew = (await this.publisher.publish(SPENT_ENVELOPE_SUBJECT, '', caller.onceId)) === 'stored';
+    if (isNew) caller.onceId = undefined;
+    return isNew;
+  }
+
+  /**
+   * Asked before a call claims anything. A replay gives its claims back, but a stream of replays would keep them
+   * from honest calls. So each replica lets one copy of an envelope come that far.
+   */
+  refuseCopy(caller: Caller, tool: string): Refusal | undefined {
+    if (caller.onceId === undefined) return undefined;
+    if (this.#claimedFor.has(caller.onceId)) return this.#replayed(caller, tool);
+    this.#claimedFor.set(caller.onceId, true);
+    return undefined;
+  }
+
   close(): Promise<void> {
     return this.#watching.stop();
+  }
+
+  #obstacle({ session, validFrom }: Caller): Refusal | undefined {
+    const madeAt = this.#streamMadeAt;
+    if (madeAt === undefined) return NOT_STORED;
+    // A stream that was made anew knows nothing of the envelopes that the old one took.
+    return session.created_at < madeAt && validFrom < madeAt ? HISTORY_LOST : undefined;
+  }
+
+  #replayed({ session, evidence }: Caller, tool: string | undefined): Refusal {
+    const named = { ...evidence, tool_name: tool };
+    return this.rejections.record(new Rejection(REPLAYED, session, named));
   }
 }
 

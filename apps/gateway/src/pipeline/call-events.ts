@@ -1,6 +1,6 @@
 import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
-import type { Decision } from '#policy';
+import { type Decision, toCents } from '#policy';
 import { Refusal } from '#seal';
 import type { Ruling } from './judgement.ts';
 import type { Presented } from './present.ts';
@@ -8,13 +8,20 @@ import type { ToolCall } from './tool-call.ts';
 
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
-export function decisionEvent({ caller, tool }: ToolCall, ruling: Ruling): AuditEvent {
-  const { refusal, decision } = ruling;
+export function decisionEvent({ caller, heldAs, tool }: ToolCall, ruling: Ruling): AuditEvent {
+  const { refusal, decision, approval } = ruling;
+  const isHeld = refusal?.name === 'APPROVAL_PENDING';
   const { session, evidence } = caller;
   return {
     id: newId(),
     time: timeNow(),
-    type: refusal ? 'PolicyViolationBlocked' : 'ToolCallAuthorized',
+    type: refusal
+      ? isHeld
+        ? 'ApprovalRequested'
+        : 'PolicyViolationBlocked'
+      : heldAs
+        ? 'ToolCallReleased'
+        : 'ToolCallAuthorized',
     workspace: session.workspace,
     session_id: session.id,
     sub: session.sub,
@@ -26,11 +33,11 @@ export function decisionEvent({ caller, tool }: ToolCall, ruling: Ruling): Audit
     signature: evidence.signature,
     timestamp: evidence.timestamp,
     payload_digest: evidence.payload_digest,
-    call_id: newId(),
+    call_id: heldAs?.call_id ?? newId(),
     tool_name: tool,
     skill: ruling.skill,
     stage: decision?.stage,
-    verdict: refusal ? 'deny' : decision?.verdict,
+    verdict: verdictOf(ruling),
     code: refusal?.code,
     reason: decision?.reason ?? refusal?.message,
     capability: decision?.capability,
@@ -38,16 +45,20 @@ export function decisionEvent({ caller, tool }: ToolCall, ruling: Ruling): Audit
     rule_label: decision?.rule?.label,
     flagged_by: flagIds(decision?.flags),
     policy_version: ruling.rulebook?.policy?.version,
+    cost_cents: !refusal && ruling.microcents > 0 ? toCents(ruling.microcents) : undefined,
+    approval_id: approval?.id,
+    retry: isHeld && !approval?.isNew ? true : undefined,
   };
 }
 
 /** `dispatch` is missing if the call never left. */
 export function outcomeEvent(
-  { workspace, session_id, sub, call_id, door, tool_name }: AuditEvent,
+  { workspace, session_id, sub, call_id, door, tool_name, cost_cents }: AuditEvent,
   { answer, judged }: Presented,
   dispatch?: { startedAt: number; bytes?: number },
 ): AuditEvent {
   const refusal = answer instanceof Refusal ? answer : undefined;
+  const status = dispatch ? statusOf(answer) : 'not_dispatched';
   const ruled = judged?.rule && judged;
   return {
     id: newId(),
@@ -59,7 +70,8 @@ export function outcomeEvent(
     call_id,
     door,
     tool_name,
-    status: dispatch ? statusOf(answer) : 'not_dispatched',
+    status,
+    cost_cents: cost_cents && status === 'not_dispatched' ? 0 : undefined,
     duration_ms: dispatch && Math.round((performance.now() - dispatch.startedAt) * 100) / 100,
     result_bytes: dispatch?.bytes,
     stage: ruled && 'result',
@@ -72,9 +84,20 @@ export function outcomeEvent(
   };
 }
 
+/** A call that a person approved is allowed. */
+function verdictOf({ refusal, decision }: Ruling): Decision['verdict'] {
+  if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
+  return decision.verdict === 'pending_approval' ? 'allow' : decision.verdict;
+}
+
+/** Whether this answer to a dispatch means that the tool was certainly sent nothing. */
+export function wasNotSent({ name }: Refusal): boolean {
+  return name === 'UNAVAILABLE' || name === 'TOOL_CHANGED';
+}
+
 function statusOf(answer: Presented['answer']): AuditEvent['status'] {
   if (answer instanceof Refusal) {
-    if (answer.name === 'UNAVAILABLE' || answer.name === 'TOOL_CHANGED') return 'not_dispatched';
+    if (wasNotSent(answer)) return 'not_dispatched';
     return answer.name === 'RESULT_WITHHELD' ? 'withheld' : 'failed';
   }
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';

@@ -1,4 +1,6 @@
-import type { Permit, Ruling } from './judgement.ts';
+import type { Decision } from '#policy';
+import type { Refusal } from '#seal';
+import type { Permit, Refused, Ruling } from './judgement.ts';
 import type { ToolCall } from './tool-call.ts';
 
 /** Returns what a call took, because the call will not run. If that fails the claim leaks, which grants nothing. */
@@ -16,4 +18,19 @@ export interface Claimant {
   appliesTo(permit: Permit): boolean;
   /** May throw: the call is then refused as unavailable. */
   claim(call: ToolCall, permit: Permit): Promise<Claim>;
+}
+
+/** Its event names the rule in `by`, if any, and not the one that had let the call through. */
+export function refusedAfterAll(
+  { skill, rulebook, decision }: Permit,
+  refusal: Refusal,
+  by: Pick<Decision, 'stage' | 'rule' | 'reason'> = {},
+): Refused {
+  const { stage, rule, reason } = by;
+  return {
+    refusal,
+    skill,
+    rulebook,
+    decision: { ...decision, verdict: 'deny', refusal, stage, rule, reason },
+  };
 }

@@ -2,7 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Refusal } from '#seal';
 import { log } from '#service';
 import { InlineSequences } from '../sequences/inline-sequences.ts';
-import type { Claim, Claimant, GiveBack } from './claim.ts';
+import { Approvals } from '../approvals/approvals.ts';
+import { RateLimits } from '../limits/rate-limits.ts';
+import { CostCaps } from '../spend/cost-caps.ts';
+import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from './claim.ts';
 import type { Permit, Ruling } from './judgement.ts';
 import type { ToolCall } from './tool-call.ts';
 
@@ -15,17 +18,12 @@ const NOT_CLAIMED = new Refusal(
 @Injectable()
 export class Claims {
   /** In the order in which they are asked. */
-  readonly #claimants: Claimant[] = [
-    {
-      appliesTo: ({ decision: { verdict, cap, rateLimits } }) =>
-        verdict === 'pending_approval' || cap !== undefined || rateLimits.length > 0,
-      claim: () => Promise.reject(new Error('holds, caps and rate limits have no store')),
-    },
-  ];
+  readonly #claimants: Claimant[];
 
-  constructor(sequences: InlineSequences) {
-    // Before approvals, since the end of a chain may be a hold.
-    this.#claimants.unshift(sequences);
+  // An approval comes last, since the end of a chain may be a hold, and nobody should be asked about a call that
+  // could not run.
+  constructor(rateLimits: RateLimits, costCaps: CostCaps, sequences: InlineSequences, approvals: Approvals) {
+    this.#claimants = [rateLimits, costCaps, sequences, approvals];
   }
 
   areNeededBy(permit: Permit): boolean {
@@ -52,7 +50,7 @@ export class Claims {
 
 function failed(permit: Permit, err: unknown): Claim {
   log.warn({ err }, 'could not claim for a call');
-  return { ruling: { ...permit, decision: undefined, refusal: NOT_CLAIMED } };
+  return { ruling: refusedAfterAll(permit, NOT_CLAIMED) };
 }
 
 function noteLeak(err: unknown): void {

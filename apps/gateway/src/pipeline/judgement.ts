@@ -12,6 +12,7 @@ interface Grounds {
   skill?: string;
   rulebook?: Rulebook;
   decision?: Decision;
+  approval?: { id: string; isNew: boolean };
 }
 
 export interface Permit extends Grounds {
@@ -29,8 +30,14 @@ export interface Permit extends Grounds {
   confirm?: () => Promise<unknown>;
 }
 
+export interface Refused extends Grounds {
+  refusal: Refusal;
+  /** Of a call that has just been held. Resolves `true` if the hold ended within the time that a call may wait. */
+  wait?: () => Promise<boolean>;
+}
+
 /** What was decided about a call, with the grounds that its event gives. */
-export type Ruling = Permit | (Grounds & { refusal: Refusal });
+export type Ruling = Permit | Refused;
 
 const OUTSIDE_SESSION = new Refusal(
   'POLICY_VIOLATION_TOOL_NOT_ALLOWED',

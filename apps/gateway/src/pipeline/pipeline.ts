@@ -6,13 +6,14 @@ import { log } from '#service';
 import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
 import type { Tool } from '../connectors/index.ts';
-import { type Caller, liveSession } from '../identity/caller.ts';
+import { type Caller, CHECK_TO_DISPATCH_MS, liveSession } from '../identity/caller.ts';
+import { Floods } from '../limits/floods.ts';
 import { markCounted } from '../sequences/counted.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
-import { decisionEvent, outcomeEvent } from './call-events.ts';
+import { decisionEvent, outcomeEvent, wasNotSent } from './call-events.ts';
 import { Claims } from './claims.ts';
-import { Judgement, type Permit, type Ruling } from './judgement.ts';
+import { Judgement, type Permit, type Refused, type Ruling } from './judgement.ts';
 import { present, type Presented } from './present.ts';
 import { meetsTerms } from './terms.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
@@ -37,6 +38,7 @@ export class Pipeline {
   constructor(
     private readonly state: LiveState,
     private readonly judgement: Judgement,
+    private readonly floods: Floods,
     private readonly claims: Claims,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
@@ -51,7 +53,7 @@ export class Pipeline {
     const startedAt = performance.now();
     const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args });
     if (returned instanceof Refusal) {
-      if (returned.name === 'UNAVAILABLE') await permit.giveBack?.();
+      if (wasNotSent(returned)) await permit.giveBack?.();
       return this.#finish(decided, { answer: returned }, { startedAt });
     }
     const { reply, bytes } = returned;
@@ -60,16 +62,25 @@ export class Pipeline {
 
   /** All that comes before dispatch. The answer holds only for the present turn of the event loop. */
   async authorize(call: ToolCall): Promise<Authorized | Refusal> {
+    // A session that keeps being refused is only counted. Its envelopes are still used up.
+    const flooding = this.floods.turnAway(call.caller.session);
+    if (flooding) return (await this.recorder.record(call.caller)) ?? flooding;
+
     // Decide: the session, halts, its context, the firewall.
     let ruling = await this.#decide(call);
 
     // Claim what replicas share: rate limits, spend, an approval, a step of a sequence.
-    if (!ruling.refusal && this.claims.areNeededBy(ruling)) ruling = await this.claims.take(call, ruling);
+    if (!ruling.refusal && this.claims.areNeededBy(ruling)) {
+      const replayed = this.recorder.refuseCopy(call.caller, call.tool);
+      if (replayed) return replayed;
+      ruling = await this.claims.take(call, ruling);
+    }
+    if (ruling.refusal && call.heldAs) return this.#finish(call.heldAs, { answer: ruling.refusal });
 
     // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
     const decided = markCounted(decisionEvent(call, ruling), ruling);
     const unrecorded = await this.recorder.record(call.caller, decided);
-    if (ruling.refusal) return unrecorded ?? ruling.refusal;
+    if (ruling.refusal) return unrecorded ?? this.#refuse(call, ruling, decided);
     if (!unrecorded && ruling.confirm) await ruling.confirm();
 
     // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
@@ -89,6 +100,18 @@ export class Pipeline {
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     return tools.filter(({ name }) => !view.halts.refusal(caller.session.workspace, name));
+  }
+
+  /** A held call may wait for its answer. It then takes the whole path again, under the rules of that moment. */
+  async #refuse(
+    call: ToolCall,
+    { refusal, wait }: Refused,
+    decided: AuditEvent,
+  ): Promise<Authorized | Refusal> {
+    this.floods.note(call.caller.session, refusal);
+    if (!(await wait?.())) return refusal;
+    const caller = { ...call.caller, dispatchBy: Date.now() + CHECK_TO_DISPATCH_MS };
+    return this.authorize({ ...call, caller, heldAs: decided });
   }
 
   async #decide(call: ToolCall): Promise<Ruling> {
@@ -121,7 +144,11 @@ export class Pipeline {
     return again.refusal ?? (meetsTerms(decision, again) ? undefined : RULES_CHANGED);
   }
 
-  #finish(decided: AuditEvent, presented: Presented, dispatch?: Parameters<typeof outcomeEvent>[2]) {
+  #finish<Answer extends Presented['answer']>(
+    decided: AuditEvent,
+    presented: Presented & { answer: Answer },
+    dispatch?: Parameters<typeof outcomeEvent>[2],
+  ): Answer {
     this.events.add(outcomeEvent(decided, presented, dispatch));
     return presented.answer;
   }

@@ -1,3 +1,4 @@
+import type { AuditEvent } from '#events';
 import type { Json, JsonObject } from '#json';
 import type { Tool } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
@@ -12,6 +13,10 @@ export interface ToolCall {
   params: JsonObject;
   /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
   reportedCents?: number;
+  /** Whether the agent has hung up. Asked only while the call waits for a person. */
+  isAbandoned?: () => boolean;
+  /** Set by the pipeline once the call has waited: its decision, which was to hold it. */
+  heldAs?: AuditEvent;
   /** Set when the agent will run the tool itself. No connector is looked for. */
   local?: Tool;
 }

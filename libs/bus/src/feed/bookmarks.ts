@@ -1,8 +1,7 @@
-import type { MsgRequest } from '@nats-io/jetstream';
 import { Bucket } from '../bucket.ts';
 import type { Bus } from '../bus.ts';
 import { streamHolds, type StreamPosition } from '../reader.ts';
-import { EVENT_STREAM } from '../streams.ts';
+import { EVENT_STREAM, nextMessage } from '../streams.ts';
 import { type Feed, FEEDS } from './feeds.ts';
 
 export interface Bookmark {
@@ -37,10 +36,10 @@ export class Bookmarks {
     const { link } = this.bus;
     let oldest = Infinity;
     for (const feed of FEEDS) {
-      for (const [partition, next_by_subj] of feed.partitions.entries()) {
+      for (const [partition, subject] of feed.partitions.entries()) {
         const { position } = await this.read(feed, partition);
         const seq = position && (await streamHolds(link, position)) ? position.seq + 1 : 1;
-        const next = await link.jsm.streams.getMessage(EVENT_STREAM, { seq, next_by_subj } as MsgRequest);
+        const next = await nextMessage(link, EVENT_STREAM, subject, seq);
         oldest = Math.min(oldest, next?.seq ?? Infinity);
       }
     }

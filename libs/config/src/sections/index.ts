@@ -1,5 +1,6 @@
 import type { Source } from '../source.ts';
 import { connectSchema } from './connect.ts';
+import { approvalsSchema } from './approvals.ts';
 import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { limitsSchema } from './limits.ts';
@@ -20,6 +21,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     policies: policiesSchema(limits),
     connect: connectSchema,
     oidc: oidcSchema(source?.folder),
+    approvals: approvalsSchema,
     limits: limitsSchema,
   };
 }

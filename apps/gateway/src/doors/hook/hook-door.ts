@@ -27,34 +27,46 @@ export class HookDoor {
   ) {}
 
   /** A refusal means that the call got no verdict. */
-  async evaluate(body: Buffer | undefined, authorization: string | undefined): Promise<Evaluation | Refusal> {
+  async evaluate(
+    body: Buffer | undefined,
+    authorization: string | undefined,
+    isAbandoned: () => boolean,
+  ): Promise<Evaluation | Refusal> {
     const json = readJsonBody(body, this.settings.limits.json_depth);
     if (json instanceof JsonError) return this.turnAway(unreadable(`it is ${json.message}`));
     const isEnvelope = isJsonObject(json) && 'security_token' in json;
-    return isEnvelope ? this.#signed(json) : this.#bearer(json, authorization);
+    return isEnvelope ? this.#signed(json, isAbandoned) : this.#bearer(json, authorization, isAbandoned);
   }
 
   turnAway(refusal: Refusal): Refusal {
     return this.rejections.record(new Rejection(refusal, undefined, { door: 'hook' }));
   }
 
-  async #signed(json: Json): Promise<Evaluation | Refusal> {
+  async #signed(json: Json, isAbandoned: () => boolean): Promise<Evaluation | Refusal> {
     const envelope = readEnvelope(json);
     if (envelope instanceof Refusal) return this.turnAway(envelope);
     const caller = await this.envelopes.identify(envelope);
     if (caller.evidence) caller.evidence.door = 'hook';
     if (caller instanceof Rejection) return this.rejections.record(caller);
-    return this.#answer(caller, readSignedQuestion(envelope.payload));
+    return this.#answer(caller, readSignedQuestion(envelope.payload), isAbandoned);
   }
 
-  async #bearer(json: Json, authorization: string | undefined): Promise<Evaluation | Refusal> {
+  async #bearer(
+    json: Json,
+    authorization: string | undefined,
+    isAbandoned: () => boolean,
+  ): Promise<Evaluation | Refusal> {
     const caller = await this.bearers.identify(authorization, 'hook');
     if (caller instanceof Rejection) return this.rejections.record(caller);
     caller.evidence.payload_digest = hash('sha256', canonicalJson(json));
-    return this.#answer(caller, readQuestion(json));
+    return this.#answer(caller, readQuestion(json), isAbandoned);
   }
 
-  async #answer(caller: Caller, question: Question | Refusal): Promise<Evaluation | Refusal> {
+  async #answer(
+    caller: Caller,
+    question: Question | Refusal,
+    isAbandoned: () => boolean,
+  ): Promise<Evaluation | Refusal> {
     if (question instanceof Refusal) {
       const unrecorded = await this.recorder.record(caller);
       return unrecorded ?? this.rejections.record(new Rejection(question, caller.session, caller.evidence));
@@ -65,6 +77,7 @@ export class HookDoor {
       tool,
       args: args ?? {},
       params: {},
+      isAbandoned,
       reportedCents: cost_cents ?? undefined,
       local: this.tools.find(caller.session.workspace, tool, destination ?? undefined),
     });

@@ -15,7 +15,11 @@ export class HookController {
     @Req() request: FastifyRequest<{ Body?: Buffer }>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const answer = await this.door.evaluate(request.body, request.headers.authorization);
+    const answer = await this.door.evaluate(
+      request.body,
+      request.headers.authorization,
+      () => reply.raw.destroyed,
+    );
     if (answer instanceof Refusal) sendAnswer(reply, { status: answer.httpStatus, body: errorReply(answer) });
     else sendAnswer(reply, { status: 200, body: answer });
   }

@@ -35,13 +35,13 @@ export class SignedDoor {
     private readonly rejections: Rejections,
   ) {}
 
-  async invoke(body: Buffer | undefined): Promise<Answer> {
+  async invoke(body: Buffer | undefined, isAbandoned: () => boolean): Promise<Answer> {
     const json = readJsonBody(body, this.settings.limits.json_depth);
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
     if (envelope instanceof Refusal) return this.turnAway(envelope);
 
     const id = requestId(envelope.payload);
-    const served = await this.#serve(envelope);
+    const served = await this.#serve(envelope, isAbandoned);
     if (served instanceof Refusal) return { status: served.httpStatus, body: errorReply(served, id) };
     return { status: 200, body: successReply({ jsonrpc: '2.0', id, ...served }) };
   }
@@ -52,7 +52,7 @@ export class SignedDoor {
     return { status, body: errorReply(refusal) };
   }
 
-  async #serve(envelope: Envelope): Promise<JsonObject | Refusal> {
+  async #serve(envelope: Envelope, isAbandoned: () => boolean): Promise<JsonObject | Refusal> {
     const caller = await this.verifier.identify(envelope);
     if (caller instanceof Rejection) return this.rejections.record(caller);
 
@@ -67,6 +67,7 @@ export class SignedDoor {
         tool: request.tool,
         args: request.args,
         params: request.params,
+        isAbandoned,
       });
     }
     const tools = await this.pipeline.listTools(caller);

@@ -1,6 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { stringifyJson } from '#json';
+import type { ErrorReply } from '#seal';
 import { SignedDoor } from './signed-door.ts';
 
 export const INVOKE_ROUTES = ['/v1/invoke', '/v1/seal/invoke'];
@@ -11,10 +12,12 @@ export class SignedController {
 
   @Post(INVOKE_ROUTES)
   async invoke(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
-    sendAnswer(reply, await this.door.invoke(request.body));
+    sendAnswer(reply, await this.door.invoke(request.body, () => reply.raw.destroyed));
   }
 }
 
 export function sendAnswer(reply: FastifyReply, { status, body }: { status: number; body: object }): void {
+  const wait = (body as Partial<ErrorReply>).error?.details['retry_after_seconds'];
+  if (typeof wait === 'number') reply.header('retry-after', wait);
   reply.code(status).header('content-type', 'application/json; charset=utf-8').send(stringifyJson(body));
 }

@@ -1,0 +1,33 @@
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { z } from 'zod';
+import type { Operator } from '#operator-auth';
+import { Caller, pageSchema, Route } from '../access/route.ts';
+import { ApprovalsService } from './approvals.service.ts';
+import {
+  type ApprovalDecision,
+  approvalSchema,
+  decisionSchema,
+  type ListApprovals,
+  listApprovalsSchema,
+} from './schemas.ts';
+
+@Controller('api/workspace/firewall/approvals')
+export class ApprovalsController {
+  constructor(private readonly approvals: ApprovalsService) {}
+
+  @Get()
+  @Route({ role: 'developer', summary: 'List approvals, newest first', returns: pageSchema(approvalSchema) })
+  list(@Caller() operator: Operator, @Query({ schema: listApprovalsSchema }) query: ListApprovals) {
+    return this.approvals.list(operator, query);
+  }
+
+  @Post(':id/decision')
+  @Route({ role: 'developer', summary: 'Approve or reject a held call', returns: approvalSchema })
+  decide(
+    @Caller() operator: Operator,
+    @Param('id', { schema: z.uuid() }) id: string,
+    @Body({ schema: decisionSchema }) body: ApprovalDecision,
+  ) {
+    return this.approvals.decide(operator, id, body);
+  }
+}

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource, LessThan } from 'typeorm';
+import { HOLD_MS, type Review } from '#approvals';
+import { parseJson } from '#json';
+import type { Operator } from '#operator-auth';
+import { Outbox } from '#outbox';
+import { log, Problem } from '#service';
+import { ApprovalRow, type Page, pageOf } from '#store';
+import { endApproval } from './end.ts';
+import { Holds } from './holds.ts';
+import type { Approval, ApprovalDecision, ListApprovals } from './schemas.ts';
+
+const NO_NATS = new Problem('unavailable', 'Approvals cannot be read while NATS does not answer.');
+const NOT_DELIVERED = new Problem(
+  'unavailable',
+  'The decision is saved, and takes effect when NATS answers again.',
+);
+
+@Injectable()
+export class ApprovalsService {
+  constructor(
+    private readonly store: DataSource,
+    private readonly outbox: Outbox,
+    private readonly holds: Holds,
+  ) {}
+
+  async list({ workspace }: Operator, query: ListApprovals): Promise<Page<Approval> | Problem> {
+    if (!(await this.#caughtUp())) return NO_NATS;
+    const { state, session_id, cursor, limit } = query;
+    const rows = await this.store.manager.find(ApprovalRow, {
+      where: {
+        workspace,
+        ...(state && { state }),
+        ...(session_id && { session_id }),
+        ...(cursor && { id: LessThan(cursor[0]) }),
+      },
+      order: { id: 'DESC' },
+      take: limit + 1,
+    });
+    const reviews = await this.holds.reviewsOf(rows.filter((row) => row.state === 'pending'));
+    return pageOf(
+      rows,
+      limit,
+      ({ id }) => [id],
+      (row) => describe(row, reviews.get(row.id)),
+    );
+  }
+
+  /** The first decision stands. When this returns, a retry of the call on any replica meets it. */
+  async decide(operator: Operator, id: string, { decision }: ApprovalDecision): Promise<Approval | Problem> {
+    if (!(await this.#caughtUp())) return NO_NATS;
+    const decided = await this.outbox.write(async (change) => {
+      const where = { id, workspace: operator.workspace };
+      const row = await change.tx.findOne(ApprovalRow, { where, lock: { mode: 'pessimistic_write' } });
+      if (!row) return new Problem('not_found', 'There is no such approval.');
+      const state = row.state === 'pending' && row.expires_at <= new Date() ? 'expired' : row.state;
+      if (state !== 'pending') return new Problem('conflict', `This approval is already ${state}.`);
+      return endApproval(change, row, decision === 'approve' ? 'approved' : 'rejected', operator.name);
+    });
+    if (decided instanceof Problem) return decided;
+    return this.holds.deliver(decided).then(
+      () => describe(decided),
+      () => NOT_DELIVERED,
+    );
+  }
+
+  async #caughtUp(): Promise<boolean> {
+    try {
+      await this.holds.catchUp();
+      return true;
+    } catch (err) {
+      log.warn({ err }, 'could not read the approvals');
+      return false;
+    }
+  }
+}
+
+function describe(row: ApprovalRow, review?: Review): Approval {
+  const { id, state, used, session_id, request, expires_at, decided_by, decided_at } = row;
+  return {
+    id,
+    state,
+    used,
+    session_id,
+    ...request,
+    ...(review && {
+      ...(parseJson(review.json, Infinity) as Pick<Approval, 'args'>),
+      truncated: review.truncated,
+    }),
+    created_at: new Date(expires_at.getTime() - HOLD_MS).toISOString(),
+    expires_at: expires_at.toISOString(),
+    decided_by,
+    decided_at: decided_at?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,116 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { endHold, type Hold, holdsBucket, noHolds, type Review } from '#approvals';
+import { type Bucket, Bus, Ledger, nextMessage, Publisher } from '#bus';
+import { Outbox } from '#outbox';
+import { repeat, type Repeating } from '#service';
+import { scopedId } from '#state';
+import { ApprovalRow } from '#store';
+import { endApproval } from './end.ts';
+
+// Past its deadline, lost with NATS, or of a session that has ended: no call can use it any more.
+const IS_VOID = `(expires_at <= :now OR epoch < :epoch OR EXISTS (
+  SELECT FROM sessions WHERE (sessions.workspace, sessions.id) = (approval.workspace, approval.session_id)
+  AND (sessions.revoked_at IS NOT NULL OR sessions.expires_at <= :now)))`;
+
+/** Keeps the record in Postgres and the holds in NATS in step. Any number of replicas may do so at once. */
+@Injectable()
+export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
+  readonly #bucket: Bucket;
+  readonly #publisher: Publisher;
+  readonly #ledger: Ledger<Hold[]>;
+  #read = { epoch: 0, seq: 0 };
+  #catchingUp: Promise<unknown> = Promise.resolve();
+  #tending?: Repeating;
+
+  constructor(
+    private readonly store: DataSource,
+    private readonly outbox: Outbox,
+    private readonly bus: Bus,
+  ) {
+    this.#bucket = holdsBucket(bus);
+    this.#publisher = new Publisher(bus);
+    this.#ledger = new Ledger(this.#bucket, this.#publisher);
+  }
+
+  onApplicationBootstrap(): void {
+    this.#tending = repeat('tending approvals', 1000, async () => {
+      await this.catchUp();
+      for (const row of await this.store.manager.findBy(ApprovalRow, { delivered: false }))
+        await this.deliver(row);
+    });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await this.#tending?.stop();
+    this.#publisher.close();
+  }
+
+  /** Records what gateways have opened and used so far, and expires what is due. */
+  catchUp(): Promise<void> {
+    const turn = this.#catchingUp.then(() => this.#readChanges()).then(() => this.#expire());
+    this.#catchingUp = turn.catch(() => undefined);
+    return turn;
+  }
+
+  /** Tells the gateways how an approval ended, which also erases its arguments. */
+  async deliver({ id, workspace, session_id, state }: ApprovalRow): Promise<void> {
+    if (state === 'pending') return;
+    await this.#ledger.update(scopedId(workspace, session_id), noHolds, endHold(id, state));
+    await this.store.manager.update(ApprovalRow, id, { delivered: true });
+  }
+
+  async reviewsOf(rows: ApprovalRow[]): Promise<Map<string, Review | undefined>> {
+    const keys = new Set(rows.map(({ workspace, session_id }) => scopedId(workspace, session_id)));
+    const found = await Promise.all([...keys].map((key) => this.#ledger.read(key)));
+    return new Map(found.flatMap((holds) => holds?.state ?? []).map(({ id, review }) => [id, review]));
+  }
+
+  async #readChanges(): Promise<void> {
+    const bucket = this.#bucket;
+    const epoch = await bucket.epoch().catch(() => bucket.ensure().then(() => bucket.epoch()));
+    if (epoch !== this.#read.epoch) this.#read = { epoch, seq: 0 };
+    for (
+      let message;
+      (message = await nextMessage(this.bus.link, bucket.stream, bucket.subject('>'), this.#read.seq + 1));
+    ) {
+      const rows = message.json<Hold[]>().map((hold) => rowOf(hold, epoch));
+      const insert = this.store.createQueryBuilder().insert().into(ApprovalRow).values(rows);
+      if (rows.length > 0)
+        await insert.orUpdate(['used'], ['id'], { skipUpdateIfNoValuesChanged: true }).execute();
+      this.#read.seq = message.seq;
+    }
+  }
+
+  async #expire(): Promise<void> {
+    const due = (manager = this.store.manager) =>
+      manager
+        .createQueryBuilder(ApprovalRow, 'approval')
+        .where(`(state = 'pending' OR (state = 'approved' AND NOT used)) AND ${IS_VOID}`)
+        .setParameters({ now: new Date(), epoch: this.#read.epoch });
+    if (!(await due().getExists())) return;
+    await this.outbox.write(async (change) => {
+      for (const row of await due(change.tx).orderBy('id').setLock('pessimistic_write').getMany()) {
+        if (row.state === 'pending') await endApproval(change, row, 'expired');
+        else await change.tx.update(ApprovalRow, row.id, { state: 'expired' });
+      }
+    });
+  }
+}
+
+function rowOf(hold: Hold, epoch: number): ApprovalRow {
+  const { id, workspace, session_id, state, sub, context, tool_name, rule_id, rule_label } = hold;
+  return {
+    id,
+    workspace,
+    session_id,
+    request: { sub, context, tool_name, rule_id, rule_label },
+    state: state === 'used' ? 'approved' : state,
+    used: state === 'used',
+    expires_at: new Date(hold.expires_at),
+    decided_by: null,
+    decided_at: null,
+    epoch,
+    delivered: true,
+  };
+}

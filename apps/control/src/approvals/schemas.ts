@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { pageQuery, textSchema } from '#store';
+
+const stateSchema = z.enum(['pending', 'approved', 'rejected', 'expired']);
+
+export const approvalSchema = z.object({
+  id: z.uuid(),
+  state: stateSchema.describe('One that was approved but not used in time ends as `expired`'),
+  used: z.boolean().describe('Whether the approved call has gone through'),
+  session_id: z.string(),
+  sub: z.string(),
+  context: z.string(),
+  tool_name: z.string(),
+  rule_id: z.int().optional(),
+  rule_label: z.string().optional(),
+  args: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe('With secrets masked, and only while it is pending'),
+  destinations: z.array(z.string()).optional().describe('Those that the arguments do not name'),
+  truncated: z.boolean().optional().describe('Whether the call holds more than is shown'),
+  created_at: z.iso.datetime(),
+  expires_at: z.iso.datetime(),
+  decided_by: z.string().nullable(),
+  decided_at: z.iso.datetime().nullable(),
+});
+
+export const listApprovalsSchema = z.strictObject({
+  state: stateSchema.optional(),
+  session_id: textSchema.optional(),
+  ...pageQuery(z.tuple([z.uuid()])),
+});
+
+export const decisionSchema = z.strictObject({ decision: z.enum(['approve', 'reject']) });
+
+export type Approval = z.infer<typeof approvalSchema>;
+export type ListApprovals = z.infer<typeof listApprovalsSchema>;
+export type ApprovalDecision = z.infer<typeof decisionSchema>;

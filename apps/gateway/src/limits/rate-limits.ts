@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import type { RateLimit } from '#policy';
+import { Refusal } from '#seal';
+import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from '../pipeline/claim.ts';
+import type { Permit } from '../pipeline/judgement.ts';
+import type { ToolCall } from '../pipeline/tool-call.ts';
+import type { Session } from '../state/gateway-view.ts';
+import { Slots } from './slots.ts';
+
+/** Counts a call against the limits of its capability and of its context. */
+@Injectable()
+export class RateLimits implements Claimant {
+  constructor(private readonly slots: Slots) {}
+
+  appliesTo({ decision }: Permit): boolean {
+    return decision.rateLimits.length > 0;
+  }
+
+  async claim({ caller }: ToolCall, permit: Permit): Promise<Claim> {
+    const taken: GiveBack[] = [];
+    const giveBack = () => Promise.all(taken.map((give) => give()));
+    for (const limit of permit.decision.rateLimits) {
+      const slot = await this.slots
+        .take(limit, counterOf(limit, caller.session))
+        .catch(async (error: unknown) => {
+          await giveBack();
+          throw error;
+        });
+      if (typeof slot === 'number') {
+        return {
+          ruling: refusedAfterAll(permit, tooManyCalls(`The ${limit.per} has reached a rate limit.`, slot)),
+          giveBack,
+        };
+      }
+      taken.push(slot);
+    }
+    return { ruling: permit, giveBack };
+  }
+}
+
+function counterOf({ id, per }: RateLimit, session: Session): string {
+  const holder = per === 'session' ? session.id : per === 'subject' ? session.sub : '';
+  return `${session.workspace} ${id} ${holder}`;
+}
+
+export function tooManyCalls(why: string, seconds: number): Refusal {
+  return new Refusal(
+    'POLICY_VIOLATION_RATE_LIMIT_EXCEEDED',
+    `${why} Wait ${seconds} s before you call again.`,
+    {
+      retry_after_seconds: seconds,
+    },
+  );
+}

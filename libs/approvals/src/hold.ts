@@ -1,0 +1,35 @@
+import { Bucket, type Bus } from '#bus';
+import type { Review } from './review.ts';
+
+/** From the first request to the one deadline, for both the decision and the use. */
+export const HOLD_MS = 15 * 60_000;
+
+/** What a reviewer is told of a held call, besides its arguments. */
+export interface HoldRequest {
+  workspace: string;
+  session_id: string;
+  sub: string;
+  context: string;
+  tool_name: string;
+  rule_id?: number;
+  rule_label?: string;
+}
+
+/** An approval as gateways enforce it. Gateways open and use it; only `control` decides or expires it. */
+export interface Hold extends HoldRequest {
+  id: string;
+  /** Of all that makes two calls the same call. */
+  digest: string;
+  state: 'pending' | 'approved' | 'used' | 'rejected' | 'expired';
+  /** Unix milliseconds. */
+  expires_at: number;
+  /** Erased as soon as it is no longer pending. */
+  review?: Review;
+}
+
+/** One key for each session, by `scopedId`, with a list of its holds. A key goes a day after its last change. */
+export function holdsBucket(bus: Bus): Bucket {
+  return new Bucket(bus, 'callward_approvals', { ttl: 86_400_000 });
+}
+
+export const noHolds = (): Hold[] => [];

@@ -1,0 +1,3 @@
+export { type Hold, HOLD_MS, type HoldRequest, holdsBucket, noHolds } from './hold.ts';
+export { type Review, reviewOf } from './review.ts';
+export { claimHold, endHold, type HoldOutcome, MAX_PENDING, returnHold } from './steps.ts';
