@@ -4,12 +4,14 @@ import { approvals } from './approvals.ts';
 import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
+import { init } from './init.ts';
 import { serve } from './serve.ts';
 import { subscriber } from './subscriber.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
 export const commands: ((program: Command) => void)[] = [
+  init,
   up,
   serve,
   demo,

@@ -1,0 +1,158 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import { checkConfig, loadConfig } from '#config';
+import { runCli } from '../../support/cli.ts';
+import { tempFolder, writeConfig } from '../../support/folders.ts';
+
+const sample = readFileSync(new URL('../../fixtures/mcp.json', import.meta.url), 'utf8');
+
+async function init(settings, from = 'mcp.json') {
+  const cwd = tempFolder();
+  mkdirSync(dirname(join(cwd, from)), { recursive: true });
+  writeFileSync(join(cwd, from), typeof settings === 'string' ? settings : JSON.stringify(settings));
+  const file = join(cwd, 'callward.yaml');
+  const result = await runCli(['init', '--from', from], { cwd });
+  return { ...result, cwd, file, written: () => parse(readFileSync(file, 'utf8')) };
+}
+
+test('with nothing to import it writes a config that loads, and never overwrites one', async () => {
+  const cwd = tempFolder();
+  const file = join(cwd, 'callward.yaml');
+  const { code, stdout, stderr } = await runCli(['init'], { cwd });
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout).mcpServers.callward.args).toContain('connect');
+  expect(stderr).toContain('callward up');
+  expect(loadConfig(file, ['policies']).policies).toMatchObject([{ name: 'balanced', is_default: true }]);
+
+  writeFileSync(file, 'mine');
+  expect(await runCli(['init'], { cwd })).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('already exists'),
+  });
+  expect(readFileSync(file, 'utf8')).toBe('mine');
+
+  const linked = tempFolder();
+  symlinkSync(join(linked, 'elsewhere'), join(linked, 'callward.yaml'));
+  expect((await runCli(['init'], { cwd: linked })).code).toBe(2);
+});
+
+test('a file with a BOM, CRLF, comments and trailing commas is imported, and its secret stays private', async () => {
+  const edited = sample.replace('"files"', '// mine\n/* too */ "files"').replace('notes"]', 'notes",],');
+  const { file, written, stdout, stderr } = await init(`\ufeff${edited.replaceAll('\n', '\r\n')}`);
+  const { files, crm } = JSON.parse(sample).mcpServers;
+  expect(written().connectors).toEqual({ files, crm: { url: crm.url, headers: crm.headers } });
+  checkConfig(file);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(stdout + stderr).not.toContain('made-up-secret');
+});
+
+test("VS Code's file: its key, its folder and its variables", async () => {
+  const server = {
+    command: './bin/server',
+    args: [
+      '${workspaceFolder}/a',
+      '${env:INIT_A}',
+      '${input:api-key}',
+      '${INIT_B:-7}',
+      'Hi ${name} ${',
+      'X:${OWN}',
+      8080,
+      '1.10',
+    ],
+    env: { OWN: '${INIT_C}', DEBUG: true },
+  };
+  const { cwd, file, written, stdout, stderr } = await init(
+    { servers: { a: server, b: { command: 'x', cwd: 'sub' } } },
+    '.vscode/mcp.json',
+  );
+  expect(Object.keys(JSON.parse(stdout))).toEqual(['servers']);
+  expect(stderr).toContain('INIT_A, API_KEY, INIT_C');
+  expect(written().connectors.b.cwd).toBe(join(cwd, 'sub'));
+
+  Object.assign(process.env, { INIT_A: 'a', API_KEY: 'key', INIT_C: 'c' });
+  const loaded = loadConfig(file, ['connectors']).connectors.a.server;
+  expect(loaded.cwd).toBe(cwd);
+  expect(loaded.args.map((arg) => arg.expand().text)).toEqual([
+    `${cwd}/a`,
+    'a',
+    'key',
+    '7',
+    'Hi ${name} ${',
+    'X:${OWN}',
+    '8080',
+    '1.10',
+  ]);
+  expect(loaded.env.OWN.expand().text).toBe('c');
+});
+
+test('each server is imported under a name that works, or skipped with the reason', async () => {
+  const { file, written, stderr } = await init(
+    {
+      mcpServers: {
+        'My Server': { command: 'npx -y thing', autoApprove: [], disabledTools: ['wipe'] },
+        'my.server': { command: 'b', includeTools: ['read'] },
+        my__server: { serverUrl: 'https://a.example/mcp' },
+        ['__proto__']: { command: 'c' },
+        '天気\u001b[2J': { command: 'd', args: null, env: {} },
+        off: { command: 'e', disabled: true },
+        old: { url: 'https://a.example/sse' },
+        callward: { command: 'callward', args: ['connect'] },
+        empty: {},
+        wrong: { command: 'f', args: 'secret-word' },
+        login: { url: 'https://me:secret-word@a.example/mcp' },
+      },
+    },
+    'settings/mcp.json',
+  );
+  checkConfig(file);
+  const { connectors, contexts } = written();
+  expect(Object.keys(connectors)).toEqual(['My-Server', 'my-server', 'my-server-2', 'proto', '2J']);
+  expect(connectors['My-Server']).toEqual({
+    command: 'npx',
+    args: ['-y', 'thing'],
+    cwd: join(dirname(file), 'settings'),
+  });
+  expect(contexts[0].deny_list).toEqual(['My-Server.wipe']);
+  expect(contexts[0].capabilities.slice(0, 2)).toEqual([
+    { tool_pattern: 'My-Server.*' },
+    { tool_pattern: 'my-server.read' },
+  ]);
+  for (const line of [
+    'imported "My Server" as My-Server, without "autoApprove"',
+    'skipped "off": it is disabled',
+    'skipped "old": it uses the HTTP+SSE transport',
+    'skipped "callward": it is Callward itself',
+    'skipped "empty": needs either "command" or "url"',
+    'skipped "wrong": args:',
+    'skipped "login": url: put credentials in "headers"',
+  ]) {
+    expect(stderr).toContain(line);
+  }
+  expect(stderr).not.toContain('secret-word');
+  expect(stderr).not.toContain('\u001b');
+});
+
+test.each([
+  ['{\n  "mcpServers": {\n    "a": secret-word\n', /mcp\.json:3:10: not valid JSON/],
+  ['{"tools": []}', /has no "mcpServers" or "servers" object/],
+])('a file that cannot be imported writes nothing, case %#', async (text, message) => {
+  const { code, stderr, cwd } = await init(text);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  expect(stderr).not.toContain('secret-word');
+  expect(readdirSync(cwd)).toEqual(['mcp.json']);
+});
+
+test("a policy's own rule can go ahead of its presets, or replace one of theirs by its label", () => {
+  const rulesOf = (rules) =>
+    loadConfig(writeConfig({ policies: [{ name: 'p', presets: ['block_ssrf_egress'], rules }] }), [
+      'policies',
+    ]).policies[0].rules;
+  const [first, ...others] = rulesOf([]);
+  expect(first).toMatchObject({ priority: -10, verdict: 'deny' });
+  expect(rulesOf([{ priority: -20, label: first.label, verdict: 'audit' }])).toMatchObject([
+    ...others,
+    { priority: -20, verdict: 'audit' },
+  ]);
+});
