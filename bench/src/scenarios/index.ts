@@ -1,4 +1,5 @@
 import type { Scenario } from '../harness/scenario.ts';
+import { limits } from './limits.ts';
 import { signed } from './signed.ts';
 
-export const scenarios: Record<string, Scenario> = { signed };
+export const scenarios: Record<string, Scenario> = { signed, limits };

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Bucket, Bus, Ledger, Publisher } from '#bus';
 import { SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
 import { Refusal } from '#seal';
-import { repeat } from '#service';
+import { pause, repeat } from '#service';
 import { scopedId } from '#state';
 import type { Session } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
@@ -33,7 +33,10 @@ export class Spend {
     this.#ledger = new Ledger(this.#bucket, publisher, { keys: 100_000 });
     // At once, so that new sessions are younger than the bucket. If this fails, the first claim makes it.
     bus.on('up', () => void this.#bucket.ensure().catch(() => undefined));
-    this.#sweeping = repeat('forgetting the spend of ended sessions', SWEEP_EVERY_MS, () => this.#sweep());
+    this.#sweeping = repeat('forgetting the spend of ended sessions', 1000, async (stopped) => {
+      await this.#sweep();
+      await pause(SWEEP_EVERY_MS, stopped);
+    });
   }
 
   /** Adds a price or an estimate, unless the spend would pass `cap`. Throws while the spend is not known. */
@@ -83,7 +86,10 @@ export class Spend {
     // Taken after the keys, so it knows every session that had spent by then.
     const view = this.state.view();
     if (view instanceof Refusal) throw new Error('the sessions are not known yet');
-    const ended = keys.filter((key) => !view.session(...(key.split('.') as [string, string])));
+    const ended = keys.filter((key) => {
+      const dot = key.indexOf('.');
+      return !view.session(key.slice(0, dot), key.slice(dot + 1));
+    });
     for (const key of ended) await this.#bucket.erase(key);
   }
 }
