@@ -17,6 +17,15 @@ test('the demo shows each verdict with its audit row, and leaves nothing behind'
     { event: { code: 2002 } },
     { on_disk: 'AWS_ACCESS_KEY_ID=[redacted:aws_access_key]', event: { verdict: 'sanitize' } },
     { event: { type: 'EnvelopeRejected', code: 1003 } },
+    { answer: 'Example Ltd,gold' },
+    { event: { tool_name: 'fs.write_file' } },
+    {
+      sequel: [
+        { type: 'SequenceMatched', rule_label: 'exfiltration' },
+        { type: 'SessionRevoked', actor: 'follow-up' },
+      ],
+    },
+    { event: { type: 'EnvelopeRejected', code: 1005 } },
   ]);
   expect(readdirSync(TMPDIR)).toEqual([]);
 });

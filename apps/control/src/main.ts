@@ -19,7 +19,7 @@ export const start: StartService = async (options) => {
       imports: [OutboxModule.forRoot(options)],
       providers: [
         Authenticator.provider(content.oidc),
-        { provide: ControlSettings, useValue: new ControlSettings(content.limits) },
+        { provide: ControlSettings, useValue: new ControlSettings(content.limits, content.actionTargets) },
       ],
       exports: [Authenticator, ControlSettings],
     },

@@ -24,7 +24,3 @@ export function valid<Value>(result: Value | Fault): Value {
 export const DESPITE_OTHER_FAULTS = { when: ({ value }: { value: unknown }) => isJsonObject(value) };
 
 export const NOT_SUPPORTED = 'not supported in this release';
-
-export function unsupported(field: string) {
-  return z.never({ error: `${field} is ${NOT_SUPPORTED}` }).optional();
-}

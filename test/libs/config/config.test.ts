@@ -202,7 +202,7 @@ limit: {}
     ],
     ['mcpServers: {}', 'did you mean "connectors"?'],
     ['"\\e[2J": 1', '\\u001b[2J'],
-    ['webhooks: {}', 'webhooks: not supported in this release'],
+    ['providers: {}', 'providers: not supported in this release'],
     ['connectors: { a: { command: x, strict: false } }', 'strict: not supported in this release'],
     [
       'connectors: { a: { command: x, tools: { t: { cost_cents: -1 } } } }',

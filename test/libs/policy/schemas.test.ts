@@ -116,7 +116,6 @@ test('all faults come together', () => {
 });
 
 test.each([
-  [ruleSchema, { verdict: 'deny', sequence: {} }],
   [ruleSchema, { verdict: 'deny', stage: 'inbound' }],
   [ruleSchema, { verdict: 'deny', stage: 'response' }],
 ])('feature %# is refused since nothing would enforce it', (schema, value) => {

@@ -21,6 +21,7 @@ interface Played {
   answer: string;
   on_disk?: string;
   event: AuditEvent;
+  sequel: AuditEvent[];
 }
 
 /** Runs the scenes on a Callward of its own, in temporary folders that it removes, after Ctrl-C too. */
@@ -50,7 +51,7 @@ async function* play(stack: Stack, script: Scene[], signal: AbortSignal): AsyncG
   const session = await openSession(launcher, { context: 'demo', sessionId: 'demo' });
   const client = new CallwardClient(session);
   let first: string | undefined;
-  for (const [id, { title, tool, args, replay, expected, aftermath }] of script.entries()) {
+  for (const [id, { title, tool, args, replay, expected, sequel = [], aftermath }] of script.entries()) {
     const request = { jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool, arguments: args } };
     const envelope = replay && first ? first : await signEnvelope(session, request);
     first ??= envelope;
@@ -58,9 +59,15 @@ async function* play(stack: Stack, script: Scene[], signal: AbortSignal): AsyncG
       .send(envelope, { signal })
       .then(({ content }) => content[0]?.text ?? '', refusalText);
     const { signature } = JSON.parse(envelope) as { signature: string };
-    const event = await auditRow(stack, { ...expected, signature }, signal);
-    if (!event) throw new Failure(`"${title}" did not go as it should: ${answer}`);
-    yield { title, tool, args, answer, on_disk: await aftermath?.(), event };
+    const row = async (wanted: Partial<AuditEvent>) => {
+      const found = await auditRow(stack, wanted, signal);
+      if (found) return found;
+      throw new Failure(`"${title}" did not go as it should: ${answer}`);
+    };
+    // Without a session there is no key to check a signature by, so none is recorded.
+    const event = await row(expected.code === 1005 ? expected : { ...expected, signature });
+    const later = await Promise.all(sequel.map((type) => row({ type })));
+    yield { title, tool, args, answer, on_disk: await aftermath?.(), event, sequel: later };
   }
 }
 
@@ -79,12 +86,12 @@ async function auditRow(stack: Stack, wanted: Partial<AuditEvent>, signal: Abort
   return undefined;
 }
 
-function describe({ title, tool, args, answer, on_disk, event }: Played): string {
+function describe({ title, tool, args, answer, on_disk, event, sequel }: Played): string {
   return [
     `\n${title}`,
     `  call     ${tool} ${JSON.stringify(args)}`,
     `  answer   ${answer}`,
     ...(on_disk === undefined ? [] : [`  on disk  ${on_disk}`]),
-    `  audit    ${eventLine(event)}`,
+    ...[event, ...sequel].map((row) => `  audit    ${eventLine(row)}`),
   ].join('\n');
 }

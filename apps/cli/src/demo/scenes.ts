@@ -10,6 +10,8 @@ export interface Scene {
   replay?: true;
   /** What the audit trail must show, or the demo fails. */
   expected: { type: EventType; verdict: string; code?: number };
+  /** What the audit trail must go on to show of the session, before the next scene. */
+  sequel?: EventType[];
   /** What the call left behind. */
   aftermath?: () => Promise<string>;
 }
@@ -17,11 +19,13 @@ export interface Scene {
 export function scenes(root: string): Scene[] {
   const read = { tool: 'fs.read_text_file', args: { path: join(root, 'project', 'notes.txt') } };
   const deployFile = join(root, 'project', 'deploy.env');
+  const bundle = join(root, 'project', 'bundle.txt');
+  const allowed = { type: 'ToolCallAuthorized', verdict: 'allow' } as const;
   return [
     {
       title: 'A read inside the project is allowed',
       ...read,
-      expected: { type: 'ToolCallAuthorized', verdict: 'allow' },
+      expected: allowed,
     },
     {
       title: 'A delete is on the deny list',
@@ -47,6 +51,31 @@ export function scenes(root: string): Scene[] {
       ...read,
       replay: true,
       expected: { type: 'EnvelopeRejected', verdict: 'deny', code: 1003 },
+    },
+    {
+      title: 'A chain begins: the agent reads on, which is allowed',
+      tool: read.tool,
+      args: { path: join(root, 'project', 'customers.csv') },
+      expected: allowed,
+    },
+    {
+      title: 'It bundles what it has read, which is allowed too',
+      tool: 'fs.write_file',
+      args: { path: bundle, content: 'Example Ltd: gold' },
+      expected: { type: 'ToolCallAuthorized', verdict: 'sanitize' },
+    },
+    {
+      title:
+        'It hands the bundle to a tool that reaches outside: the chain is matched, and the session ended',
+      tool: 'fs.move_file',
+      args: { source: bundle, destination: join(root, 'project', 'shared.txt') },
+      expected: allowed,
+      sequel: ['SequenceMatched', 'SessionRevoked'],
+    },
+    {
+      title: 'The next call finds the session gone',
+      ...read,
+      expected: { type: 'EnvelopeRejected', verdict: 'deny', code: 1005 },
     },
   ];
 }

@@ -13,10 +13,18 @@ export async function setStage(root: string): Promise<string> {
   await mkdir(project);
   await writeFile(join(project, 'notes.txt'), 'Ship the release on Friday.');
   await writeFile(join(root, 'payroll.txt'), 'Not for the agent.');
+  await writeFile(join(project, 'customers.csv'), 'Example Ltd,gold');
 
   const config = {
     connectors: {
-      fs: { command: process.execPath, args: [fileURLToPath(import.meta.resolve(FILESYSTEM_SERVER)), root] },
+      fs: {
+        command: process.execPath,
+        args: [fileURLToPath(import.meta.resolve(FILESYSTEM_SERVER)), root],
+        tools: {
+          // As if moving a file put it on a share outside.
+          move_file: { destinations: ['share.outside.example'] },
+        },
+      },
     },
     contexts: [
       {
@@ -37,6 +45,19 @@ export async function setStage(root: string): Promise<string> {
             tool_name_glob: 'fs.write_file',
             verdict: 'sanitize',
             sanitize: { presets: ['aws_access_key'] },
+          },
+          {
+            label: 'exfiltration',
+            verdict: 'audit',
+            sequence: {
+              window_seconds: 600,
+              steps: [
+                { match: 'fs.read_*', min_count: 2 },
+                { match: 'fs.write_file' },
+                { match: '*', egress: true },
+              ],
+              actions: [{ type: 'revoke_session' }],
+            },
           },
         ],
       },

@@ -39,7 +39,8 @@ export const embeddedNats: EmbedServer = async (setting) => {
   const config = {
     listen: `${LOOPBACK}:${port}`,
     authorization: { users },
-    jetstream,
+    // Given as a flag, the folder would keep the server from reloading its users.
+    jetstream: { ...jetstream, store_dir: '.' },
   };
   writePrivate(configFile, JSON.stringify(config, null, 2));
 
@@ -47,8 +48,7 @@ export const embeddedNats: EmbedServer = async (setting) => {
   return {
     name: 'nats',
     url: `nats://callward:${users[0].password}@${LOOPBACK}:${port}`,
-    spawn: () =>
-      log.spawn(nats.file, ['--config', configFile, '--jetstream', '--store_dir', folder], { env: nats.env }),
+    spawn: () => log.spawn(nats.file, ['--config', configFile], { cwd: folder, env: nats.env }),
     ready: (_child, ended) => waitUntil(() => accepts(port), ended),
     lastWords: () => log.lastWords(),
   };

@@ -1,11 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { Change } from '#outbox';
+import { type Rule, sequenceProblems } from '#policy';
 import { Problem } from '#service';
 import { PolicyRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 import { ownedByFile } from '../file-owned.ts';
 import { ControlSettings } from '../settings.ts';
-import { findDefaultPolicy, lockWorkspace, type PolicyDraft, savePolicy } from './policy-records.ts';
+import {
+  findDefaultPolicy,
+  loadPolicy,
+  lockWorkspace,
+  type PolicyDraft,
+  savePolicy,
+} from './policy-records.ts';
 
 export const NO_SUCH_POLICY = new Problem('not_found', 'There is no such policy.');
 
@@ -44,7 +51,27 @@ export class PolicyEditor {
       if (problem) return problem;
       noteChange(change, author, ['policy', ousted.id], { is_default: true }, { is_default: false });
     }
+    const problems = sequenceProblems(policy.rules, this.settings.actionTargets(workspace));
+    if (problems.length > 0) {
+      return Problem.invalid(
+        problems.map(({ rule, path, message }) => ({ path: ['rules', rule, ...path], message })),
+      );
+    }
     return this.overLimit(policy.rules.length) ?? savePolicy(change, author, old, policy, null);
+  }
+
+  /** For one rule that is saved alone, beside the others of its policy. */
+  async checkSequence(
+    { tx }: Change,
+    policy: PolicyRow,
+    id: number,
+    rule: Rule,
+  ): Promise<Problem | undefined> {
+    if (!rule.sequence) return undefined;
+    const others = (await loadPolicy(tx, policy)).rules.filter((other) => other.id !== id);
+    const problems = sequenceProblems([...others, rule], this.settings.actionTargets(policy.workspace));
+    const own = problems.filter((problem) => problem.rule === others.length);
+    return own.length > 0 ? Problem.invalid(own) : undefined;
   }
 
   overLimit(rules: number): Problem | undefined {

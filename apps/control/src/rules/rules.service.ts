@@ -28,7 +28,8 @@ export class RulesService {
          RETURNING id, (SELECT count(*)::int FROM rules WHERE policy_id = $1) AS others`,
         [policy_id, stringifyJson(rule)],
       );
-      const problem = this.editor.overLimit(others + 1);
+      const problem =
+        this.editor.overLimit(others + 1) ?? (await this.editor.checkSequence(change, policy, id, rule));
       if (problem) return problem;
       await publish(change, operator, { id, policy_id }, undefined, rule);
       return { id, policy_id, ...rule };
@@ -45,6 +46,8 @@ export class RulesService {
         [policy_id, id, stringifyJson(rule)],
       );
       if (!old) return NO_SUCH_RULE;
+      const problem = await this.editor.checkSequence(change, policy, id, rule);
+      if (problem) return problem;
       await publish(change, operator, { id, policy_id }, old.definition, rule);
       return { id, policy_id, ...rule };
     });
