@@ -11,6 +11,7 @@ import { FaultFilter } from './doors/fault.filter.ts';
 import { HookDoor } from './doors/hook/hook-door.ts';
 import { HookController } from './doors/hook/hook.controller.ts';
 import { LocalTools } from './doors/hook/local-tools.ts';
+import { MCP_PROVIDERS, McpController } from './doors/mcp/index.ts';
 import { SignedDoor } from './doors/signed/signed-door.ts';
 import { SignedController } from './doors/signed/signed.controller.ts';
 import { HostResolver } from './egress/resolver.ts';
@@ -52,9 +53,17 @@ const CLOSING_ORDER = [
 ];
 
 @Module({
-  controllers: [SignedController, HookController, SessionsController, JwksController, HealthController],
+  controllers: [
+    SignedController,
+    McpController,
+    HookController,
+    SessionsController,
+    JwksController,
+    HealthController,
+  ],
   providers: [
     SignedDoor,
+    ...MCP_PROVIDERS,
     HookDoor,
     LocalTools,
     EnvelopeVerifier,

@@ -6,17 +6,19 @@ export class GatewaySettings {
   readonly localTools: Config['local_tools'];
   readonly skills: Config['skills'];
   readonly approvals: Config['approvals'];
+  readonly mcp: Config['mcp'];
   readonly limits: Config['limits'];
   readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
   /** Of the file's contexts and policies, if it has any. */
   readonly configDigest: string | undefined;
 
   constructor(file: string | undefined) {
-    const config = loadConfig(file, ['connectors', 'local_tools', 'skills', 'limits', 'approvals']);
+    const config = loadConfig(file, ['connectors', 'local_tools', 'skills', 'mcp', 'limits', 'approvals']);
     this.connectors = config.connectors;
     this.localTools = config.local_tools;
     this.skills = config.skills;
     this.approvals = config.approvals;
+    this.mcp = config.mcp;
     this.limits = config.limits;
     this.configDigest = configDigest(file);
   }

@@ -4,12 +4,18 @@ import { describeTool, type Sighting } from '#pins';
 import type { Refusal } from '#seal';
 import { log } from '#service';
 import { type ConnectorPins, NOT_PINNED } from '../pins/connector-pins.ts';
+import type { Audience } from './audience.ts';
 import { type Mirror, mirrorsOf } from './http/mirrored-headers.ts';
 import type { Secrets } from './secrets.ts';
 import { compileToolSettings } from './tool-settings.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
-type Call = (name: string, mirrors: readonly Mirror[], params: JsonObject) => ReturnType<Tool['call']>;
+type Call = (
+  name: string,
+  mirrors: readonly Mirror[],
+  params: JsonObject,
+  audience?: Audience,
+) => ReturnType<Tool['call']>;
 
 interface Entry {
   tool: Tool;
@@ -107,9 +113,9 @@ export class Catalog {
       inputSchema: isJsonObject(inputSchema) ? inputSchema : undefined,
       settings: this.settingsFor(own),
       // The definition may have changed while the call was being judged and recorded.
-      call: (params) => {
+      call: (params, audience) => {
         const closed = this.pins?.refusal(this.entries.get(name)?.sighting ?? sighting);
-        return closed ? Promise.resolve(closed) : this.call(own, mirrors, params);
+        return closed ? Promise.resolve(closed) : this.call(own, mirrors, params, audience);
       },
     };
     return { tool, text, sighting };

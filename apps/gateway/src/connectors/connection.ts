@@ -1,17 +1,31 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { Limits } from '#config';
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
-import { callParams } from './call-params.ts';
+import type { Round } from './audience.ts';
+import { callMeta } from './call-params.ts';
+import { Cancellation } from './cancellation.ts';
 import { callHeaders, type Mirror } from './http/mirrored-headers.ts';
-import { discoverResult, INITIALIZE, initializeResult, MODERN, MODERN_META, toolsPage } from './protocol.ts';
-import { type Budget, Rpc } from './rpc.ts';
+import type { MaskedAudience } from './masked-audience.ts';
+import {
+  type Description,
+  discoverResult,
+  initializeParams,
+  initializeResult,
+  METHOD_NOT_FOUND,
+  MODERN,
+  modernMeta,
+  pageOf,
+} from './protocol.ts';
+import { ResourceSubscriptions } from './resource-subscriptions.ts';
+import { type Budget, type Onlooker, Rpc } from './rpc.ts';
 import { type Answer, Failure, type Receiver, type Transport } from './transport.ts';
 
 const MAX_LIST_BYTES = 32 * 1024 * 1024;
 const MAX_PAGES = 10_000;
 const MIN_PATIENCE_MS = 60_000;
 const RELISTEN_MS = 1000;
-const METHOD_NOT_FOUND = -32601;
+const EVERY_LIST = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
 
 /** A request of our own that came to nothing: with a `failure` if the server gave no answer at all. */
 export class RequestError extends Error {
@@ -24,16 +38,39 @@ export class RequestError extends Error {
   }
 }
 
+/** A request on an agent's behalf. */
+export interface Outgoing {
+  method: string;
+  /** Without `_meta`. */
+  params: JsonObject;
+  /** The agent's own `_meta`. */
+  meta: Json | undefined;
+  mirrors: readonly Mirror[];
+}
+
+/** What a connection is for. */
+export interface Purpose {
+  /** What the handshake says that the server may ask. */
+  abilities: number;
+  /** Whether every call on it is of one session. */
+  exclusive: boolean;
+  notified(method: string, params: JsonObject): void;
+}
+
 /** One MCP connection to a server, of either protocol era. */
 export class Connection {
   /** Set once the connection is of no more use. */
   lostBecause: string | undefined;
+  modern = false;
+  description: Description = { capabilities: {} };
   private readonly rpc: Rpc;
   private readonly callBudget: Budget;
   private readonly ownBudget: Budget;
-  private modern = false;
   private listening = false;
-  private streamOpened: (() => void) | undefined;
+  private readonly subscriptions = new ResourceSubscriptions(
+    (method, params) => this.request(method, params, this.ownBudget),
+    (notifications, cancellation) => this.subscribe(notifications, cancellation),
+  );
   private closing: Promise<void> | undefined;
 
   /** `onDoubt` is called when the tool list may be out of date, or the server gone. */
@@ -41,6 +78,7 @@ export class Connection {
     open: (receiver: Receiver) => Transport,
     private readonly overHttp: boolean,
     limits: Limits,
+    private readonly purpose: Purpose,
     private readonly onDoubt: () => void,
   ) {
     const [idleMs, totalMs] = [limits.tool_idle_seconds * 1000, limits.tool_total_seconds * 1000];
@@ -49,13 +87,14 @@ export class Connection {
     const patience = Math.max(idleMs, MIN_PATIENCE_MS);
     this.ownBudget = { bytes: MAX_LIST_BYTES, depth: 256, idleMs: patience, totalMs: patience };
     this.rpc = new Rpc(open, this.callBudget, {
-      notified: (method) => {
+      // A legacy server may put a message on whichever stream is open.
+      attributes: (onRequestStream) => purpose.exclusive || (onRequestStream && this.modern),
+      notified: (method, params) => {
         if (method === 'notifications/tools/list_changed') onDoubt();
-        if (method === 'notifications/subscriptions/acknowledged') this.streamOpened?.();
+        else purpose.notified(method, params);
       },
-      timedOut: (requestId) => {
-        if (!this.mirrorsCalls)
-          void this.rpc.notify('notifications/cancelled', { requestId, reason: 'timed out' });
+      givenUp: (requestId, reason) => {
+        if (!this.mirrorsCalls) void this.rpc.notify('notifications/cancelled', { requestId, reason });
       },
       lost: (reason) => {
         this.lostBecause = reason;
@@ -67,6 +106,10 @@ export class Connection {
   /** Modern HTTP repeats a request in its headers, and cancels one by hanging up. */
   get mirrorsCalls(): boolean {
     return this.modern && this.overHttp;
+  }
+
+  get isIdle(): boolean {
+    return this.rpc.isIdle;
   }
 
   get heardAt(): number {
@@ -88,23 +131,25 @@ export class Connection {
     });
   }
 
-  async listTools(): Promise<JsonObject[]> {
+  /** Every page of a list, whose items are under `key`. */
+  async list(method: string, key: string): Promise<JsonObject[]> {
+    const schema = pageOf(key);
     const pages: JsonObject[][] = [];
     const cursors = new Set<string>();
     let bytes = 0;
     for (let params: JsonObject = {}; ;) {
-      const page = await this.ask('tools/list', params, toolsPage).catch((error: unknown) => {
-        if (error instanceof RequestError && error.code === METHOD_NOT_FOUND && pages.length === 0)
+      const page = await this.ask(method, params, schema).catch((error: unknown) => {
+        if (error instanceof RequestError && error.code === METHOD_NOT_FOUND.error.code && pages.length === 0)
           return undefined;
         throw error;
       });
       if (!page) return [];
-      const { tools, nextCursor: cursor } = page.result;
-      pages.push(tools);
+      const { items, cursor } = page.result;
+      pages.push(items);
       if (typeof cursor !== 'string' || cursors.has(cursor)) return pages.flat();
       bytes += page.bytes;
       if (bytes > MAX_LIST_BYTES || pages.length >= MAX_PAGES)
-        throw new RequestError('lists tools without end');
+        throw new RequestError(`lists ${key} without end`);
       cursors.add(cursor);
       params = { cursor };
     }
@@ -116,14 +161,13 @@ export class Connection {
     this.listening = true;
     let opened = false;
     // A change before the stream opened, or after it closed, was announced to nobody.
-    this.streamOpened = () => {
+    const onOpen = () => {
       opened = true;
       this.onDoubt();
     };
-    const forever = { ...this.callBudget, idleMs: Infinity, totalMs: Infinity };
     const stream = this.modern
-      ? this.request('subscriptions/listen', { notifications: { toolsListChanged: true } }, forever)
-      : this.rpc.transport.listen?.(MAX_LIST_BYTES, this.streamOpened);
+      ? this.listenFor(EVERY_LIST, { cancellation: new Cancellation(), tell: onOpen })
+      : this.rpc.transport.listen?.(MAX_LIST_BYTES, onOpen);
     void stream?.then(() => {
       setTimeout(() => {
         this.listening = false;
@@ -132,17 +176,34 @@ export class Connection {
     });
   }
 
-  call(name: string, mirrors: readonly Mirror[], params: JsonObject): Promise<Answer | Failure> {
-    const meta = this.modern ? MODERN_META : undefined;
+  /** Makes these the resources whose updates the server sends. */
+  watch(uris: Set<string>): Promise<void> {
+    return this.subscriptions.set(uris, this.modern);
+  }
+
+  /** Has a legacy server send every log message: each client's own level is applied at the door. */
+  async askForLogs(): Promise<void> {
+    if (!this.modern && this.description.capabilities['logging'])
+      await this.request('logging/setLevel', { level: 'debug' }, this.ownBudget);
+  }
+
+  call(outgoing: Outgoing, audience?: MaskedAudience, round?: Round): Promise<Answer | Failure> {
+    const { method, params, meta, mirrors } = outgoing;
+    const own = this.modern ? modernMeta(audience?.abilities ?? 0, audience?.logLevel) : undefined;
+    const resumed = this.modern && round && roundParams(round);
     // The request's id is the progress token, so no agent's token can meet another's.
-    const paramsFor = (progressToken: number) => callParams(params, name, { ...meta, progressToken });
-    const headers = this.mirrorsCalls ? callHeaders(name, mirrors, params) : undefined;
-    return this.rpc.request('tools/call', paramsFor, this.callBudget, headers);
+    const paramsFor = (progressToken: number) => ({
+      ...params,
+      ...resumed,
+      _meta: callMeta(meta, { ...own, progressToken }),
+    });
+    const headers = this.mirrorsCalls ? callHeaders(method, mirrors, params) : undefined;
+    return this.rpc.request(method, paramsFor, this.callBudget, headers, audience);
   }
 
   /** Lets the calls in flight finish first. */
   async closeWhenIdle(): Promise<void> {
-    await this.rpc.settled(this.callBudget);
+    while (!this.isIdle) await sleep(100);
     await this.close();
   }
 
@@ -154,7 +215,12 @@ export class Connection {
   private async initialize(): Promise<void> {
     this.modern = false;
     this.rpc.transport.protocolVersion = undefined;
-    const { result } = await this.ask('initialize', INITIALIZE, initializeResult);
+    const { result } = await this.ask(
+      'initialize',
+      initializeParams(this.purpose.abilities),
+      initializeResult,
+    );
+    this.description = result;
     this.rpc.transport.protocolVersion = result.protocolVersion;
     await this.rpc.notify('notifications/initialized');
   }
@@ -162,7 +228,7 @@ export class Connection {
   private async discover(): Promise<void> {
     this.modern = true;
     this.rpc.transport.protocolVersion = MODERN;
-    await this.ask('server/discover', {}, discoverResult);
+    this.description = (await this.ask('server/discover', {}, discoverResult)).result;
   }
 
   private async ask<T>(
@@ -183,10 +249,30 @@ export class Connection {
     return { result: data, bytes: answer.bytes };
   }
 
-  private request(method: string, params: JsonObject, budget: Budget): Promise<Answer | Failure> {
-    if (!this.modern) return this.rpc.request(method, () => params, budget);
-    return this.rpc.request(method, () => ({ ...params, _meta: MODERN_META }), budget, {
-      'mcp-method': method,
-    });
+  private subscribe(notifications: JsonObject, cancellation: Cancellation) {
+    let tell = () => {};
+    const acknowledged = new Promise<void>((resolve) => (tell = resolve));
+    const ended = this.listenFor(notifications, { cancellation, tell }).then(() => !this.lostBecause);
+    return { acknowledged, ended };
   }
+
+  private listenFor(notifications: JsonObject, onlooker: Onlooker): Promise<unknown> {
+    const forever = { ...this.callBudget, idleMs: Infinity, totalMs: Infinity };
+    return this.request('subscriptions/listen', { notifications }, forever, onlooker);
+  }
+
+  private request(
+    method: string,
+    params: JsonObject,
+    budget: Budget,
+    onlooker?: Onlooker,
+  ): Promise<Answer | Failure> {
+    if (!this.modern) return this.rpc.request(method, () => params, budget);
+    const paramsFor = () => ({ ...params, _meta: modernMeta(this.purpose.abilities) });
+    return this.rpc.request(method, paramsFor, budget, { 'mcp-method': method }, onlooker);
+  }
+}
+
+function roundParams({ answers, state }: Round): JsonObject {
+  return { ...(answers && { inputResponses: answers }), ...(state !== undefined && { requestState: state }) };
 }

@@ -1,45 +1,77 @@
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
 import type { ConnectorReport } from '#pins';
-import type { Refusal } from '#seal';
+import { Refusal } from '#seal';
 import type { Pins } from '../pins/pins.ts';
+import { declaredBy, permittedBy } from './abilities.ts';
+import type { Audience, Client } from './audience.ts';
+import { callParams } from './call-params.ts';
 import { Catalog } from './catalog.ts';
-import type { Mirror } from './http/mirrored-headers.ts';
+import { type Connection, type Outgoing, type Purpose, RequestError } from './connection.ts';
+import { converse } from './input-required.ts';
+import { MaskedAudience } from './masked-audience.ts';
+import { type Listing, LISTINGS, type Operation, OPERATION_SCHEMAS } from './operations.ts';
+import { OwnConnections } from './own-connections.ts';
+import type { Description } from './protocol.ts';
 import { Secrets } from './secrets.ts';
 import { Supervisor } from './supervisor.ts';
+import { compileToolSettings } from './tool-settings.ts';
 import { refusalFor, type Tool, unavailable } from './tool.ts';
 import { type Answer, Failure } from './transport.ts';
-
-const UNFINISHED = new Failure(
-  'broken',
-  'asked for more input or started a task, which Callward does not relay',
-);
+import { type Watcher, Watchers } from './watchers.ts';
 
 /** One MCP server as the gateway sees it: its tools, and the way of a call to them. */
 export class Connector {
   readonly workspace: string;
+  /** How often each of these lists may have changed. */
+  readonly changes = { prompts: 0, resources: 0 };
   private readonly secrets: Secrets;
   private readonly catalog: Catalog;
   private readonly supervisor: Supervisor;
+  private readonly own: OwnConnections;
+  private readonly watchers = new Watchers();
+  private readonly permitted: number;
+  private readonly settingsFor;
+  private description: Description | undefined;
   private inFlight = 0;
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly config: ConnectorConfig,
-    limits: Limits,
+    private readonly limits: Limits,
     pins?: Pins,
   ) {
     const { workspace, server, pin } = config;
     this.workspace = workspace;
+    this.permitted = permittedBy(config);
+    this.settingsFor = compileToolSettings(config.tools);
     this.secrets = new Secrets(server.type === 'stdio' ? server.cwd : undefined);
     this.catalog = new Catalog(
       name,
       config,
       this.secrets,
-      (tool, mirrors, params) => this.call(tool, mirrors, params),
+      (tool, mirrors, params, audience) =>
+        this.call(
+          { method: 'tools/call', params: callParams(params, tool), meta: params['_meta'], mirrors },
+          audience,
+        ),
       pin ? pins?.open(workspace, name) : undefined,
     );
-    this.supervisor = new Supervisor(name, server, limits, this.secrets, this.catalog);
+    this.supervisor = new Supervisor(
+      name,
+      server,
+      limits,
+      this.secrets,
+      this.catalog,
+      this.purpose(declaredBy(config)),
+      (connection) => this.cameUp(connection),
+    );
+    this.own = new OwnConnections(
+      name,
+      config.own_connections,
+      (owner, abilities) => this.supervisor.dial(this.purpose(abilities, owner), () => {}),
+      (connection, owner) => connection.watch(this.watchers.uris(owner)),
+    );
   }
 
   find(name: string): Tool | Refusal | Promise<Tool | Refusal> {
@@ -49,6 +81,64 @@ export class Connector {
   async list(): Promise<Tool[]> {
     await this.supervisor.settling;
     return this.supervisor.connection ? this.catalog.list() : [];
+  }
+
+  /** A request other than `tools/call`, as a tool whose arguments are its `params`. */
+  async operation(name: string, method: Operation): Promise<Tool | Refusal> {
+    await this.supervisor.settling;
+    if (!this.supervisor.connection) return this.down();
+    const call: Tool['call'] = async ({ arguments: args, _meta: meta }, audience) => {
+      const params = isJsonObject(args) ? args : {};
+      // Only the decision is wanted here: `watch` subscribes, on the replica that holds the client's stream.
+      if (method === 'resources/subscribe') return { reply: { result: params }, bytes: 0 };
+      return this.call({ method, params, meta, mirrors: [] }, audience);
+    };
+    const settings = this.settingsFor(name.slice(this.name.length + 1));
+    return {
+      name,
+      connector: this.name,
+      definition: {},
+      inputSchema: OPERATION_SCHEMAS[method],
+      settings,
+      call,
+    };
+  }
+
+  /** As of the last handshake, if there was one. */
+  async describe(): Promise<Description | undefined> {
+    await this.supervisor.settling;
+    return this.description;
+  }
+
+  async items(method: Listing, client: Client): Promise<JsonObject[] | Refusal> {
+    const connection =
+      (await this.own.find(client, client.abilities & this.permitted)) ?? this.supervisor.connection;
+    if (!connection) return this.down();
+    if (this.inFlight >= this.config.max_in_flight) return this.busy();
+    this.inFlight++;
+    try {
+      return this.secrets.mask(await connection.list(method, LISTINGS[method]));
+    } catch (error) {
+      const reason = error instanceof RequestError ? error.failure?.reason : undefined;
+      return unavailable(this.name, reason ?? `did not answer ${method} with a list`);
+    } finally {
+      this.inFlight--;
+    }
+  }
+
+  /** `started` resolves once the server has been asked. */
+  watch(watcher: Watcher): { started: Promise<unknown>; stop: () => void } {
+    const update = () =>
+      Promise.all([
+        this.supervisor.connection?.watch(this.watchers.uris()),
+        ...this.own.of(watcher.owner).map((own) => own.watch(this.watchers.uris(watcher.owner))),
+      ]);
+    this.watchers.add(watcher);
+    const stop = () => {
+      this.watchers.remove(watcher);
+      void update();
+    };
+    return { started: update(), stop };
   }
 
   report(): ConnectorReport {
@@ -64,8 +154,8 @@ export class Connector {
     };
   }
 
-  close(): Promise<void> {
-    return this.supervisor.close();
+  async close(): Promise<void> {
+    await Promise.all([this.supervisor.close(), this.own.close()]);
   }
 
   private findNow(name: string): Tool | Refusal | Promise<Tool | Refusal> {
@@ -73,26 +163,62 @@ export class Connector {
     return this.inFlight < this.config.max_in_flight ? this.catalog.find(name) : this.busy();
   }
 
-  private async call(
-    tool: string,
-    mirrors: readonly Mirror[],
-    params: JsonObject,
-  ): Promise<Answer | Refusal> {
-    const { connection } = this.supervisor;
+  private async call(outgoing: Outgoing, audience?: Audience): Promise<Answer | Refusal> {
+    let { connection } = this.supervisor;
     if (!connection) return this.down();
+    const own = audience && this.ownConnection(connection, audience);
+    if (own) {
+      connection = (await own) ?? connection;
+      const obstacle = audience.obstacle();
+      if (obstacle) return obstacle;
+    }
     if (this.inFlight >= this.config.max_in_flight) return this.busy();
+
     this.inFlight++;
-    const answer = await connection.call(tool, mirrors, params);
+    const masked = audience && new MaskedAudience(audience, this.permitted, this.secrets);
+    const answer = await converse(connection, outgoing, masked, this.limits.tool_total_seconds * 1000);
     this.inFlight--;
     if (answer instanceof Failure) {
+      if (own && answer.kind === 'expired') void connection.close();
       this.supervisor.callFailed(connection, answer);
       return refusalFor(this.name, answer);
     }
     const { reply, bytes } = answer;
     if ('error' in reply) return { reply: { error: this.secrets.mask(reply.error) }, bytes };
-    const type = isJsonObject(reply.result) ? reply.result['resultType'] : undefined;
-    if (type === 'input_required' || type === 'task') return refusalFor(this.name, UNFINISHED);
     return { reply: { result: this.secrets.mask(reply.result) }, bytes };
+  }
+
+  private ownConnection(shared: Connection, audience: Audience): ReturnType<OwnConnections['find']> {
+    const { client } = audience;
+    const abilities = client.abilities & this.permitted;
+    // A modern client cannot be asked in the middle of a call, which is when a legacy server asks.
+    const asked = !shared.modern && client.takesRequests && abilities !== 0;
+    const told = client.logLevel && !shared.mirrorsCalls && shared.description.capabilities['logging'];
+    return (
+      this.own.find(client, abilities) ?? (asked || told ? this.own.open(audience, abilities) : undefined)
+    );
+  }
+
+  private purpose(abilities: number, owner?: string): Purpose {
+    const notified = (method: string, params: JsonObject) => {
+      const { uri, _meta, ...rest } = params;
+      if (method === 'notifications/resources/updated' && typeof uri === 'string') {
+        for (const watcher of this.watchers.of(uri, owner))
+          watcher.updated(this.secrets.mask({ uri, ...rest }));
+      }
+      if (owner) return;
+      if (method === 'notifications/prompts/list_changed') this.changes.prompts++;
+      if (method === 'notifications/resources/list_changed') this.changes.resources++;
+    };
+    return { abilities, exclusive: owner !== undefined, notified };
+  }
+
+  private cameUp(connection: Connection): void {
+    const { capabilities, instructions } = connection.description;
+    this.description = { capabilities, instructions: instructions && this.secrets.mask(instructions) };
+    this.changes.prompts++;
+    this.changes.resources++;
+    void connection.watch(this.watchers.uris());
   }
 
   private down(): Refusal {

@@ -3,6 +3,7 @@ import type { ConnectorReport } from '#pins';
 import type { Refusal } from '#seal';
 import type { Pins } from '../pins/pins.ts';
 import { Connector } from './connector.ts';
+import type { Operation } from './operations.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
 /** The MCP servers behind the gateway. Each connects, fails and recovers apart from the others. */
@@ -19,16 +20,27 @@ export class Connectors {
    * The tool `<connector>.<tool>` of a workspace, or UNKNOWN_TOOL, TOOL_CHANGED or UNAVAILABLE. It waits,
    * briefly, only while the connector opens its first session or replaces one that expired, or a new tool is pinned.
    */
-  find(workspace: string, name: string): Tool | Refusal | Promise<Tool | Refusal> {
+  find(workspace: string, name: string, method?: Operation): Tool | Refusal | Promise<Tool | Refusal> {
     // A connector's name holds no dot, though a tool's may.
     const dot = name.indexOf('.');
-    const connector = dot === -1 ? undefined : this.connectors.get(name.slice(0, dot));
-    return connector?.workspace === workspace ? connector.find(name) : UNKNOWN_TOOL;
+    const connector = dot === -1 ? undefined : this.get(workspace, name.slice(0, dot));
+    if (!connector) return UNKNOWN_TOOL;
+    return method ? connector.operation(name, method) : connector.find(name);
   }
 
-  /** The tools of the workspace's connectors that are up. */
-  async list(workspace: string): Promise<Tool[]> {
-    return (await Promise.all(this.of(workspace).map((connector) => connector.list()))).flat();
+  get(workspace: string, name: string | undefined): Connector | undefined {
+    const connector = name === undefined ? undefined : this.connectors.get(name);
+    return connector?.workspace === workspace ? connector : undefined;
+  }
+
+  names(workspace: string): string[] {
+    return this.of(workspace).map(({ name }) => name);
+  }
+
+  /** The tools of the workspace's connectors that are up, or of one of them. */
+  async list(workspace: string, only?: string): Promise<Tool[]> {
+    const chosen = this.of(workspace).filter(({ name }) => only === undefined || name === only);
+    return (await Promise.all(chosen.map((connector) => connector.list()))).flat();
   }
 
   reports(workspace: string): ConnectorReport[] {

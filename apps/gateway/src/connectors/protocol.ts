@@ -1,30 +1,62 @@
 import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '#json';
+import { capabilitiesOf } from './abilities.ts';
+import type { Reply } from './transport.ts';
 
-/** The revision with no handshake: every request carries `MODERN_META`. */
+/** The revision with no handshake: every request carries `modernMeta`. */
 export const MODERN = '2026-07-28';
-const NEWEST_LEGACY = '2025-11-25';
+/** Newest first. */
+export const LEGACY_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
 
-const clientInfo = { name: 'callward', version: '1' };
+export const IMPLEMENTATION = { name: 'callward', version: '1' };
 
-// No capability is offered, so a server has no ground to ask for sampling, roots, elicitation or a task.
-export const INITIALIZE: JsonObject = { protocolVersion: NEWEST_LEGACY, capabilities: {}, clientInfo };
+export const META = {
+  version: 'io.modelcontextprotocol/protocolVersion',
+  capabilities: 'io.modelcontextprotocol/clientCapabilities',
+  clientInfo: 'io.modelcontextprotocol/clientInfo',
+  serverInfo: 'io.modelcontextprotocol/serverInfo',
+  logLevel: 'io.modelcontextprotocol/logLevel',
+  subscriptionId: 'io.modelcontextprotocol/subscriptionId',
+} as const;
 
-export const MODERN_META: JsonObject = {
-  'io.modelcontextprotocol/protocolVersion': MODERN,
-  'io.modelcontextprotocol/clientCapabilities': {},
-  'io.modelcontextprotocol/clientInfo': clientInfo,
-};
+/** Least severe first. */
+export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
 
-export const initializeResult = z.object({
-  protocolVersion: z.enum([NEWEST_LEGACY, '2025-06-18', '2025-03-26', '2024-11-05']),
+export const METHOD_NOT_FOUND = { error: { code: -32601, message: 'Method not found' } } satisfies Reply;
+
+export function initializeParams(abilities: number): JsonObject {
+  const capabilities = capabilitiesOf(abilities);
+  return { protocolVersion: LEGACY_VERSIONS[0], capabilities, clientInfo: IMPLEMENTATION };
+}
+
+export function modernMeta(abilities: number, logLevel?: string): JsonObject {
+  return {
+    [META.version]: MODERN,
+    [META.capabilities]: capabilitiesOf(abilities),
+    [META.clientInfo]: IMPLEMENTATION,
+    ...(logLevel && { [META.logLevel]: logLevel }),
+  };
+}
+
+const description = z.object({
+  capabilities: z.custom<JsonObject>(isJsonObject).catch({}),
+  instructions: z.string().optional().catch(undefined),
 });
 
-export const discoverResult = z.object({
+/** What a server says of itself in its handshake. */
+export type Description = z.output<typeof description>;
+
+export const initializeResult = description.extend({ protocolVersion: z.enum(LEGACY_VERSIONS) });
+
+export const discoverResult = description.extend({
   supportedVersions: z.array(z.string()).refine((versions) => versions.includes(MODERN)),
 });
 
-export const toolsPage = z.object({
-  tools: z.array(z.unknown()).transform((tools) => tools.filter(isJsonObject)),
-  nextCursor: z.string().nullish(),
-});
+/** One page of a list whose items are under `key`. */
+export function pageOf(key: string) {
+  const items = z.array(z.unknown()).transform((all) => all.filter(isJsonObject));
+  return z.preprocess(
+    (page) => isJsonObject(page) && { items: page[key], cursor: page['nextCursor'] },
+    z.object({ items, cursor: z.string().nullish() }),
+  );
+}

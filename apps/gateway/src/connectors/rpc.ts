@@ -1,8 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
 import { InFlight } from '#service';
+import type { Cancellation } from './cancellation.ts';
+import { META, METHOD_NOT_FOUND } from './protocol.ts';
 import { ReplyIdScanner } from './reply-id-scanner.ts';
-import { type Answer, Failure, type Receiver, type Transport } from './transport.ts';
+import { type Answer, CANCELLED, Failure, type Receiver, type Reply, type Transport } from './transport.ts';
 
 /** What one request may take. */
 export interface Budget {
@@ -13,7 +14,17 @@ export interface Budget {
   totalMs: number;
 }
 
+/** Whoever waits for a request, and takes the server's other messages about it. */
+export interface Onlooker {
+  readonly cancellation: Cancellation;
+  tell(method: string, params: JsonObject): void;
+  ask?(method: string, params: JsonObject): Promise<Reply>;
+}
+
 interface Pending {
+  onlooker: Onlooker | undefined;
+  /** How many of the server's questions wait for the client. Meanwhile the server is not idle. */
+  asking: number;
   budget: Budget;
   resolve(outcome: Answer | Failure): void;
   idleAt: number;
@@ -23,11 +34,14 @@ interface Pending {
 }
 
 export interface RpcListener {
-  notified(method: string): void;
-  timedOut(id: number): void;
+  /** Whether a message that names no request may go to the client of the one that it seems to belong to. */
+  attributes(onRequestStream: boolean): boolean;
+  notified(method: string, params: JsonObject): void;
+  givenUp(id: number, reason: string): void;
   lost(reason: string): void;
 }
 
+const NOT_WANTED = new Failure('unsent', 'was not called, since the client cancelled or left');
 const SWEEP_MS = 100;
 const LINGER_MS = 1000;
 
@@ -64,14 +78,26 @@ export class Rpc implements Receiver {
     paramsFor: (id: number) => JsonObject,
     budget: Budget,
     headers?: Record<string, string>,
+    onlooker?: Onlooker,
   ): Promise<Answer | Failure> {
     if (this.lostBecause) return Promise.resolve(new Failure('unsent', this.lostBecause));
+    if (onlooker?.cancellation.cancelled) return Promise.resolve(NOT_WANTED);
     const id = ++this.lastId;
     const text = stringifyJson({ jsonrpc: '2.0', id, method, params: paramsFor(id) });
     const now = performance.now();
     return new Promise((resolve) => {
       const [idleAt, endAt] = [now + budget.idleMs, now + budget.totalMs];
-      const pending: Pending = { budget, resolve, idleAt, endAt, answered: false, hangUp: undefined };
+      const pending: Pending = {
+        onlooker,
+        asking: 0,
+        budget,
+        resolve,
+        idleAt,
+        endAt,
+        answered: false,
+        hangUp: undefined,
+      };
+      if (onlooker) onlooker.cancellation.onCancel = () => this.cancel(id);
       this.pending.set(id, pending);
       if (budget.bytes > this.usual.bytes) this.generous.add(pending);
       pending.hangUp = this.transport.request({ id, text, maxBytes: budget.bytes, headers });
@@ -82,12 +108,16 @@ export class Rpc implements Receiver {
     return this.transport.notify(stringifyJson({ jsonrpc: '2.0', method, params }));
   }
 
-  /** Resolves when no request with this budget is waiting. */
-  async settled(budget: Budget): Promise<void> {
-    while ([...this.pending].some(([, pending]) => pending.budget === budget)) await sleep(SWEEP_MS);
+  /** Whether no request with the usual budget, which is to say no call, is waiting. */
+  get isIdle(): boolean {
+    return !this.latestCall();
   }
 
-  receive(text: string, bytes: number, depth = this.usual.depth): boolean {
+  awaits(id: number): boolean {
+    return this.pending.get(id)?.answered === false;
+  }
+
+  receive(text: string, bytes: number, via?: number, depth = this.usual.depth): boolean {
     let message: Json;
     try {
       // The message is one level around its result.
@@ -98,8 +128,9 @@ export class Rpc implements Receiver {
     if (!isJsonObject(message) || message['jsonrpc'] !== '2.0') return false;
     const { id, method, params } = message;
     if (typeof method === 'string') {
-      if (id === undefined) this.receiveNotification(method, params);
-      else this.answer(id, method);
+      const fields = isJsonObject(params) ? params : {};
+      if (id === undefined) this.receiveNotification(method, fields, via);
+      else void this.answer(id, method, fields, via);
     } else if (typeof id === 'number') {
       this.receiveReply(id, message, bytes);
     } else {
@@ -149,36 +180,68 @@ export class Rpc implements Receiver {
     const pending = id === undefined ? undefined : this.pending.get(id);
     if (id === undefined || !pending) return false;
     if (!tooDeep) this.abandon(id, new Failure('broken', 'sent a reply that is not valid JSON'));
-    else if (pending.budget.depth > depth) this.receive(text, bytes, pending.budget.depth);
+    else if (pending.budget.depth > depth) this.receive(text, bytes, id, pending.budget.depth);
     else this.abandon(id, new Failure('oversized', `sent a reply nested more than ${depth} levels deep`));
     return true;
   }
 
-  private receiveNotification(method: string, params: Json | undefined): void {
-    if (method !== 'notifications/progress') return this.listener.notified(method);
-    const token = isJsonObject(params) ? params['progressToken'] : undefined;
-    const pending = typeof token === 'number' ? this.pending.get(token) : undefined;
-    if (pending) pending.idleAt = performance.now() + pending.budget.idleMs;
+  private receiveNotification(method: string, params: JsonObject, via: number | undefined): void {
+    const { progressToken, _meta: meta } = params;
+    if (method === 'notifications/progress') {
+      const pending = this.waiting(progressToken);
+      if (pending) pending.idleAt = performance.now() + pending.budget.idleMs;
+      pending?.onlooker?.tell(method, params);
+    } else if (method === 'notifications/subscriptions/acknowledged') {
+      this.waiting(isJsonObject(meta) ? meta[META.subscriptionId] : via)?.onlooker?.tell(method, params);
+    } else if (method === 'notifications/message') {
+      this.concerned(via)?.onlooker?.tell(method, params);
+    } else {
+      this.listener.notified(method, params);
+    }
   }
 
-  // Sampling, roots and elicitation would reach the agent without passing the policy.
-  private answer(id: Json, method: string): void {
-    const reply =
-      method === 'ping' ? { result: {} } : { error: { code: -32601, message: 'Method not found' } };
-    void this.transport.notify(stringifyJson({ jsonrpc: '2.0', id, ...reply }));
+  private async answer(id: Json, method: string, params: JsonObject, via: number | undefined): Promise<void> {
+    const pending = method === 'ping' ? undefined : this.concerned(via);
+    let reply: Reply = method === 'ping' ? { result: {} } : METHOD_NOT_FOUND;
+    if (pending?.onlooker?.ask) {
+      pending.asking++;
+      reply = await pending.onlooker.ask(method, params);
+      pending.asking--;
+      pending.idleAt = performance.now() + pending.budget.idleMs;
+    }
+    await this.transport.notify(stringifyJson({ jsonrpc: '2.0', id, ...reply }));
+  }
+
+  private waiting(id: Json | undefined): Pending | undefined {
+    return typeof id === 'number' && this.awaits(id) ? this.pending.get(id) : undefined;
+  }
+
+  private concerned(via: number | undefined): Pending | undefined {
+    if (!this.listener.attributes(via !== undefined)) return undefined;
+    return via === undefined ? this.latestCall() : this.waiting(via);
+  }
+
+  private latestCall(): Pending | undefined {
+    return [...this.pending].findLast(([, { budget, answered }]) => budget === this.usual && !answered)?.[1];
   }
 
   private sweep(): void {
     const now = performance.now();
-    for (const [id, { budget, idleAt, endAt, answered }] of this.pending) {
-      if (now < idleAt && now < endAt) continue;
+    for (const [id, { budget, idleAt, endAt, answered, asking }] of this.pending) {
+      if ((now < idleAt || asking > 0) && now < endAt) continue;
       const reason =
         now < endAt
           ? `sent no answer or progress for ${budget.idleMs / 1000} s`
           : `did not finish within ${budget.totalMs / 1000} s`;
       this.abandon(id, new Failure('timeout', reason));
-      if (!answered) this.listener.timedOut(id);
+      if (!answered) this.listener.givenUp(id, 'timed out');
     }
+  }
+
+  private cancel(id: number): void {
+    if (!this.awaits(id)) return;
+    this.abandon(id, CANCELLED);
+    this.listener.givenUp(id, 'cancelled');
   }
 
   private abandon(id: number, failure: Failure): void {

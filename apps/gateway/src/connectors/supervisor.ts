@@ -3,7 +3,7 @@ import type { ConnectorConfig, Limits } from '#config';
 import { log } from '#service';
 import { Alarm } from './alarm.ts';
 import type { Catalog } from './catalog.ts';
-import { Connection, RequestError } from './connection.ts';
+import { Connection, type Purpose, RequestError } from './connection.ts';
 import { dial } from './dial.ts';
 import { AccessTokens } from './oauth/access-tokens.ts';
 import type { Secrets } from './secrets.ts';
@@ -39,6 +39,8 @@ export class Supervisor {
     private readonly limits: Limits,
     private readonly secrets: Secrets,
     private readonly catalog: Catalog,
+    private readonly purpose: Purpose,
+    private readonly onUp: (connection: Connection) => void,
   ) {
     if (server.type === 'http' && server.oauth) this.tokens = new AccessTokens(server.oauth, secrets);
     this.beginSettling();
@@ -47,12 +49,18 @@ export class Supervisor {
 
   /** A failed call may mean a failed server. Listing its tools finds out. */
   callFailed(connection: Connection, { kind }: Failure): void {
-    if (connection !== this.connection || kind === 'oversized') return;
+    if (connection !== this.connection || kind === 'oversized' || kind === 'cancelled') return;
     if (kind === 'expired') {
       this.connection = undefined;
       this.beginSettling();
     }
     this.doubt.ring();
+  }
+
+  /** A connection to the server that is yet to be opened, and that its caller must close. */
+  async dial(purpose: Purpose, onDoubt: () => void): Promise<Connection> {
+    const transport = await dial(this.name, this.server, this.secrets, this.tokens);
+    return new Connection(transport, this.server.type === 'http', this.limits, purpose, onDoubt);
   }
 
   async close(): Promise<void> {
@@ -81,8 +89,7 @@ export class Supervisor {
 
   /** Lasts as long as one connection. Returns if its session expired, and throws if it failed. */
   private async connect(): Promise<void> {
-    const transport = await dial(this.name, this.server, this.secrets, this.tokens);
-    const connection: Connection = new Connection(transport, this.server.type === 'http', this.limits, () => {
+    const connection: Connection = await this.dial(this.purpose, () => {
       if (connection.lostBecause && connection === this.connection) this.connection = undefined;
       this.doubt.ring();
     });
@@ -90,9 +97,10 @@ export class Supervisor {
     try {
       if (this.closed) return;
       await connection.open();
-      this.catalog.replace(await connection.listTools(), connection.mirrorsCalls);
+      this.catalog.replace(await connection.list('tools/list', 'tools'), connection.mirrorsCalls);
       if (this.closed) return;
       this.connection = connection;
+      this.onUp(connection);
       this.settled.ring();
       this.lastComplaint = '';
       log.info({ connector: this.name, tools: this.catalog.sightings().length }, 'connector is up');
@@ -121,7 +129,7 @@ export class Supervisor {
   private async refresh(connection: Connection): Promise<void> {
     const askedAt = performance.now();
     try {
-      this.catalog.replace(await connection.listTools(), connection.mirrorsCalls);
+      this.catalog.replace(await connection.list('tools/list', 'tools'), connection.mirrorsCalls);
       this.lastComplaint = '';
     } catch (error) {
       const failure = error instanceof RequestError ? error.failure : undefined;

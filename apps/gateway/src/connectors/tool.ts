@@ -2,6 +2,7 @@ import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import type { ArgumentCheck } from '#policy';
 import { Refusal } from '#seal';
+import type { Audience } from './audience.ts';
 import type { Answer, Failure } from './transport.ts';
 
 export interface Tool {
@@ -17,7 +18,7 @@ export interface Tool {
    * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never
    * rejects and never retries. UNAVAILABLE means that certainly nothing was sent.
    */
-  call(params: JsonObject): Promise<Answer | Refusal>;
+  call(params: JsonObject, audience?: Audience): Promise<Answer | Refusal>;
 }
 
 export const UNKNOWN_TOOL = new Refusal('UNKNOWN_TOOL', 'No such tool. A tool is named <connector>.<tool>.');
@@ -32,6 +33,7 @@ export function refusalFor(connector: string, { kind, reason }: Failure): Refusa
     case 'unsent':
       return unavailable(connector, reason);
     case 'broken':
+    case 'cancelled':
       return new Refusal('UPSTREAM_FAILED', mayHaveRun);
     case 'expired':
       return new Refusal('UPSTREAM_FAILED', `Connector "${connector}" ${reason}. Call the tool again.`);

@@ -1,7 +1,9 @@
 import type { Json } from '#json';
 
+export type Reply = { result: Json } | { error: Json };
+
 export interface Answer {
-  reply: { result: Json } | { error: Json };
+  reply: Reply;
   /** The size of the message that carried it. */
   bytes: number;
 }
@@ -9,7 +11,7 @@ export interface Answer {
 /** Why a request has no answer. `reason` completes "The connector ...", and agents read it: no address, no secret. */
 export class Failure {
   constructor(
-    readonly kind: 'unsent' | 'broken' | 'expired' | 'timeout' | 'oversized',
+    readonly kind: 'unsent' | 'broken' | 'expired' | 'timeout' | 'oversized' | 'cancelled',
     readonly reason: string,
   ) {}
 }
@@ -21,6 +23,8 @@ export interface Request {
   maxBytes: number;
   headers?: Record<string, string>;
 }
+
+export const CANCELLED = new Failure('cancelled', 'was told to stop, since the client cancelled or left');
 
 /** Carries JSON-RPC messages to one server. No method throws or rejects. */
 export interface Transport {
@@ -39,8 +43,10 @@ export interface Transport {
 export interface Receiver {
   /** The longest message that a waiting request could use. */
   readonly maxBytes: number;
-  /** False if the text is not a JSON-RPC message. */
-  receive(text: string, bytes: number): boolean;
+  /** False if the text is not a JSON-RPC message. `via` is the request on whose stream it came. */
+  receive(text: string, bytes: number, via?: number): boolean;
+  /** Whether a request still lacks its answer. */
+  awaits(id: number): boolean;
   /** Fails a request, unless it has been answered. */
   end(id: number, failure: Failure): void;
   oversized(id: number): void;

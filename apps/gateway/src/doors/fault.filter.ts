@@ -5,6 +5,7 @@ import { errorReply, malformed, Refusal } from '#seal';
 import { log } from '#service';
 import { GatewaySettings } from '../settings.ts';
 import { HOOK_ROUTE } from './hook/hook.controller.ts';
+import { MCP_ROUTES, turnAwayMcp } from './mcp/index.ts';
 import { type Answer, SignedDoor } from './signed/signed-door.ts';
 import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
 
@@ -26,6 +27,8 @@ export class FaultFilter extends ProblemFilter {
   override catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     const route = reply.request.routeOptions.url ?? '';
+    if (MCP_ROUTES.includes(route))
+      return turnAwayMcp(keepOpen(reply), requestFaultStatus(error), this.settings.limits);
     if (route !== HOOK_ROUTE && !INVOKE_ROUTES.includes(route)) return super.catch(error, host);
     sendAnswer(keepOpen(reply), this.#answerSigned(error));
   }

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import type { JsonObject } from '#json';
 import { type Call, decide, type Decision, mayCall, toMicrocents } from '#policy';
 import { Refusal } from '#seal';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '../egress/resolver.ts';
 import type { Rulebook, Session } from '../state/gateway-view.ts';
+import { judgeAnswer, judgeAnswers } from './answers.ts';
 import type { GiveBack } from './claim.ts';
 import { Skills } from './skills.ts';
 import type { ToolCall } from './tool-call.ts';
@@ -24,6 +26,8 @@ export interface Permit extends Grounds {
   decision: Decision;
   /** What the call adds to the session's spend. */
   microcents: number;
+  /** What the call answers to the questions of the round before, cleaned. */
+  answers?: JsonObject;
   /** Set once the call has claimed something. */
   giveBack?: GiveBack;
   /** What a claim has left to do once the call is recorded as authorized. */
@@ -62,7 +66,7 @@ export class Judgement {
     } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
 
-    const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name));
+    const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name, toolCall.operation));
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
     const call: Call = {
@@ -85,12 +89,18 @@ export class Judgement {
     const invalid = tool.checkArguments?.(args);
     if (invalid) return { refusal: invalid, skill };
     const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
-    return { tool, judged: call, skill, rulebook, decision, microcents };
+    const permit = { tool, judged: call, skill, rulebook, decision, microcents };
+    const answers = toolCall.channel?.round?.answers;
+    return answers ? judgeAnswers(permit, answers, this.resolver) : permit;
+  }
+
+  ruleOnAnswer(permit: Permit, answer: JsonObject): Promise<JsonObject | Refusal> {
+    return judgeAnswer(permit, answer, this.resolver);
   }
 
   /** The tools that this session's context could allow. */
-  async toolsFor(session: Session, { context }: Rulebook): Promise<Tool[]> {
-    const tools = await this.connectors.list(session.workspace);
+  async toolsFor(session: Session, { context }: Rulebook, connector?: string): Promise<Tool[]> {
+    const tools = await this.connectors.list(session.workspace, connector);
     return tools.filter(({ name }) => session.allows?.(name) !== false && mayCall(context, name));
   }
 }

@@ -15,6 +15,7 @@ import { decisionEvent, outcomeEvent, wasNotSent } from './call-events.ts';
 import { Claims } from './claims.ts';
 import { Judgement, type Permit, type Refused, type Ruling } from './judgement.ts';
 import { present, type Presented } from './present.ts';
+import { Relay } from './relay.ts';
 import { meetsTerms } from './terms.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
@@ -51,7 +52,8 @@ export class Pipeline {
 
     // Dispatch, present the result, and record the outcome without waiting.
     const startedAt = performance.now();
-    const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args });
+    const relay = call.channel && new Relay(call, call.channel, permit, this, this.judgement);
+    const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args }, relay);
     if (returned instanceof Refusal) {
       if (wasNotSent(returned)) await permit.giveBack?.();
       return this.#finish(decided, { answer: returned }, { startedAt });
@@ -84,7 +86,7 @@ export class Pipeline {
     if (!unrecorded && ruling.confirm) await ruling.confirm();
 
     // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
-    const stopped = unrecorded ?? this.#overtaken(call, ruling);
+    const stopped = unrecorded ?? this.overtaken(call, ruling);
     if (!stopped) return { permit: ruling, decided };
 
     // A call that will not run uses up nothing.
@@ -93,10 +95,10 @@ export class Pipeline {
     return stopped;
   }
 
-  async listTools(caller: Caller): Promise<Tool[] | Refusal> {
-    const rulebook = (await this.recorder.record(caller)) ?? this.#standing(caller);
+  async listTools(caller: Caller, connector?: string): Promise<Tool[] | Refusal> {
+    const rulebook = (await this.recorder.record(caller)) ?? this.standing(caller);
     if (rulebook instanceof Refusal) return rulebook;
-    const tools = await this.judgement.toolsFor(caller.session, rulebook);
+    const tools = await this.judgement.toolsFor(caller.session, rulebook, connector);
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     return tools.filter(({ name }) => !view.halts.refusal(caller.session.workspace, name));
@@ -115,7 +117,7 @@ export class Pipeline {
   }
 
   async #decide(call: ToolCall): Promise<Ruling> {
-    const rulebook = this.#standing(call.caller, call.tool);
+    const rulebook = this.standing(call.caller, call.tool);
     if (rulebook instanceof Refusal) return { refusal: rulebook };
     try {
       return await this.judgement.rule(call, rulebook);
@@ -126,7 +128,7 @@ export class Pipeline {
   }
 
   /** Whether the caller may be served at this moment, and by which rules. */
-  #standing({ session: { workspace, id }, dispatchBy }: Caller, tool?: string): Rulebook | Refusal {
+  standing({ session: { workspace, id }, dispatchBy }: Caller, tool?: string): Rulebook | Refusal {
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     const now = Date.now();
@@ -136,8 +138,8 @@ export class Pipeline {
   }
 
   /** A change of rules stops a call only if the new ones ask for more, or would send the tool something else. */
-  #overtaken({ caller, tool }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
-    const current = this.#standing(caller, tool);
+  overtaken({ caller, tool }: ToolCall, { rulebook, judged, decision }: Permit): Refusal | undefined {
+    const current = this.standing(caller, tool);
     if (current instanceof Refusal) return current;
     if (current.context === rulebook.context && current.policy === rulebook.policy) return undefined;
     const again = decide(current.context, current.policy, judged);

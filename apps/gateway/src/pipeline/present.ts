@@ -1,5 +1,8 @@
-import { decideResult } from '#policy';
+import type { JsonObject } from '#json';
+import { type Call, decideResult } from '#policy';
 import { Refusal } from '#seal';
+import { log } from '#service';
+import type { Rulebook } from '../state/gateway-view.ts';
 import type { Permit } from './judgement.ts';
 import type { ToolReply } from './tool-call.ts';
 
@@ -32,4 +35,19 @@ export function present(
     answer: judged.refusal ?? (isResult ? { result: judged.result } : { error: judged.result }),
     judged,
   };
+}
+
+/** The same way out for what a server sends besides results: progress, logs, questions, lists and notices. */
+export function presentAside(
+  { policy }: Rulebook,
+  source: Pick<Call, 'tool' | 'skill'>,
+  value: JsonObject,
+): JsonObject | Refusal {
+  try {
+    const { refusal, result } = decideResult(policy, source, value);
+    return refusal ?? (result as JsonObject);
+  } catch (err) {
+    log.error({ err }, 'could not check a message');
+    return new Refusal('RESULT_WITHHELD', 'The message could not be checked.');
+  }
 }

@@ -1,6 +1,6 @@
 import type { AuditEvent } from '#events';
-import type { Json, JsonObject } from '#json';
-import type { Tool } from '../connectors/index.ts';
+import type { JsonObject } from '#json';
+import type { Channel, Operation, Reply, Tool } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 
 /** What every door makes of its request. */
@@ -11,6 +11,10 @@ export interface ToolCall {
   args: JsonObject;
   /** The whole of the request's `params`, so that what the pipeline does not act on reaches the tool. */
   params: JsonObject;
+  /** Set if the request is not a `tools/call`. `args` are then its `params`. */
+  operation?: Operation;
+  /** The way back to an MCP client, for progress, logs and questions. */
+  channel?: Channel;
   /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
   reportedCents?: number;
   /** Whether the agent has hung up. Asked only while the call waits for a person. */
@@ -22,4 +26,4 @@ export interface ToolCall {
 }
 
 /** What the tool answered, less the JSON-RPC id. */
-export type ToolReply = { result: Json } | { error: Json };
+export type ToolReply = Reply;

@@ -63,6 +63,10 @@ const entry = z
     oauth: oauthSchema(url).optional(),
     pin: z.boolean().default(true),
     workspace: workspaceSchema,
+    elicitation: z.boolean().optional(),
+    sampling: z.boolean().default(false),
+    roots: z.boolean().default(false),
+    own_connections: z.int().min(0).default(16),
     max_in_flight: z.int().min(1).default(256),
     tools: z.record(globSchema, toolSettings).default({}),
   })
@@ -106,6 +110,10 @@ export interface HttpServer {
 
 export interface ConnectorConfig {
   workspace: string;
+  elicitation?: boolean;
+  sampling: boolean;
+  roots: boolean;
+  own_connections: number;
   max_in_flight: number;
   pin: boolean;
   tools: Record<string, ToolSettings>;
@@ -125,8 +133,19 @@ export function connectorsSchema(source?: Source) {
     .transform((entries): Record<string, ConnectorConfig> => {
       if (!source) return {};
       return mapValues(entries, (name, connector) => {
-        const { workspace, max_in_flight, pin, tools } = connector;
-        return { workspace, max_in_flight, pin, tools, server: serverOf(connector, name, source) };
+        const { workspace, max_in_flight, pin, tools, elicitation, sampling, roots, own_connections } =
+          connector;
+        return {
+          workspace,
+          max_in_flight,
+          pin,
+          tools,
+          elicitation,
+          sampling,
+          roots,
+          own_connections,
+          server: serverOf(connector, name, source),
+        };
       });
     })
     .default({});

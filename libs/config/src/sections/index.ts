@@ -5,6 +5,7 @@ import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { limitsSchema } from './limits.ts';
 import { localToolsSchema } from './local-tools.ts';
+import { mcpSchema } from './mcp.ts';
 import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
@@ -22,6 +23,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     connect: connectSchema,
     oidc: oidcSchema(source?.folder),
     approvals: approvalsSchema,
+    mcp: mcpSchema,
     limits: limitsSchema,
   };
 }

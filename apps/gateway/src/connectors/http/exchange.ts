@@ -18,6 +18,9 @@ const FRAMING = 16;
 /** One HTTP request, whose response is read as a JSON message or a stream of them. */
 export class Exchange implements Dispatcher.DispatchHandler {
   status = 0;
+  /** Where the stream may be resumed, and how soon. */
+  lastEventId: string | undefined;
+  retryMs: number | undefined;
   private controller: Dispatcher.DispatchController | undefined;
   private hungUp = false;
   private feedEvents: ((chunk: Buffer) => void) | undefined;
@@ -74,7 +77,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const decoder = new StringDecoder();
     const parser = createParser({
       maxBufferSize: this.maxBytes + FRAMING,
-      onEvent: ({ data }) => data && this.listener.message(data, Buffer.byteLength(data)),
+      onEvent: ({ id, data }) => {
+        this.lastEventId = id ?? this.lastEventId;
+        if (data) this.listener.message(data, Buffer.byteLength(data));
+      },
+      onRetry: (ms) => (this.retryMs = ms),
       onError: ({ type }) => type === 'max-buffer-size-exceeded' && this.overflow(),
     });
     return (chunk) => parser.feed(decoder.write(chunk));

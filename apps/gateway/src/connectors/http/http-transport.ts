@@ -5,6 +5,7 @@ import type { Credentials } from '../credentials.ts';
 import type { AccessTokens } from '../oauth/access-tokens.ts';
 import { withBearer } from '../oauth/bearer.ts';
 import { TokenError } from '../oauth/token-request.ts';
+import { MODERN } from '../protocol.ts';
 import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Exchange, type ExchangeListener } from './exchange.ts';
@@ -12,6 +13,7 @@ import { Exchange, type ExchangeListener } from './exchange.ts';
 const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
 const NOTICE_MS = 10_000;
 const MAX_NOTICES = 256;
+const [SOONEST_RESUME_MS, LATEST_RESUME_MS] = [100, 10_000];
 const GOODBYE_MS = 1000;
 
 /** Streamable HTTP over kept-alive connections. Redirects are not followed: they would take the credentials along. */
@@ -34,18 +36,42 @@ export class HttpTransport implements Transport {
 
   request({ id, text, maxBytes, headers }: Request): () => void {
     const { receiver } = this;
-    const exchange: Exchange = new Exchange(maxBytes, {
+    const listener: ExchangeListener = {
       started: (status, { 'mcp-session-id': sessionId }) => {
+        if (resumedAt !== undefined) return;
         if (status === 404 && this.sessionId)
           receiver.end(id, new Failure('expired', 'had ended its session'));
         // Many servers say 400 for a session that they have lost. As a failure, it has the session checked.
         if (status === 400 && this.sessionId) receiver.end(id, failureOf(exchange));
         if (!this.protocolVersion && typeof sessionId === 'string') this.sessionId = sessionId;
       },
-      message: (message, bytes) => receiver.receive(message, bytes),
+      message: (message, bytes) => receiver.receive(message, bytes, id),
       oversized: () => (exchange.status < 300 ? receiver.oversized(id) : undefined),
-      ended: (ended, error) => receiver.end(id, failureOf(ended, error)),
-    });
+      ended: (ended, error) => {
+        const from = ended.lastEventId ?? resumedAt;
+        if (
+          from !== undefined &&
+          ended.status === 200 &&
+          this.protocolVersion !== MODERN &&
+          receiver.awaits(id)
+        )
+          return resume(from, ended.retryMs);
+        const failure = failureOf(ended, error);
+        receiver.end(id, resumedAt === undefined ? failure : new Failure('broken', failure.reason));
+      },
+    };
+    // A legacy server may end a stream that has event ids, and send the rest of it to a GET. Nothing runs twice.
+    const resume = (from: string, askedMs = retryMs) => {
+      [resumedAt, retryMs] = [from, Math.min(Math.max(askedMs, SOONEST_RESUME_MS), LATEST_RESUME_MS)];
+      setTimeout(() => {
+        if (!receiver.awaits(id)) return;
+        exchange = new Exchange(maxBytes, listener);
+        this.dispatch({ method: 'GET' }, exchange, { 'last-event-id': from });
+      }, retryMs);
+    };
+    let resumedAt: string | undefined;
+    let retryMs = 0;
+    let exchange = new Exchange(maxBytes, listener);
     this.dispatch({ method: 'POST', body: text }, exchange, headers);
     return () => exchange.hangUp();
   }

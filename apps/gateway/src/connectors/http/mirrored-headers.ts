@@ -26,20 +26,27 @@ export function mirrorsOf(inputSchema: Json | undefined): Mirror[] | undefined {
   return visit(inputSchema, []) ? [...mirrors.values()] : undefined;
 }
 
-/** The headers that repeat a `tools/call`, from the arguments as they are finally sent. */
+/** The headers that repeat a request, from its `params` as they are finally sent. */
 export function callHeaders(
-  name: string,
+  method: string,
   mirrors: readonly Mirror[],
-  params: JsonObject,
+  { name, uri, arguments: args }: JsonObject,
 ): Record<string, string> {
-  const headers: Record<string, string> = { 'mcp-method': 'tools/call', 'mcp-name': encode(name) };
+  const headers: Record<string, string> = { 'mcp-method': method };
+  const subject = name ?? uri;
+  if (typeof subject === 'string') headers['mcp-name'] = encode(subject);
   for (const { header, path } of mirrors) {
-    let value = params['arguments'];
-    for (const key of path) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+    const value = mirroredValue(args, path);
     if (value instanceof ExactNumber) headers[header] = value.spelling;
     else if (value !== undefined && typeof value !== 'object') headers[header] = encode(String(value));
   }
   return headers;
+}
+
+export function mirroredValue(args: Json | undefined, path: readonly string[]): Json | undefined {
+  let value = args;
+  for (const key of path) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  return value;
 }
 
 function encode(value: string): string {

@@ -1,0 +1,40 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isJsonObject, type JsonObject } from '#json';
+import { abilitiesOf, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from '../../connectors/index.ts';
+import { type Message, metaOf } from './message.ts';
+import { checkMethodHeaders, mismatch } from './modern-headers.ts';
+import { CODES, invalidParams, RpcError } from './rpc-error.ts';
+
+export const VERSIONS: string[] = [MODERN, ...LEGACY_VERSIONS];
+
+/** What a client says of itself: a modern one in each request, a legacy one in its session. */
+export interface Profile {
+  abilities: number;
+  logLevel?: string;
+}
+
+/** The profile of a modern message, or undefined for a legacy one. */
+export function readModern(message: Message, headers: IncomingHttpHeaders): Profile | RpcError | undefined {
+  const inHeader = headers['mcp-protocol-version']?.toString();
+  const meta = message.kind === 'request' ? metaOf(message.params) : undefined;
+  const inBody = meta?.[META.version];
+  if (inBody !== undefined && inBody !== inHeader) return mismatch('MCP-Protocol-Version');
+  if (inHeader !== undefined && !VERSIONS.includes(inHeader)) {
+    const data = { supported: VERSIONS, requested: inHeader };
+    return new RpcError(400, CODES.unsupportedVersion, 'Unsupported protocol version.', data);
+  }
+  if (inHeader !== MODERN) return undefined;
+  if (message.kind !== 'request') return { abilities: 0 };
+  const profile = profileOf(meta);
+  if (profile instanceof RpcError) return profile;
+  return checkMethodHeaders(headers, message.method, message.params) ?? profile;
+}
+
+function profileOf(meta: JsonObject | undefined): Profile | RpcError {
+  const capabilities = meta?.[META.capabilities];
+  if (!meta?.[META.version] || !isJsonObject(capabilities))
+    return invalidParams(`params._meta needs "${META.version}" and "${META.capabilities}".`, 400);
+  const logLevel = LOG_LEVELS.find((level) => level === meta[META.logLevel]);
+  if (!logLevel && META.logLevel in meta) return invalidParams(`"${META.logLevel}" is not a log level.`, 400);
+  return { abilities: abilitiesOf(capabilities), logLevel };
+}

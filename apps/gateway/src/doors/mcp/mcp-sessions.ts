@@ -1,0 +1,86 @@
+import { hash, randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Bus } from '#bus';
+import type { Profile } from './era.ts';
+import { ExpiringBucket } from './expiring-bucket.ts';
+import type { Visit } from './request.ts';
+import { CODES, RpcError } from './rpc-error.ts';
+import { Signals } from './signals.ts';
+
+const KEPT_MS = 7 * 24 * 3_600_000;
+const SESSION_ID = /^([0-9a-f]{32}-(\d{1,3}))-([0-9a-f]{16})$/;
+const NOT_FOUND = new RpcError(404, CODES.sessionNotFound, 'No such MCP session. Send initialize again.');
+
+/** What has happened to a session since its handshake. Most have no record. */
+export interface SessionRecord {
+  ended?: true;
+  logLevel?: string;
+  subscriptions?: string[];
+}
+
+export interface McpSession extends Profile, SessionRecord {
+  address: string;
+}
+
+/**
+ * The sessions of legacy clients. An id holds what the handshake agreed, so it is good on every replica and
+ * outlives them all. It grants nothing: each request is authenticated, and all state is kept under the caller.
+ */
+@Injectable()
+export class McpSessions {
+  readonly #bucket: ExpiringBucket;
+  readonly #known = new LRUCache<string, Promise<McpSession>>({ max: 20_000, ttl: 60_000 });
+
+  constructor(
+    bus: Bus,
+    private readonly signals: Signals,
+  ) {
+    this.#bucket = new ExpiringBucket(bus, 'callward_mcp_sessions', KEPT_MS);
+    signals.on('changed', (address) => this.#known.delete(address));
+    bus.on('down', () => this.#known.clear());
+  }
+
+  open(visit: Visit, abilities: number): string {
+    const start = `${randomBytes(16).toString('hex')}-${abilities}`;
+    return `${start}-${ownerTag(visit, start)}`;
+  }
+
+  /** A request that names no session is served as a client that can be asked nothing. */
+  async find(visit: Visit): Promise<McpSession | RpcError> {
+    const id = visit.headers['mcp-session-id']?.toString();
+    if (id === undefined) return { address: visit.caller.session.id, abilities: 0 };
+    const address = `${visit.caller.session.id}.${visit.connector ?? '__'}.${id}`;
+    let session = this.#known.get(address);
+    if (!session) {
+      const [, start, abilities, tag] = SESSION_ID.exec(id) ?? [];
+      if (!start || tag !== ownerTag(visit, start)) return NOT_FOUND;
+      session = this.#read(address).then(({ record }) => ({
+        ...record,
+        address,
+        abilities: Number(abilities),
+      }));
+      session.catch(() => this.#known.delete(address));
+      this.#known.set(address, session);
+    }
+    const found = await session;
+    return found.ended ? NOT_FOUND : found;
+  }
+
+  async update(address: string, change: (record: SessionRecord) => SessionRecord): Promise<void> {
+    for (let written = false; !written;) {
+      const { record, revision } = await this.#read(address);
+      written = await this.#bucket.compareAndSet(address, JSON.stringify(change(record)), revision);
+    }
+    await this.signals.send('changed', address, {});
+  }
+
+  async #read(address: string): Promise<{ record: SessionRecord; revision: number }> {
+    const entry = await this.#bucket.using((kv) => kv.get(address));
+    return { record: entry?.json<SessionRecord>() ?? {}, revision: entry?.revision ?? 0 };
+  }
+}
+
+function ownerTag({ caller, connector = '' }: Visit, start: string): string {
+  return hash('sha256', `${caller.session.id} ${connector} ${start}`).slice(0, 16);
+}

@@ -1,0 +1,30 @@
+import { All, Controller, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Limits } from '#config';
+import { McpDoor } from './mcp-door.ts';
+import { Responder } from './responder.ts';
+import { CODES } from './rpc-error.ts';
+
+export const MCP_ROUTES = ['/mcp', '/mcp/:connector'];
+
+@Controller()
+export class McpController {
+  constructor(private readonly door: McpDoor) {}
+
+  @All(MCP_ROUTES)
+  serve(
+    @Req() { raw, params, body }: FastifyRequest<{ Body?: Buffer; Params: { connector?: string } }>,
+    @Res() reply: FastifyReply,
+  ): void {
+    void this.door.serve(raw, new Responder(reply.hijack().raw), params.connector || undefined, body);
+  }
+}
+
+/** For a request whose body could not be read. */
+export function turnAwayMcp(reply: FastifyReply, status: number | undefined, limits: Limits): void {
+  const message =
+    status === 413 ? `The request is over ${limits.request_bytes} bytes.` : 'The request could not be read.';
+  reply
+    .code(status ?? 500)
+    .send({ jsonrpc: '2.0', id: null, error: { code: CODES.invalidRequest, message } });
+}

@@ -1,0 +1,81 @@
+import type { ServerResponse } from 'node:http';
+import { stringifyJson } from '#json';
+import { Cancellation } from '../../connectors/index.ts';
+import type { RequestId } from './message.ts';
+import type { RpcError } from './rpc-error.ts';
+
+const KEEP_ALIVE_MS = 15_000;
+const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
+
+/** The answer to one HTTP request: plain JSON, unless something has to be sent ahead of it. */
+export class Responder {
+  /** Cancelled when the client leaves before the answer. */
+  readonly cancellation = new Cancellation();
+  #keepAlive?: NodeJS.Timeout;
+
+  constructor(readonly response: ServerResponse) {
+    if (response.destroyed) this.cancellation.cancel();
+    response.on('close', () => {
+      clearInterval(this.#keepAlive);
+      if (!response.writableEnded) this.cancellation.cancel();
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.response.writableEnded && !this.response.destroyed;
+  }
+
+  openStream(): void {
+    if (this.#keepAlive || !this.isOpen) return;
+    const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-store' };
+    this.response.writeHead(200, { ...headers, 'x-accel-buffering': 'no' }).flushHeaders();
+    this.#keepAlive = setInterval(() => this.isOpen && this.response.write(':\n\n'), KEEP_ALIVE_MS);
+  }
+
+  /** Sends a notice or a question. False if the client takes no stream, is gone, or has stopped reading. */
+  send(message: object): boolean {
+    const { req, writableLength } = this.response;
+    if (!this.isOpen || writableLength > MAX_UNREAD_BYTES) return false;
+    if (!this.#keepAlive && !/text\/event-stream|\*\/\*/.test(req.headers.accept ?? '*/*')) return false;
+    this.openStream();
+    this.response.write(`data: ${stringifyJson({ jsonrpc: '2.0', ...message })}\n\n`);
+    return true;
+  }
+
+  answer(message: object, status = 200): void {
+    if (!this.isOpen) return;
+    const text = stringifyJson(message);
+    if (this.#keepAlive) return void this.response.end(`data: ${text}\n\n`);
+    this.#writeJsonHead(status, Buffer.byteLength(text)).end(text);
+  }
+
+  /** For a result that is kept in printed form. */
+  answerPrinted(id: RequestId, result: Buffer): void {
+    if (!this.isOpen) return;
+    const head = `{"jsonrpc":"2.0","id":${stringifyJson(id)},"result":`;
+    this.response.cork();
+    this.#writeJsonHead(200, Buffer.byteLength(head) + result.length + 1).write(head);
+    this.response.write(result);
+    this.response.end('}');
+  }
+
+  fail({ status, code, message, data }: RpcError, id: RequestId | null = null): void {
+    this.answer({ jsonrpc: '2.0', id, error: { code, message, data } }, status);
+  }
+
+  /** Ends with no message. */
+  end(status = 200): void {
+    if (!this.isOpen) return;
+    this.response.statusCode = status;
+    this.response.end();
+  }
+
+  #writeJsonHead(status: number, bytes: number): ServerResponse {
+    return this.response.writeHead(status, [
+      'content-type',
+      'application/json',
+      'content-length',
+      `${bytes}`,
+    ]);
+  }
+}

@@ -1,0 +1,51 @@
+import { EventEmitter } from 'node:events';
+import { Injectable } from '@nestjs/common';
+import { Bus, type Link } from '#bus';
+import { type Json, parseJson, stringifyJson } from '#json';
+import type { ToolReply } from '../../pipeline/tool-call.ts';
+import type { RequestId } from './message.ts';
+
+const SUBJECT = 'callward.mcp.signals';
+const ANY_DEPTH = 1024;
+
+interface Kinds {
+  cancel: { requestId: RequestId };
+  answer: { questionId: RequestId; reply: ToolReply };
+  /** The record of the client's MCP session has changed. */
+  changed: object;
+  /** The client has opened a stream for notices, which replaces any other. */
+  listening: { streamId: string };
+}
+
+type Events = { [K in keyof Kinds]: [address: string, signal: Kinds[K]] };
+
+/** Tells every replica what a client told one, since its call or stream may be held by any. */
+@Injectable()
+export class Signals extends EventEmitter<Events> {
+  constructor(private readonly bus: Bus) {
+    super();
+    if (bus.isUp) this.#subscribe(bus.link);
+    bus.on('up', (link) => this.#subscribe(link));
+  }
+
+  /** Resolves once NATS has passed it on: false if it is too large for that. */
+  async send<K extends keyof Kinds>(kind: K, address: string, signal: Kinds[K]): Promise<boolean> {
+    const { nats } = this.bus.link;
+    const data = Buffer.from(stringifyJson([kind, address, signal]));
+    if (data.length > (nats.info?.max_payload ?? 0)) return false;
+    nats.publish(SUBJECT, data);
+    await nats.flush();
+    return true;
+  }
+
+  #subscribe({ nats }: Link): void {
+    nats.subscribe(SUBJECT, {
+      callback: (error, message) => {
+        if (error) return;
+        // Only gateways write to this subject.
+        const [kind, ...rest] = parseJson(message.string(), ANY_DEPTH) as [string, string, Json];
+        (this as EventEmitter).emit(kind, ...rest);
+      },
+    });
+  }
+}

@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { Refusal } from '#seal';
+import { Disclosure } from '../../pipeline/disclosure.ts';
+import { Pipeline } from '../../pipeline/pipeline.ts';
+import { type McpSession, McpSessions } from './mcp-sessions.ts';
+import { LISTS, NoticeStream } from './notice-stream.ts';
+import { Notices } from './notices.ts';
+import { readOperation } from './read-call.ts';
+import type { McpRequest, Outcome, Visit } from './request.ts';
+import { invalidParams, RpcError } from './rpc-error.ts';
+import { Signals } from './signals.ts';
+
+const MAX_URIS = 100;
+const TOO_MANY = invalidParams(`A client may subscribe to ${MAX_URIS} resources.`);
+const REWRITTEN = invalidParams('The firewall would change this URI, so it cannot be subscribed to.');
+
+/** What a client asks to be told, in either era. */
+@Injectable()
+export class Subscriptions {
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly disclosure: Disclosure,
+    private readonly sessions: McpSessions,
+    private readonly notices: Notices,
+    private readonly signals: Signals,
+  ) {}
+
+  /** Modern: one request names everything, and is acknowledged with the part that is granted. */
+  async listen(request: McpRequest): Promise<Outcome> {
+    const { notifications: asked } = request.params;
+    if (!isJsonObject(asked)) return invalidParams('params.notifications must be an object.');
+    const { resourceSubscriptions: named = [] } = asked;
+    if (!Array.isArray(named)) return invalidParams('resourceSubscriptions must be a list.');
+    if (named.length > MAX_URIS) return TOO_MANY;
+
+    const { capabilities } = await this.disclosure.offer(request.caller, request.connector);
+    const lists = LISTS.filter((list) => asked[`${list}ListChanged`] === true && capabilities[list]);
+    const allowed = await Promise.all([...new Set(named)].map((uri) => this.#authorise(request, uri)));
+    const uris = allowed.filter((uri) => typeof uri === 'string');
+    const granted: JsonObject = Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true]));
+    if (uris.length > 0) granted['resourceSubscriptions'] = uris;
+
+    const stream = new NoticeStream(request, request.address, lists, request.id);
+    stream.uris = uris;
+    return this.notices.add(stream, () =>
+      stream.send('notifications/subscriptions/acknowledged', { notifications: granted }),
+    );
+  }
+
+  /** Legacy: the GET stream. No event has an id, so there is nothing to resume. */
+  async open(visit: Visit, { address, subscriptions = [] }: McpSession): Promise<RpcError | undefined> {
+    const { capabilities } = await this.disclosure.offer(visit.caller, visit.connector);
+    const lists = LISTS.filter((list) => capabilities[list]);
+    const stream = new NoticeStream(visit, address, lists);
+    stream.uris = subscriptions;
+    await this.signals.send('listening', address, { streamId: stream.id });
+    return this.notices.add(stream, () => {});
+  }
+
+  async subscribe(request: McpRequest): Promise<Outcome> {
+    const uri = await this.#authorise(request, request.params['uri'] ?? null);
+    if (uri instanceof RpcError) return uri;
+    let full = false;
+    await this.sessions.update(request.address, (record) => {
+      const subscriptions = [...new Set(record.subscriptions).add(uri)];
+      full = subscriptions.length > MAX_URIS;
+      return full ? record : { ...record, subscriptions };
+    });
+    return full ? TOO_MANY : { result: {} };
+  }
+
+  async unsubscribe({ address, params }: McpRequest): Promise<Outcome> {
+    await this.sessions.update(address, (record) => ({
+      ...record,
+      subscriptions: record.subscriptions?.filter((uri) => uri !== params['uri']),
+    }));
+    return { result: {} };
+  }
+
+  async #authorise(visit: Visit, uri: Json): Promise<string | RpcError> {
+    const call = visit.connector ? readOperation(visit, 'resources/subscribe', { uri }) : REWRITTEN;
+    if (call instanceof RpcError) return call;
+    const answer = await this.pipeline.callTool(call);
+    if (answer instanceof Refusal) return RpcError.of(answer);
+    const passed = 'result' in answer && isJsonObject(answer.result) ? answer.result['uri'] : undefined;
+    return typeof passed === 'string' && passed === uri ? passed : REWRITTEN;
+  }
+}

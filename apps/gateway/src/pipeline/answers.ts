@@ -1,0 +1,60 @@
+import { isJsonObject, type JsonObject } from '#json';
+import { decide } from '#policy';
+import { Refusal } from '#seal';
+import type { HostResolver } from '../egress/resolver.ts';
+import type { Permit, Ruling } from './judgement.ts';
+import { meetsTerms } from './terms.ts';
+
+const ACTIONS: unknown[] = ['accept', 'decline', 'cancel'];
+const UNREADABLE = new Refusal(
+  'INVALID_ARGUMENTS',
+  'An answer needs an "action" of accept, decline or cancel.',
+);
+const NEEDS_MORE = new Refusal(
+  'FIREWALL_BLOCKED',
+  'This answer falls under a rule that the call did not. Send it as an argument of a new call.',
+);
+
+/**
+ * What a client answers to a server's question is input to the tool, so it is judged as further arguments of the
+ * same call: the fields of a form, or else the whole answer. Gives the answer to send, cleaned.
+ */
+export async function judgeAnswer(
+  { rulebook: { context, policy }, judged, decision }: Permit,
+  answer: JsonObject,
+  resolver: HostResolver,
+): Promise<JsonObject | Refusal> {
+  const { action, content } = answer;
+  if (action !== undefined && !ACTIONS.includes(action)) return UNREADABLE;
+  const fields = action === undefined ? answer : content;
+  if (!isJsonObject(fields)) return { action: action ?? null };
+
+  const call = { ...judged, args: { ...judged.args, ...fields } };
+  let again = decide(context, policy, call);
+  if (!again.refusal && again.unresolved.length > 0) {
+    const addresses = new Map([...(judged.addresses ?? []), ...(await resolver.resolve(again.unresolved))]);
+    again = decide(context, policy, { ...call, addresses });
+  }
+  if (again.refusal) return again.refusal;
+  if (!meetsTerms(decision, { ...again, args: decision.args })) return NEEDS_MORE;
+
+  // Cleaning may have changed keys too, so what is not the call's own is the answer's.
+  const own = ([key]: [string, unknown]) => Object.hasOwn(fields, key) || !Object.hasOwn(decision.args, key);
+  const cleaned = Object.fromEntries(Object.entries(again.args).filter(own));
+  return action === undefined ? cleaned : { action, content: cleaned };
+}
+
+/** The same for the answers that a call brings with it, from the round before. */
+export async function judgeAnswers(
+  permit: Permit,
+  answers: JsonObject,
+  resolver: HostResolver,
+): Promise<Ruling> {
+  const cleaned: [string, JsonObject][] = [];
+  for (const [key, answer] of Object.entries(answers)) {
+    const judged = isJsonObject(answer) ? await judgeAnswer(permit, answer, resolver) : UNREADABLE;
+    if (judged instanceof Refusal) return { refusal: judged, skill: permit.skill, rulebook: permit.rulebook };
+    cleaned.push([key, judged]);
+  }
+  return { ...permit, answers: Object.fromEntries(cleaned) };
+}

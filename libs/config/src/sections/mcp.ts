@@ -1,0 +1,20 @@
+import { z } from 'zod';
+
+const host = z
+  .string()
+  .toLowerCase()
+  .refine(
+    (text) => URL.parse(`http://${text}`)?.hostname === text && !text.includes('*'),
+    'must be one host name or address, with no scheme or port',
+  );
+
+const origin = z
+  .string()
+  .refine((text) => URL.parse(text)?.origin === text, 'must be an origin, such as https://app.example');
+
+export const mcpSchema = z
+  .strictObject({
+    allowed_hosts: z.array(host).default([]),
+    allowed_origins: z.array(origin).default([]),
+  })
+  .prefault({});
