@@ -15,7 +15,6 @@ import { MCP_PROVIDERS, McpController } from './doors/mcp/index.ts';
 import { SignedDoor } from './doors/signed/signed-door.ts';
 import { SignedController } from './doors/signed/signed.controller.ts';
 import { HostResolver } from './egress/resolver.ts';
-import { BearerVerifier } from './identity/bearer-verifier.ts';
 import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
 import { ConnectorReporter } from './pins/connector-reporter.ts';
@@ -29,9 +28,8 @@ import { Pipeline } from './pipeline/pipeline.ts';
 import { Skills } from './pipeline/skills.ts';
 import { GatewayReadiness } from './readiness.ts';
 import { InlineSequences } from './sequences/inline-sequences.ts';
-import { JwksController } from './sessions/jwks.controller.ts';
+import { SESSION_CONTROLLERS, SESSION_PROVIDERS } from './sessions/index.ts';
 import { SessionsRelay } from './sessions/sessions-relay.ts';
-import { SessionsController } from './sessions/sessions.controller.ts';
 import { GatewaySettings } from './settings.ts';
 import { CostCaps } from './spend/cost-caps.ts';
 import { Spend } from './spend/spend.ts';
@@ -53,21 +51,14 @@ const CLOSING_ORDER = [
 ];
 
 @Module({
-  controllers: [
-    SignedController,
-    McpController,
-    HookController,
-    SessionsController,
-    JwksController,
-    HealthController,
-  ],
+  controllers: [SignedController, McpController, HookController, ...SESSION_CONTROLLERS, HealthController],
   providers: [
     SignedDoor,
     ...MCP_PROVIDERS,
     HookDoor,
     LocalTools,
     EnvelopeVerifier,
-    BearerVerifier,
+    ...SESSION_PROVIDERS,
     TokenVerifier,
     Pipeline,
     Judgement,

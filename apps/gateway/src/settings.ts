@@ -7,18 +7,31 @@ export class GatewaySettings {
   readonly skills: Config['skills'];
   readonly approvals: Config['approvals'];
   readonly mcp: Config['mcp'];
+  readonly attestation: Config['attestation'];
+  readonly oauth: Config['oauth'];
   readonly limits: Config['limits'];
   readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
   /** Of the file's contexts and policies, if it has any. */
   readonly configDigest: string | undefined;
 
   constructor(file: string | undefined) {
-    const config = loadConfig(file, ['connectors', 'local_tools', 'skills', 'mcp', 'limits', 'approvals']);
+    const config = loadConfig(file, [
+      'connectors',
+      'local_tools',
+      'skills',
+      'attestation',
+      'oauth',
+      'mcp',
+      'limits',
+      'approvals',
+    ]);
     this.connectors = config.connectors;
     this.localTools = config.local_tools;
     this.skills = config.skills;
     this.approvals = config.approvals;
     this.mcp = config.mcp;
+    this.attestation = config.attestation;
+    this.oauth = config.oauth;
     this.limits = config.limits;
     this.configDigest = configDigest(file);
   }

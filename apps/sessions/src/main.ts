@@ -6,24 +6,33 @@ import { loadConfig } from '#config';
 import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import { nestLogger, type StartService } from '#service';
+import { AttestationController } from './attestation/attestation.controller.ts';
+import { Tickets } from './attestation/tickets.ts';
+import { Workloads } from './attestation/workloads.ts';
+import { OAuthController } from './oauth/oauth.controller.ts';
+import { OperatorRequests } from './operator-requests.ts';
+import { Admissions } from './sessions/admissions.ts';
 import { SessionsController } from './sessions/sessions.controller.ts';
 import { SessionsService } from './sessions/sessions.service.ts';
+import { SessionsSettings } from './settings.ts';
+import { RefreshController } from './tokens/refresh.controller.ts';
 import { TokenIssuer } from './tokens/token-issuer.ts';
 import { TokenSigner } from './tokens/token-signer.ts';
 
 @Module({
-  controllers: [SessionsController],
-  providers: [SessionsService, TokenIssuer, TokenSigner],
+  controllers: [SessionsController, AttestationController, RefreshController, OAuthController],
+  providers: [OperatorRequests, SessionsService, Admissions, Tickets, Workloads, TokenIssuer, TokenSigner],
 })
 class SessionsModule {}
 
 export const start: StartService = async (options) => {
   const { oidc } = loadConfig(options.configFile, ['oidc']);
+  const settings = new SessionsSettings(options.configFile);
   const app = await NestFactory.createMicroservice<MicroserviceOptions>(
     {
       module: SessionsModule,
+      providers: [{ provide: SessionsSettings, useValue: settings }, Authenticator.provider(oidc)],
       imports: [OutboxModule.forRoot(options)],
-      providers: [Authenticator.provider(oidc)],
     },
     {
       transport: Transport.NATS,
@@ -39,5 +48,11 @@ export const start: StartService = async (options) => {
     },
   );
   await app.listen();
-  return { stop: () => app.close() };
+  return {
+    async reload() {
+      settings.reload();
+      await app.get(TokenSigner).rotate();
+    },
+    stop: () => app.close(),
+  };
 };

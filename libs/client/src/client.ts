@@ -1,6 +1,8 @@
+import { sessionFromEnvironment } from './environment.ts';
 import { CallwardError } from './error.ts';
 import { requestJson } from './request.ts';
-import { type Credentials, signEnvelope } from './sign.ts';
+import { signEnvelope } from './sign.ts';
+import { type AgentSession, RefreshingToken } from './token.ts';
 
 export interface ToolDefinition {
   name: string;
@@ -25,12 +27,19 @@ interface Reply<Result> {
   payload: { result: Result } | { error: { code: number; message: string; data?: unknown } };
 }
 
-/** An agent's side of one session: it signs each call. It never retries, since a tool may have run. */
+/** An agent's side of one session: it signs each call, and keeps its token fresh. It never retries, since a tool may have run. */
 export class CallwardClient {
-  readonly #session: Credentials & { url: string };
+  readonly #url: string;
+  readonly #token: RefreshingToken;
 
-  constructor(session: Credentials & { url: string }) {
-    this.#session = session;
+  constructor(session: AgentSession) {
+    this.#url = session.url;
+    this.#token = new RefreshingToken(session);
+  }
+
+  /** For an agent that `callward session create -- COMMAND` started. */
+  static fromEnvironment(env?: Record<string, string | undefined>): CallwardClient {
+    return new CallwardClient(sessionFromEnvironment(env));
   }
 
   callTool(name: string, args: object = {}, options?: CallOptions): Promise<ToolResult> {
@@ -45,14 +54,18 @@ export class CallwardClient {
   /** Sends an envelope that `signEnvelope` made, and answers its JSON-RPC result. */
   async send<Result = ToolResult>(envelope: string, { signal }: CallOptions = {}): Promise<Result> {
     const init = { method: 'POST', body: envelope, signal };
-    const { payload } = await requestJson<Reply<Result>>(this.#session.url, '/v1/invoke', init);
+    const { payload } = await requestJson<Reply<Result>>(this.#url, '/v1/invoke', init);
     if ('result' in payload) return payload.result;
     throw new CallwardError(payload.error.message, payload.error.code, { data: payload.error.data });
   }
 
   // The random id is what tells two equal calls in one second from a replay.
   async #invoke<Result>(call: object, options?: CallOptions): Promise<Result> {
-    const envelope = await signEnvelope(this.#session, { jsonrpc: '2.0', id: crypto.randomUUID(), ...call });
+    const envelope = await signEnvelope(this.#token.credentials, {
+      jsonrpc: '2.0',
+      id: crypto.randomUUID(),
+      ...call,
+    });
     return this.send(envelope, options);
   }
 }

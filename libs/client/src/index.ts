@@ -1,6 +1,18 @@
 export { type CallOptions, CallwardClient, type ToolDefinition, type ToolResult } from './client.ts';
+export { sessionFromEnvironment } from './environment.ts';
 export { CallwardError } from './error.ts';
 export { generateKeyPair, type KeyPair } from './keys.ts';
 export { requestJson } from './request.ts';
-export { type Launcher, openSession, revokeSession, type Session, type SessionOptions } from './sessions.ts';
+export {
+  attest,
+  type BearerSession,
+  type Launcher,
+  openBearerSession,
+  openSession,
+  refreshSession,
+  revokeSession,
+  type Session,
+  type SessionOptions,
+} from './sessions.ts';
 export { type Credentials, signEnvelope } from './sign.ts';
+export type { AgentSession } from './token.ts';

@@ -1,6 +1,7 @@
 export { loadActionTargets } from './action-targets.ts';
 export { ConfigError } from './faults.ts';
 export { checkConfig, type Config, configDigest, loadConfig } from './load.ts';
+export { sessionSecondsSchema } from './sections/attestation.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';
 export { connectorProblems } from './sections/connectors.ts';
 export { type Grant, grantSchema } from './sections/grant.ts';

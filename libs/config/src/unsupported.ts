@@ -2,7 +2,7 @@ import type { Path } from './faults.ts';
 
 /** Keys that are reserved for features Callward does not have, by where they stand (`*` is any name). */
 const UNSUPPORTED: Record<string, readonly string[]> = {
-  '': ['providers', 'judges', 'middleware', 'attestation', 'audit'],
+  '': ['providers', 'judges', 'middleware', 'audit'],
   'connectors.*': ['strict'],
   'connectors.*.tools.*': ['present', 'input_firewall', 'sandbox'],
 };

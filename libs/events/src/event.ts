@@ -11,6 +11,7 @@ export const EVENT_TYPES = [
   'SessionCreated',
   'SessionRevoked',
   'TokenIssued',
+  'AttestationFailed',
   'ConfigChanged',
   'HaltChanged',
   'ToolDefinitionChanged',
@@ -83,6 +84,10 @@ export const eventSchema = z.object({
 
   public_key: text('The public key of the session'),
   expires_at: text('When the session or token ends'),
+  token_key: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe('The public key that signed the token, as a JWK'),
   security_token: text('The token that was issued; it is of no use without the private key'),
 
   connector: text('The connector'),

@@ -16,6 +16,10 @@ export const SESSION_REQUESTS = {
   list: 'callward.sessions.list',
   get: 'callward.sessions.get',
   revoke: 'callward.sessions.revoke',
+  ticket: 'callward.sessions.ticket',
+  attest: 'callward.sessions.attest',
+  refresh: 'callward.sessions.refresh',
+  oauth: 'callward.sessions.oauth',
 } as const;
 
 /** Where a gateway asks `control` what a session had spent, when NATS has lost the sum. */

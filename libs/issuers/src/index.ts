@@ -1,2 +1,2 @@
-export { type Issuer, issuerSchema, secureUrlSchema } from './schema.ts';
+export { type Issuer, issuerKeysSchema, issuerSchema, secureUrlSchema } from './schema.ts';
 export { TrustedIssuers, Unverified, type Verified } from './trusted-issuers.ts';

@@ -11,12 +11,11 @@ export const secureUrlSchema = z.string().refine((text) => {
   return protocol === 'https:' || (protocol === 'http:' && LOOPBACK.test(hostname));
 }, 'must be an https URL without a password (http only on loopback)');
 
-/** A trusted issuer in the config file. Extend it with `safeExtend`. `jwks_file` is relative to `folder`. */
-export function issuerSchema(folder = '.') {
+/** An issuer, and where its keys are. `jwks_file` is relative to `folder`. */
+export function issuerKeysSchema(folder = '.') {
   return z
     .strictObject({
       issuer: z.string().min(1).max(256),
-      audience: z.string().min(1),
       jwks_uri: secureUrlSchema.optional(),
       jwks_file: z
         .string()
@@ -36,6 +35,11 @@ export function issuerSchema(folder = '.') {
           'must be an https URL (http only on loopback), unless jwks_uri or jwks_file says where its keys are',
       },
     );
+}
+
+/** A trusted issuer in the config file. Extend it with `safeExtend`. */
+export function issuerSchema(folder?: string) {
+  return issuerKeysSchema(folder).safeExtend({ audience: z.string().min(1) });
 }
 
 export type Issuer = z.output<ReturnType<typeof issuerSchema>>;

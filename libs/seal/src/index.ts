@@ -11,6 +11,15 @@ export {
 export { type ErrorName, Refusal } from './codes.ts';
 export { type Envelope, FRESHNESS_SECONDS, malformed, PROTOCOL, readEnvelope } from './envelope.ts';
 export {
+  type AgentReply,
+  isOAuthSessionId,
+  OAUTH_SESSION_MS,
+  type OAuthCaller,
+  oauthCallerId,
+  oauthSessionId,
+  tooOften,
+} from './relayed.ts';
+export {
   type BearerGrant,
   type ErrorReply,
   errorReply,

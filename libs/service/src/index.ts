@@ -1,3 +1,4 @@
+export { Allowance } from './allowance.ts';
 export { InFlight } from './in-flight.ts';
 export { log } from './log.ts';
 export { nestLogger } from './nest-logger.ts';

@@ -10,6 +10,7 @@ import { lock } from './lock.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
 import { Approvals1798848004100 } from './migrations/1798848004100-approvals.ts';
 import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
+import { Tickets1798848004100 } from './migrations/1798848004100-tickets.ts';
 import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
 import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
 
@@ -24,6 +25,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
       migrations: [
         FirstSchema1798848000000,
         Halts1798848003000,
+        Tickets1798848004100,
         Approvals1798848004100,
         ToolPins1798848500000,
         FollowUp1798848007000,

@@ -7,6 +7,7 @@ import { halt, resume } from './halt.ts';
 import { init } from './init.ts';
 import { serve } from './serve.ts';
 import { subscriber } from './subscriber.ts';
+import { session } from './session.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
@@ -15,6 +16,7 @@ export const commands: ((program: Command) => void)[] = [
   up,
   serve,
   demo,
+  session,
   events,
   approvals,
   halt,

@@ -6,22 +6,24 @@ import type { Callward } from '../stack/locate.ts';
 
 export type Control = Pick<Callward, 'controlUrl' | 'token'>;
 
-/** One request to the operator API. What goes wrong is thrown in the words and with the exit code for a terminal. */
-export async function askControl<Reply>(
+/** One request to the operator API. */
+export function askControl<Reply>(
   { controlUrl, token }: Control,
   path: string,
   method = 'GET',
   body?: unknown,
 ): Promise<Reply> {
+  const init = { token, method, body: body === undefined ? undefined : stringifyJson(body) };
+  return forTerminal(controlUrl, requestJson<Reply>(controlUrl, `/api/workspace${path}`, init));
+}
+
+/** What goes wrong with a request to `url` is thrown in the words and with the exit code for a terminal. */
+export async function forTerminal<Reply>(url: string, request: Promise<Reply>): Promise<Reply> {
   try {
-    return await requestJson<Reply>(controlUrl, `/api/workspace${path}`, {
-      token,
-      method,
-      body: body === undefined ? undefined : stringifyJson(body),
-    });
+    return await request;
   } catch (error) {
     if (error instanceof CallwardError) throw new (error.code === 400 ? UsageError : Failure)(error.message);
-    throw new Failure(`cannot reach ${controlUrl}: ${messageOf((error as Error).cause ?? error)}`);
+    throw new Failure(`cannot reach ${url}: ${messageOf((error as Error).cause ?? error)}`);
   }
 }
 

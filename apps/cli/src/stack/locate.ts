@@ -38,3 +38,14 @@ export function locateCallward(dataDir?: string): Callward {
   // A token that comes with CALLWARD_URL belongs to that other Callward.
   return { controlUrl, gatewayUrl, token: (!url && token) || adminToken };
 }
+
+/** For the session routes, to which CALLWARD_GATEWAY_URL and CALLWARD_TOKEN are enough. */
+export function locateGateway(dataDir?: string): { url: string; token: string } {
+  const { CALLWARD_GATEWAY_URL: url, CALLWARD_TOKEN: token } = process.env;
+  if (dataDir === undefined && url) {
+    if (!token) throw new UsageError('with CALLWARD_GATEWAY_URL, also set CALLWARD_TOKEN to an API key');
+    return { url: urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address"), token };
+  }
+  const callward = locateCallward(dataDir);
+  return { url: callward.gatewayUrl, token: callward.token };
+}

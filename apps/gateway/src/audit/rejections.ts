@@ -7,7 +7,7 @@ import { EventQueue } from './event-queue.ts';
 const WINDOW_MS = 10_000;
 const STORED_PER_WINDOW = 50;
 
-/** Records refused envelopes. Anyone can send one, so past a budget they are counted and not stored singly. */
+/** Records refused envelopes and attestations. Anyone can send one, so past a budget they are counted and not stored singly. */
 @Injectable()
 export class Rejections {
   readonly #tallies = new Map<string, { fields: EventFields; seen: number }>();
@@ -21,14 +21,17 @@ export class Rejections {
     const fields = { type: 'EnvelopeRejected', workspace, verdict: 'deny', code: refusal.code } as const;
     // What a session really signed has a budget of its own, so that a flood of junk cannot hide a replay.
     const signer = evidence?.signature && session?.id;
-    const key = `${workspace} ${refusal.code} ${signer}`;
-    const tally = this.#tallies.get(key) ?? { fields: { ...fields, session_id: signer }, seen: 0 };
-    this.#tallies.set(key, tally);
-    if (++tally.seen <= STORED_PER_WINDOW) {
-      const caller = { ...(session && sessionFields(session)), ...evidence };
-      this.queue.add(createEvent({ ...fields, ...caller, reason: refusal.message }));
-    }
+    const caller = { ...(session && sessionFields(session)), ...evidence };
+    this.tally({ ...fields, session_id: signer }, { ...caller, reason: refusal.message });
     return refusal;
+  }
+
+  /** Events with equal `fields` share a budget. `details` are only in those that are stored singly. */
+  tally(fields: EventFields, details: Partial<EventFields>): void {
+    const key = JSON.stringify(fields);
+    const tally = this.#tallies.get(key) ?? { fields, seen: 0 };
+    this.#tallies.set(key, tally);
+    if (++tally.seen <= STORED_PER_WINDOW) this.queue.add(createEvent({ ...fields, ...details }));
   }
 
   close(): void {

@@ -2,16 +2,20 @@ import { Injectable } from '@nestjs/common';
 import { hashBearerToken, readBearerToken, Refusal } from '#seal';
 import { LiveState } from '../state/live-state.ts';
 import { bearerCaller, type Caller, type Door, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+import { OAuthVerifier } from './oauth-verifier.ts';
 
 const NO_TOKEN = new Refusal(
   'TOKEN_VERIFICATION_FAILED',
-  'Send the token of a bearer session as "Authorization: Bearer <token>".',
+  'Send the token of a bearer session, or an OAuth access token, as "Authorization: Bearer <token>".',
 );
 
 /** Identifies a caller that cannot sign. A security token is never enough: it needs its private key. */
 @Injectable()
 export class BearerVerifier {
-  constructor(private readonly state: LiveState) {}
+  constructor(
+    private readonly state: LiveState,
+    private readonly oauth: OAuthVerifier,
+  ) {}
 
   /** `authorization` is the request's header of that name. */
   identify(authorization: string | undefined, door: Door): Caller | Rejection | Promise<Caller | Rejection> {
@@ -19,7 +23,10 @@ export class BearerVerifier {
     if (view instanceof Refusal) return new Rejection(view);
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '';
     const named = readBearerToken(token);
-    if (!named) return new Rejection(NO_TOKEN, undefined, { door });
+    if (!named)
+      return (
+        (token ? this.oauth.identify(token, door) : undefined) ?? new Rejection(NO_TOKEN, undefined, { door })
+      );
 
     // Without the secret, a caller learns nothing of the session that it names.
     const known = view.session(named.workspace, named.id);

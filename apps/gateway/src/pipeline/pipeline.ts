@@ -128,12 +128,13 @@ export class Pipeline {
   }
 
   /** Whether the caller may be served at this moment, and by which rules. */
-  standing({ session: { workspace, id }, dispatchBy }: Caller, tool?: string): Rulebook | Refusal {
+  standing({ session, dispatchBy }: Caller, tool?: string): Rulebook | Refusal {
+    const { workspace, id } = session;
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     const now = Date.now();
-    const session = liveSession(view, workspace, id, now);
-    if (session instanceof Refusal) return session;
+    const live = liveSession(view, workspace, id, now);
+    if (live instanceof Refusal) return live;
     return view.halts.refusal(workspace, tool) ?? (now > dispatchBy ? TOO_LATE : view.rulebook(session));
   }
 

@@ -14,7 +14,9 @@ export class JwksController {
   keys() {
     const view = this.state.view();
     if (view instanceof Refusal) return new Problem('unavailable', 'The keys cannot be read now.');
-    const keys = [...view.tokenKeys.values()].sort((a, b) => b.expires_at - a.expires_at);
+    const keys = [...view.tokenKeys.values()]
+      .filter(({ expires_at }) => expires_at > Date.now())
+      .sort((a, b) => b.expires_at - a.expires_at);
     return { keys: keys.map(({ jwk }) => jwk) };
   }
 }

@@ -17,3 +17,13 @@ export function describeSession(row: SessionRow) {
     expires_at: row.expires_at.toISOString(),
   };
 }
+
+/** The answer to opening a session, less its token. */
+export function grantOf({ id, expires_at }: SessionRow) {
+  return {
+    status: 'success',
+    session_id: id,
+    execution_id: id,
+    expires_at: expires_at.toISOString(),
+  } as const;
+}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isJsonObject } from '#json';
 import { globSchema, nameSchema } from '#policy';
+import { isOAuthSessionId } from '#seal';
 import { pageQuery, textSchema, timeSchema } from '#store';
 
 const HOUR_MS = 3_600_000;
@@ -13,7 +14,7 @@ const SEAL_NAMES = {
 };
 
 /** Where both names are given with different values, SEAL's stays, and is refused as an unknown field. */
-function acceptSealNames(input: unknown): unknown {
+export function acceptSealNames(input: unknown): unknown {
   if (!isJsonObject(input)) return input;
   const renamed = { ...input };
   for (const [theirs, ours] of Object.entries(SEAL_NAMES)) {
@@ -25,23 +26,30 @@ function acceptSealNames(input: unknown): unknown {
   return renamed;
 }
 
-const publicKeySchema = z
+export const publicKeySchema = z
   .base64('must be 32 raw bytes in base64')
   .refine((key) => Buffer.byteLength(key, 'base64') === 32, 'must be 32 raw bytes in base64');
 
-function endSchema(mostHours: number, inWords: string) {
+export function endSchema(mostHours: number, inWords: string, usualMs = HOUR_MS) {
   return timeSchema
     .refine((end) => end.getTime() > Date.now(), 'must be in the future')
     .refine((end) => end.getTime() <= Date.now() + mostHours * HOUR_MS, `must be at most ${inWords} from now`)
-    .default(() => new Date(Date.now() + HOUR_MS));
+    .default(() => new Date(Date.now() + usualMs));
 }
 
-const anySession = z.strictObject({
-  session_id: nameSchema.default(() => crypto.randomUUID()),
+/** What an operator says of a session, whether it is opened now or later, by a ticket. */
+export const termsSchema = z.strictObject({
   security_context: nameSchema,
   sub: textSchema.optional(),
   wid: textSchema.optional(),
   allowed_tool_patterns: z.array(textSchema.pipe(globSchema)).max(1000).optional(),
+});
+
+const anySession = termsSchema.extend({
+  session_id: nameSchema
+    .refine((id) => !isOAuthSessionId(id), 'is of the form that is kept for OAuth callers')
+    .optional(),
+  launcher_only: z.boolean().optional(),
 });
 
 export const openSessionSchema = z.preprocess(
@@ -60,5 +68,6 @@ export const listSessionsSchema = z.strictObject(pageQuery(z.tuple([timeSchema, 
 
 export const sessionIdSchema = z.object({ id: textSchema });
 
+export type Terms = z.infer<typeof termsSchema>;
 export type OpenSession = z.infer<typeof openSessionSchema>;
 export type ListSessions = z.infer<typeof listSessionsSchema>;

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type EventFields, sessionFields } from '#events';
-import { type Claims, type SessionGrant, TOKEN_AUDIENCE, TOKEN_ISSUER, TOKEN_LIFE_SECONDS } from '#seal';
+import { type Claims, type SessionGrant, TOKEN_AUDIENCE, TOKEN_ISSUER } from '#seal';
 import type { SessionRow } from '#store';
+import { grantOf } from '../sessions/describe.ts';
 import { TokenSigner } from './token-signer.ts';
 
 @Injectable()
@@ -10,6 +11,7 @@ export class TokenIssuer {
 
   /** A token that never outlives its session, and the event to record before it is handed out. */
   async issue(session: SessionRow): Promise<{ grant: SessionGrant; event: EventFields }> {
+    const key = await this.signer.currentKey();
     const iat = Math.floor(Date.now() / 1000);
     const claims: Claims = {
       iss: TOKEN_ISSUER,
@@ -21,22 +23,17 @@ export class TokenIssuer {
       tenant_id: session.workspace,
       jti: crypto.randomUUID(),
       iat,
-      exp: Math.min(iat + TOKEN_LIFE_SECONDS, Math.floor(session.expires_at.getTime() / 1000)),
+      exp: Math.min(iat + key.tokenSeconds, Math.floor(session.expires_at.getTime() / 1000)),
     };
-    const security_token = await this.signer.sign(claims);
+    const security_token = await key.sign(claims);
     return {
-      grant: {
-        status: 'success',
-        session_id: session.id,
-        execution_id: session.id,
-        security_token,
-        expires_at: session.expires_at.toISOString(),
-      },
+      grant: { ...grantOf(session), security_token },
       event: {
         type: 'TokenIssued',
         ...sessionFields(session),
         jti: claims.jti,
         security_token,
+        token_key: { ...key.jwk },
         expires_at: new Date(claims.exp * 1000).toISOString(),
       },
     };

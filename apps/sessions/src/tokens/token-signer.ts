@@ -1,16 +1,21 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { calculateJwkThumbprint, type CryptoKey, exportJWK, generateKeyPair, SignJWT } from 'jose';
-import { Outbox } from '#outbox';
-import { type Claims, TOKEN_LIFE_SECONDS } from '#seal';
+import { calculateJwkThumbprint, exportJWK, generateKeyPair, SignJWT } from 'jose';
+import type { Config } from '#config';
+import { type Change, Outbox } from '#outbox';
+import type { Claims } from '#seal';
 import { Problem, untilDone } from '#service';
+import type { TokenKeyEntry } from '#state';
+import { SessionsSettings } from '../settings.ts';
 
-const ALGORITHM = 'EdDSA';
-const SIGNS_FOR_MS = 24 * 3_600_000;
+/** A request may have taken the old key just before its successor was published. */
+const HANDOVER_MS = 60_000;
 
 interface SigningKey {
-  privateKey: CryptoKey;
-  kid: string;
+  jwk: TokenKeyEntry['jwk'];
   signsUntil: number;
+  /** The longest that a token of this key lives. */
+  tokenSeconds: number;
+  sign(claims: Claims): Promise<string>;
 }
 
 /**
@@ -22,34 +27,55 @@ export class TokenSigner implements OnApplicationBootstrap {
   #key?: SigningKey;
   #rotating?: Promise<SigningKey>;
 
-  constructor(private readonly outbox: Outbox) {}
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly settings: SessionsSettings,
+  ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    await untilDone('publishing the token key', () => this.#currentKey());
+    await untilDone('publishing the token key', () => this.currentKey());
   }
 
-  async sign(claims: Claims): Promise<string> {
-    const { privateKey, kid } = await this.#currentKey();
-    return new SignJWT(claims).setProtectedHeader({ alg: ALGORITHM, typ: 'JWT', kid }).sign(privateKey);
-  }
-
-  async #currentKey(): Promise<SigningKey> {
+  async currentKey(): Promise<SigningKey> {
     if (this.#key && Date.now() < this.#key.signsUntil) return this.#key;
-    this.#rotating ??= this.#publishNewKey().finally(() => (this.#rotating = undefined));
-    return (this.#key = await this.#rotating);
+    return (this.#rotating ??= this.#publishNewKey().finally(() => (this.#rotating = undefined)));
+  }
+
+  /** The old key signs no more, even if its successor cannot be published yet. */
+  async rotate(): Promise<void> {
+    await this.#rotating?.catch(() => undefined);
+    if (this.#key) this.#key.signsUntil = Date.now();
+    await this.currentKey();
   }
 
   async #publishNewKey(): Promise<SigningKey> {
-    const { privateKey, publicKey } = await generateKeyPair(ALGORITHM);
-    const jwk = await exportJWK(publicKey);
-    const kid = await calculateJwkThumbprint(jwk);
-    const signsUntil = Date.now() + SIGNS_FOR_MS;
-    const expires_at = signsUntil + TOKEN_LIFE_SECONDS * 1000;
-    const value = { jwk: { ...jwk, kid, alg: ALGORITHM, use: 'sig' }, expires_at };
+    const key = await generateKey(this.settings.current.tokens);
     const published = await this.outbox.write(async (change) => {
-      change.stage({ kind: 'token_key', id: kid, value }, new Date(expires_at));
+      if (this.#key) stageKey(change, this.#key);
+      stageKey(change, key);
     });
     if (published instanceof Problem) throw new Error(published.detail);
-    return { privateKey, kid, signsUntil };
+    return (this.#key = key);
   }
+}
+
+async function generateKey({
+  algorithm: alg,
+  life_seconds,
+  rotate_seconds,
+}: Config['tokens']): Promise<SigningKey> {
+  const { privateKey, publicKey } = await generateKeyPair(alg);
+  const jwk = await exportJWK(publicKey);
+  const kid = await calculateJwkThumbprint(jwk);
+  return {
+    jwk: { ...jwk, kid, alg, use: 'sig' },
+    signsUntil: Date.now() + rotate_seconds * 1000,
+    tokenSeconds: life_seconds,
+    sign: (claims) => new SignJWT(claims).setProtectedHeader({ alg, typ: 'JWT', kid }).sign(privateKey),
+  };
+}
+
+function stageKey(change: Change, { jwk, signsUntil, tokenSeconds }: SigningKey): void {
+  const expires_at = signsUntil + tokenSeconds * 1000 + HANDOVER_MS;
+  change.stage({ kind: 'token_key', id: jwk.kid, value: { jwk, expires_at } }, new Date(expires_at));
 }

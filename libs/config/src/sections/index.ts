@@ -1,6 +1,8 @@
 import type { Source } from '../source.ts';
 import { connectSchema } from './connect.ts';
 import { approvalsSchema } from './approvals.ts';
+import { accessTokensSchema } from './access-tokens.ts';
+import { attestationSchema } from './attestation.ts';
 import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { limitsSchema } from './limits.ts';
@@ -9,6 +11,7 @@ import { mcpSchema } from './mcp.ts';
 import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
+import { tokensSchema } from './tokens.ts';
 import { webhooksSchema } from './webhooks.ts';
 
 /** Every section of the file. Each schema gives its default when the section is absent. */
@@ -24,6 +27,9 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     oidc: oidcSchema(source?.folder),
     approvals: approvalsSchema,
     mcp: mcpSchema,
+    tokens: tokensSchema,
+    attestation: attestationSchema(source?.folder),
+    oauth: accessTokensSchema(source?.folder),
     limits: limitsSchema,
   };
 }

@@ -1,0 +1,64 @@
+import type { JWTPayload } from 'jose';
+import type { Config } from '#config';
+import { TrustedIssuers, Unverified } from '#issuers';
+import { type OAuthCaller, oauthCallerId, Refusal } from '#seal';
+
+type Settings = NonNullable<Config['oauth']>;
+type Choice = Settings['issuers'][number]['contexts'][number];
+
+export interface AccessToken {
+  caller: OAuthCaller;
+  callerId: string;
+  /** In Unix milliseconds. */
+  expiresAt: number;
+}
+
+export const ACCESS_TOKEN_EXPIRED = new Refusal(
+  'TOKEN_EXPIRED',
+  'The access token has expired. Get a new one.',
+  {
+    reason: 'token_expired',
+  },
+);
+
+/** Reads the OAuth access tokens of the configured issuers. */
+export class AccessTokens {
+  readonly #issuers;
+
+  constructor({ url, issuers }: Settings) {
+    // A client names the resource as the metadata does, and some add a slash to a bare origin.
+    const ownNames = [url, `${url}/`, `${url}/mcp`];
+    this.#issuers = new TrustedIssuers(
+      issuers.flatMap((issuer) =>
+        (issuer.audience ? [issuer.audience] : ownNames).map((audience) => ({ ...issuer, audience })),
+      ),
+    );
+  }
+
+  async read(token: string): Promise<AccessToken | Refusal> {
+    const verified = await this.#issuers.verify(token);
+    if (verified instanceof Unverified) {
+      if (verified.kind === 'expired') return ACCESS_TOKEN_EXPIRED;
+      return refuse(verified.reason, verified.kind === 'unavailable' ? 'UNAVAILABLE' : undefined);
+    }
+    const { claims } = verified;
+    const { issuer, workspace, contexts } = verified.issuer;
+    if ('cnf' in claims) return refuse('is bound to a key, which this gateway cannot check');
+    const context = contexts.find((choice) => fits(choice, claims))?.context;
+    if (!context) return refuse('has no scope or claim that grants a security context');
+    const caller = { workspace, issuer, sub: claims.sub, context };
+    return { caller, callerId: oauthCallerId(caller), expiresAt: claims.exp * 1000 };
+  }
+}
+
+function fits({ scope, claims: wanted }: Choice, claims: JWTPayload): boolean {
+  const scopes = [claims['scope'], claims['scp']]
+    .flat()
+    .flatMap((text) => (typeof text === 'string' ? text.split(' ') : []));
+  if (scope !== undefined && !scopes.includes(scope)) return false;
+  return Object.entries(wanted).every(([name, value]) => [claims[name]].flat().includes(value));
+}
+
+function refuse(reason: string, name: Refusal['name'] = 'TOKEN_VERIFICATION_FAILED'): Refusal {
+  return new Refusal(name, `The access token ${reason}.`);
+}

@@ -1,0 +1,77 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { SESSION_REQUESTS } from '#events';
+import { OAUTH_SESSION_MS, oauthSessionId, Refusal } from '#seal';
+import { scopedId } from '#state';
+import { SessionsRelay } from '../sessions/sessions-relay.ts';
+import { GatewaySettings } from '../settings.ts';
+import { LiveState } from '../state/live-state.ts';
+import { ACCESS_TOKEN_EXPIRED, type AccessToken, AccessTokens } from './access-token.ts';
+import { bearerCaller, type Caller, type Door, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+
+/** Identifies the holder of an OAuth access token, and finds or opens the session of its issuer and subject. */
+@Injectable()
+export class OAuthVerifier {
+  readonly #tokens?: AccessTokens;
+  // Kept for minutes only, so that a key that its issuer withdraws stops working.
+  readonly #verified = new LRUCache<string, AccessToken>({
+    maxSize: 32_000_000,
+    sizeCalculation: (_, text) => text.length,
+    ttl: 300_000,
+  });
+  // A caller's first burst asks `sessions` once, and one that is refused asks once a second.
+  readonly #opening = new LRUCache<string, Promise<string | Refusal>>({ max: 10_000, ttl: 1000 });
+
+  constructor(
+    { oauth }: GatewaySettings,
+    private readonly state: LiveState,
+    private readonly relay: SessionsRelay,
+  ) {
+    this.#tokens = oauth && new AccessTokens(oauth);
+  }
+
+  /** Answers at once for a token that it has seen, and nothing if no issuer is configured. */
+  identify(text: string, door: Door): Caller | Rejection | Promise<Caller | Rejection> | undefined {
+    if (!this.#tokens) return undefined;
+    const known = this.#verified.get(text);
+    return (known && this.#find(known, door)) ?? this.#identifyAnew(text, door, this.#tokens);
+  }
+
+  async #identifyAnew(text: string, door: Door, tokens: AccessTokens): Promise<Caller | Rejection> {
+    const token = this.#verified.get(text) ?? (await tokens.read(text));
+    if (token instanceof Refusal) return new Rejection(token, undefined, { door });
+    this.#verified.set(text, token, { noUpdateTTL: true });
+    const found = this.#find(token, door);
+    if (found) return found;
+
+    const id = await this.#open(token);
+    if (id instanceof Refusal) return new Rejection(id, undefined, { door });
+    return this.#find(token, door, [id]) ?? new Rejection(NOT_FOUND, undefined, { door });
+  }
+
+  /** A session that is still running was opened today or yesterday. */
+  #find(token: AccessToken, door: Door, ids?: string[]): Caller | Rejection | undefined {
+    const view = this.state.view();
+    if (view instanceof Refusal) return new Rejection(view);
+    const now = Date.now();
+    if (now >= token.expiresAt) return new Rejection(ACCESS_TOKEN_EXPIRED, undefined, { door });
+
+    const { workspace, context } = token.caller;
+    for (const id of ids ?? [now, now - OAUTH_SESSION_MS].map((day) => oauthSessionId(token.callerId, day))) {
+      const known = view.session(workspace, id);
+      if (!known || now >= known.expires_at) continue;
+      const session = liveSession(view, workspace, id, now);
+      if (session instanceof Refusal) return new Rejection(session, known, { door });
+      // Each call gets the context of its own token, whatever the one that opened the session had.
+      return bearerCaller(session.context === context ? session : { ...session, context }, door);
+    }
+    return undefined;
+  }
+
+  #open({ caller, callerId }: AccessToken): Promise<string | Refusal> {
+    const key = scopedId(caller.workspace, callerId);
+    const opening = this.#opening.get(key) ?? this.relay.askForAgent<string>(SESSION_REQUESTS.oauth, caller);
+    this.#opening.set(key, opening, { noUpdateTTL: true });
+    return opening;
+  }
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import ipaddr from 'ipaddr.js';
+import { DEFAULT_WORKSPACE, type EventFields, SESSION_REQUESTS } from '#events';
+import { Refusal, type SessionGrant, tooOften } from '#seal';
+import { Allowance, Problem } from '#service';
+import { Rejections } from '../audit/rejections.ts';
+import { GatewaySettings } from '../settings.ts';
+import { readInput } from './input.ts';
+import { SessionsRelay } from './sessions-relay.ts';
+
+const SUSPECT_ATTEMPTS_AT_ONCE = 8;
+const TOO_MANY_FAILURES = 'Too many attestations from this address have failed.';
+
+type About = Pick<EventFields, 'workspace' | 'sub' | 'scp'>;
+
+/**
+ * Relays attestations, which anyone may attempt. Many callers can share an address, so one that fails too
+ * often is not shut out: it gets a narrow lane to `sessions`, where a good proof still passes.
+ */
+@Injectable()
+export class Attestations {
+  readonly #failures = new Allowance();
+  readonly #inFlight = new Map<string, number>();
+
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly relay: SessionsRelay,
+    private readonly rejections: Rejections,
+  ) {}
+
+  async attest(body: Buffer | undefined, address: string): Promise<SessionGrant | Refusal> {
+    const source = networkOf(address);
+    const perMinute = this.settings.attestation.failures_per_minute;
+    const isLaneFull =
+      this.#failures.wait(source, perMinute) > 0 &&
+      (this.#inFlight.get(source) ?? 0) >= SUSPECT_ATTEMPTS_AT_ONCE;
+    if (isLaneFull) return this.#record(tooOften(TOO_MANY_FAILURES, 1));
+
+    const answer = await this.#ask(body, source);
+    if (!(answer instanceof Refusal) || answer.name === 'UNAVAILABLE') return answer;
+    const refusal = this.#record(answer);
+    const wait = this.#failures.take(source, perMinute);
+    return wait > 0 ? tooOften(TOO_MANY_FAILURES, wait) : refusal;
+  }
+
+  async #ask(body: Buffer | undefined, source: string): Promise<SessionGrant | Refusal> {
+    const input = readInput(body);
+    if (input instanceof Problem) return new Refusal('ATTESTATION_FAILED', input.detail);
+    this.#count(source, 1);
+    return this.relay
+      .askForAgent<SessionGrant>(SESSION_REQUESTS.attest, input)
+      .finally(() => this.#count(source, -1));
+  }
+
+  #count(source: string, step: number): void {
+    const count = (this.#inFlight.get(source) ?? 0) + step;
+    if (count === 0) this.#inFlight.delete(source);
+    else this.#inFlight.set(source, count);
+  }
+
+  /** Answers the refusal as the workload may see it. */
+  #record({ name, code, message, details: { about, ...details } }: Refusal): Refusal {
+    const { workspace = DEFAULT_WORKSPACE, sub, scp } = (about ?? {}) as Partial<About>;
+    this.rejections.tally(
+      { type: 'AttestationFailed', workspace, verdict: 'deny', code, sub },
+      { scp, reason: message },
+    );
+    return new Refusal(name, message, details);
+  }
+}
+
+// Whoever has one IPv6 address has its whole /64.
+function networkOf(address: string): string {
+  const bytes = ipaddr.isValid(address) ? ipaddr.process(address).toByteArray() : [];
+  return bytes.slice(0, 8).join('.');
+}

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { SESSION_REQUESTS } from '#events';
+import { readJsonBody } from '#http';
+import { JsonError } from '#json';
+import { malformed, readEnvelope, Refusal, type SessionGrant } from '#seal';
+import { Recorder } from '../audit/recorder.ts';
+import { Rejections } from '../audit/rejections.ts';
+import { Rejection } from '../identity/caller.ts';
+import { EnvelopeVerifier } from '../identity/envelope-verifier.ts';
+import { GatewaySettings } from '../settings.ts';
+import { SessionsRelay } from './sessions-relay.ts';
+
+/** Trades an envelope for a new token. It passes the checks of a call, and is used up like one. */
+@Injectable()
+export class Refreshes {
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly verifier: EnvelopeVerifier,
+    private readonly recorder: Recorder,
+    private readonly rejections: Rejections,
+    private readonly relay: SessionsRelay,
+  ) {}
+
+  async refresh(body: Buffer | undefined): Promise<SessionGrant | Refusal> {
+    const json = readJsonBody(body, this.settings.limits.json_depth);
+    const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
+    const caller =
+      envelope instanceof Refusal
+        ? new Rejection(envelope, undefined, { door: 'signed' })
+        : await this.verifier.identify(envelope);
+    if (caller instanceof Rejection) return this.rejections.record(caller);
+
+    const { workspace, id } = caller.session;
+    return (
+      (await this.recorder.record(caller)) ??
+      this.relay.askForAgent(SESSION_REQUESTS.refresh, { workspace, id })
+    );
+  }
+}

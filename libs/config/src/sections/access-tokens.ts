@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { issuerKeysSchema, secureUrlSchema } from '#issuers';
+import { nameSchema } from '#policy';
+import { workspaceSchema } from './workspace.ts';
+
+const origin = secureUrlSchema
+  .transform((text) => new URL(text))
+  .refine((url) => url.href === `${url.origin}/`, 'must have no path, query or fragment')
+  .transform((url) => url.origin);
+
+const choice = z.strictObject({
+  context: nameSchema,
+  scope: z
+    .string()
+    .regex(/^[!#-[\]-~]+$/, 'must be one OAuth scope')
+    .optional(),
+  claims: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).default({}),
+});
+
+/** Whose access tokens open the doors that take a bearer, and which context their claims choose. */
+export function accessTokensSchema(folder?: string) {
+  const issuer = issuerKeysSchema(folder).safeExtend({
+    audience: z.string().min(1).optional(),
+    workspace: workspaceSchema,
+    contexts: z.array(choice).min(1),
+  });
+  return z.strictObject({ url: origin, issuers: z.array(issuer).min(1) }).optional();
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { issuerSchema } from '#issuers';
+import { nameSchema } from '#policy';
+import { workspaceSchema } from './workspace.ts';
+
+// Without the separator, "repo:acme*" would also admit whoever registers "acme-evil".
+const subjectPattern = z
+  .string()
+  .regex(/^([^*]+|([^*]*[:/])?\*)$/, 'must be a whole subject, "*", or a prefix that ends in ":*" or "/*"');
+
+export const sessionSecondsSchema = z.int().min(1).max(86_400).default(3600);
+
+/** Whose JWTs prove a workload, and which contexts each subject may ask for. */
+export function attestationSchema(folder?: string) {
+  const issuer = issuerSchema(folder).safeExtend({
+    workspace: workspaceSchema,
+    subjects: z.record(subjectPattern, z.array(nameSchema)),
+    session_seconds: sessionSecondsSchema,
+  });
+  return z
+    .strictObject({
+      issuers: z.array(issuer).default([]),
+      failures_per_minute: z.int().min(1).default(30),
+      sessions_per_minute: z.int().min(1).default(600),
+    })
+    .prefault({});
+}

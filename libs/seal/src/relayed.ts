@@ -1,0 +1,35 @@
+import { hash } from 'node:crypto';
+import { Refusal } from './codes.ts';
+
+/** What `sessions` answers when a gateway asks for an agent. */
+export type AgentReply<Value> = { value: Value } | { refusal: Pick<Refusal, 'name' | 'message' | 'details'> };
+
+/** The holder of an OAuth access token that a gateway has verified. */
+export interface OAuthCaller {
+  workspace: string;
+  issuer: string;
+  sub: string;
+  context: string;
+}
+
+export const OAUTH_SESSION_MS = 24 * 3_600_000;
+
+/** The same for every token of one issuer and subject. */
+export function oauthCallerId({ issuer, sub }: OAuthCaller): string {
+  return `oauth-${hash('sha256', JSON.stringify([issuer, sub])).slice(0, 32)}`;
+}
+
+/** A gateway can work this out, and so finds a caller's session without asking `sessions`. */
+export function oauthSessionId(callerId: string, openedAt: number): string {
+  return `${callerId}-${Math.floor(openedAt / OAUTH_SESSION_MS)}`;
+}
+
+export function isOAuthSessionId(id: string): boolean {
+  return /^oauth-[\da-f]{32}-\d+$/.test(id);
+}
+
+export function tooOften(what: string, seconds: number): Refusal {
+  return new Refusal('POLICY_VIOLATION_RATE_LIMIT_EXCEEDED', `${what} Try again in ${seconds} s.`, {
+    retry_after_seconds: seconds,
+  });
+}
