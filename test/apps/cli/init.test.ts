@@ -92,7 +92,7 @@ test('each server is imported under a name that works, or skipped with the reaso
     {
       mcpServers: {
         'My Server': { command: 'npx -y thing', autoApprove: [], disabledTools: ['wipe'] },
-        'my.server': { command: 'b', includeTools: ['read'] },
+        'my.server': { command: ' b ', includeTools: ['read'] },
         my__server: { serverUrl: 'https://a.example/mcp' },
         ['__proto__']: { command: 'c' },
         '天気\u001b[2J': { command: 'd', args: null, env: {} },
@@ -101,7 +101,7 @@ test('each server is imported under a name that works, or skipped with the reaso
         callward: { command: 'callward', args: ['connect'] },
         empty: {},
         wrong: { command: 'f', args: 'secret-word' },
-        login: { url: 'https://me:secret-word@a.example/mcp' },
+        login: { url: 'https://me:secret-word@a.example/mcp', headers: { Key: '${KEY}' } },
       },
     },
     'settings/mcp.json',
@@ -114,6 +114,7 @@ test('each server is imported under a name that works, or skipped with the reaso
     args: ['-y', 'thing'],
     cwd: join(dirname(file), 'settings'),
   });
+  expect(connectors['my-server'].command).toBe('b');
   expect(contexts[0].deny_list).toEqual(['My-Server.wipe']);
   expect(contexts[0].capabilities.slice(0, 2)).toEqual([
     { tool_pattern: 'My-Server.*' },

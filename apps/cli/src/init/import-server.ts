@@ -6,18 +6,19 @@ import { globSchema } from '#policy';
 import { literal, References } from './references.ts';
 
 const word = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+const line = z.string().trim().nullish();
 const words = z.record(z.string(), word).nullish();
 const toolNames = z.array(globSchema).nullish();
 
 const entrySchema = z.object({
-  type: z.string().nullish(),
-  command: z.string().nullish(),
+  type: line,
+  command: line,
   args: z.array(word).nullish(),
   env: words,
-  cwd: z.string().nullish(),
-  url: z.string().nullish(),
-  serverUrl: z.string().nullish(),
-  httpUrl: z.string().nullish(),
+  cwd: line,
+  url: line,
+  serverUrl: line,
+  httpUrl: line,
   headers: words,
   disabled: z.boolean().nullish(),
   enabled: z.boolean().nullish(),
@@ -64,7 +65,9 @@ export function importServer(written: unknown, folders: Folders): Imported | { s
       : program(entry, references, folders);
   // What a variable will hold is checked when the config is loaded.
   const problems = connectorProblems(
-    'url' in connector && references.variables.size > 0 ? { ...connector, url: 'https://host' } : connector,
+    'url' in connector && /(?<!\$)\$\{/.test(connector.url)
+      ? { ...connector, url: 'https://host' }
+      : connector,
   );
   if (problems.length > 0) return { skipped: problems.join('; ') };
 

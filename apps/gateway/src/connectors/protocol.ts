@@ -1,23 +1,12 @@
 import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '#json';
+import { LEGACY_VERSIONS, META, MODERN } from '#mcp';
 import { capabilitiesOf } from './abilities.ts';
 import type { Reply } from './transport.ts';
 
-/** The revision with no handshake: every request carries `modernMeta`. */
-export const MODERN = '2026-07-28';
-/** Newest first. */
-export const LEGACY_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
+export { LEGACY_VERSIONS, META, MODERN };
 
 export const IMPLEMENTATION = { name: 'callward', version: '1' };
-
-export const META = {
-  version: 'io.modelcontextprotocol/protocolVersion',
-  capabilities: 'io.modelcontextprotocol/clientCapabilities',
-  clientInfo: 'io.modelcontextprotocol/clientInfo',
-  serverInfo: 'io.modelcontextprotocol/serverInfo',
-  logLevel: 'io.modelcontextprotocol/logLevel',
-  subscriptionId: 'io.modelcontextprotocol/subscriptionId',
-} as const;
 
 /** Least severe first. */
 export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];

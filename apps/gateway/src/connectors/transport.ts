@@ -1,6 +1,6 @@
-import type { Json } from '#json';
+import type { Reply } from '#mcp';
 
-export type Reply = { result: Json } | { error: Json };
+export type { Reply };
 
 export interface Answer {
   reply: Reply;

@@ -3,6 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { keepOpen, ProblemFilter, requestFaultStatus } from '#http';
 import { errorReply, malformed, Refusal } from '#seal';
 import { log } from '#service';
+import type { Door } from '../identity/caller.ts';
 import { GatewaySettings } from '../settings.ts';
 import { HOOK_ROUTE } from './hook/hook.controller.ts';
 import { MCP_ROUTES, turnAwayMcp } from './mcp/index.ts';
@@ -30,18 +31,19 @@ export class FaultFilter extends ProblemFilter {
     if (MCP_ROUTES.includes(route))
       return turnAwayMcp(keepOpen(reply), requestFaultStatus(error), this.settings.limits);
     if (route !== HOOK_ROUTE && !INVOKE_ROUTES.includes(route)) return super.catch(error, host);
-    sendAnswer(keepOpen(reply), this.#answerSigned(error));
+    sendAnswer(keepOpen(reply), this.#answerSigned(error, route === HOOK_ROUTE ? 'hook' : 'signed'));
   }
 
-  #answerSigned(error: unknown): Answer {
+  #answerSigned(error: unknown, door: Door): Answer {
     const status = requestFaultStatus(error);
     if (status === 413) {
       return this.signed.turnAway(
         malformed(`it is over ${this.settings.limits.request_bytes} bytes`),
         status,
+        door,
       );
     }
-    if (status) return this.signed.turnAway(malformed('its HTTP headers do not fit its body'));
+    if (status) return this.signed.turnAway(malformed('its HTTP headers do not fit its body'), 400, door);
     log.error({ err: error }, 'a call failed');
     return { status: FAULT.httpStatus, body: errorReply(FAULT) };
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { ReplyIdScanner } from '../../../../apps/gateway/src/connectors/reply-id-scanner.ts';
-import { LineReader } from '../../../../apps/gateway/src/connectors/stdio/line-reader.ts';
+import { LineReader } from '#mcp';
 
 function piecesOf(text, size) {
   const bytes = Buffer.from(text);

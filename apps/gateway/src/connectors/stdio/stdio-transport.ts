@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LineReader } from '#mcp';
 import { ReplyIdScanner } from '../reply-id-scanner.ts';
 import type { Receiver, Request, Transport } from '../transport.ts';
 import type { Child } from './child.ts';
-import { LineReader } from './line-reader.ts';
 import type { OutputLog } from './output-log.ts';
 
 const MAX_LOG_LINE_BYTES = 64 * 1024;

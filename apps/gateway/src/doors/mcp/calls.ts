@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, stringifyJson } from '#json';
+import { toolError } from '#mcp';
 import { Refusal } from '#seal';
 import { InFlight, log } from '#service';
 import { Connectors, type Operation } from '../../connectors/index.ts';
@@ -12,7 +13,7 @@ import { checkParamHeaders } from './modern-headers.ts';
 import { readOperation } from './read-call.ts';
 import type { McpRequest, Outcome } from './request.ts';
 import { Rounds } from './rounds.ts';
-import { invalidParams, RpcError, toolError } from './rpc-error.ts';
+import { invalidParams, RpcError } from './rpc-error.ts';
 import { Signals } from './signals.ts';
 
 const MAX_NAME_LENGTH = 256;

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '#json';
+import { CODES } from '#mcp';
 import { type Channel, type Client, LOG_LEVELS, type Round } from '../../connectors/index.ts';
 import type { ToolReply } from '../../pipeline/tool-call.ts';
 import { isRequestId, metaOf, type RequestId } from './message.ts';
 import type { McpRequest } from './request.ts';
-import { CODES } from './rpc-error.ts';
 
 const UNANSWERED: ToolReply = { error: { code: CODES.internal, message: 'The client gave no answer.' } };
 export const MAX_QUESTIONS = 32;

@@ -1,9 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isJsonObject, type JsonObject } from '#json';
+import { CODES } from '#mcp';
 import { abilitiesOf, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from '../../connectors/index.ts';
 import { type Message, metaOf } from './message.ts';
 import { checkMethodHeaders, mismatch } from './modern-headers.ts';
-import { CODES, invalidParams, RpcError } from './rpc-error.ts';
+import { invalidParams, RpcError } from './rpc-error.ts';
 
 export const VERSIONS: string[] = [MODERN, ...LEGACY_VERSIONS];
 

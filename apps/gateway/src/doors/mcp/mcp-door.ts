@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import { isJsonObject } from '#json';
+import { CODES, type Reply, translate } from '#mcp';
 import { Refusal } from '#seal';
 import { log } from '#service';
 import { Rejections } from '../../audit/rejections.ts';
@@ -18,7 +20,6 @@ import type { Responder } from './responder.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
 import { Signals } from './signals.ts';
 import { Subscriptions } from './subscriptions.ts';
-import { statusOf, translate } from './translate.ts';
 
 const NO_CONNECTOR = invalidRequest('No such connector. Its address is /mcp/<connector>.', 404);
 const ANSWER_TOO_LARGE = invalidRequest('This answer is too large to be passed on.', 413);
@@ -142,4 +143,9 @@ export class McpDoor {
     visit.responder.end();
     return undefined;
   }
+}
+
+function statusOf({ modern }: McpRequest, reply: Reply): number {
+  const error = modern && 'error' in reply ? reply.error : undefined;
+  return isJsonObject(error) && error['code'] === CODES.missingCapability ? 400 : 200;
 }

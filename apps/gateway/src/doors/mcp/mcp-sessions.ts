@@ -2,10 +2,11 @@ import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Bus } from '#bus';
+import { CODES } from '#mcp';
 import type { Profile } from './era.ts';
 import { ExpiringBucket } from './expiring-bucket.ts';
 import type { Visit } from './request.ts';
-import { CODES, RpcError } from './rpc-error.ts';
+import { RpcError } from './rpc-error.ts';
 import { Signals } from './signals.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;

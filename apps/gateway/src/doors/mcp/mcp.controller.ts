@@ -1,9 +1,9 @@
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Limits } from '#config';
+import { CODES } from '#mcp';
 import { McpDoor } from './mcp-door.ts';
 import { Responder } from './responder.ts';
-import { CODES } from './rpc-error.ts';
 
 export const MCP_ROUTES = ['/mcp', '/mcp/:connector'];
 

@@ -1,7 +1,8 @@
 import { readJsonBody } from '#http';
 import { ExactNumber, isJsonObject, type Json, JsonError, type JsonObject } from '#json';
+import { CODES } from '#mcp';
 import type { ToolReply } from '../../pipeline/tool-call.ts';
-import { CODES, invalidRequest, RpcError } from './rpc-error.ts';
+import { invalidRequest, RpcError } from './rpc-error.ts';
 
 export type RequestId = string | number | ExactNumber;
 

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { CODES } from '#mcp';
 import { Refusal } from '#seal';
 import {
   abilitiesOf,
@@ -14,7 +15,7 @@ import { clientOf } from './client-channel.ts';
 import { VERSIONS } from './era.ts';
 import { McpSessions } from './mcp-sessions.ts';
 import type { McpRequest, Outcome } from './request.ts';
-import { CODES, invalidParams, invalidRequest, RpcError } from './rpc-error.ts';
+import { invalidParams, invalidRequest, RpcError } from './rpc-error.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { ToolList } from './tool-list.ts';
 

@@ -28,6 +28,3 @@ export interface McpRequest extends Visit {
 
 /** Undefined if the method has answered by itself. */
 export type Outcome = ToolReply | RpcError | undefined;
-
-/** What differs by caller may be cached by nobody else, and a change of rules takes effect at once. */
-export const UNCACHED = { ttlMs: 0, cacheScope: 'private' };

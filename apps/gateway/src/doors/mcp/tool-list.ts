@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type JsonObject, stringifyJson } from '#json';
+import { stringifyJson } from '#json';
+import { definitionFor, listedName, needsTask, UNCACHED } from '#mcp';
 import { Refusal } from '#seal';
 import type { Tool } from '../../connectors/index.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
-import { listedName } from '../tool-names.ts';
-import { type McpRequest, type Outcome, UNCACHED, type Visit } from './request.ts';
+import { type McpRequest, type Outcome, type Visit } from './request.ts';
 import { RpcError } from './rpc-error.ts';
 
 /** Callers with the same key are shown the same tools. */
@@ -42,23 +42,12 @@ export class ToolList {
   }
 }
 
-function print(tools: Tool[], request: McpRequest): Buffer {
-  const listed = tools.filter((tool) => !needsTask(tool)).map((tool) => definitionFor(tool, request));
-  const hints = request.modern && { resultType: 'complete', ...UNCACHED };
+function print(tools: Tool[], { modern, connector }: McpRequest): Buffer {
+  const listed = tools
+    .filter(({ definition }) => !needsTask(definition))
+    .map(({ name, definition }) =>
+      definitionFor(connector ? definition : { ...definition, name: listedName(name) }, modern),
+    );
+  const hints = modern && { resultType: 'complete', ...UNCACHED };
   return Buffer.from(stringifyJson({ tools: listed, ...hints }));
-}
-
-// The result of a task would come back in a request that the pipeline does not see.
-function needsTask({ definition: { execution } }: Tool): boolean {
-  return isJsonObject(execution) && execution['taskSupport'] === 'required';
-}
-
-// Clients refuse a whole list for one schema whose root they do not take.
-function definitionFor({ name, definition }: Tool, { modern, connector }: McpRequest): JsonObject {
-  const { inputSchema, outputSchema } = definition;
-  const listed: JsonObject = connector ? { ...definition } : { ...definition, name: listedName(name) };
-  listed['inputSchema'] = { ...(isJsonObject(inputSchema) && inputSchema), type: 'object' };
-  if (!isJsonObject(outputSchema) || (!modern && outputSchema['type'] !== 'object'))
-    delete listed['outputSchema'];
-  return listed;
 }

@@ -13,7 +13,8 @@ import {
 } from '#seal';
 import { Recorder } from '../../audit/recorder.ts';
 import { Rejections } from '../../audit/rejections.ts';
-import { Rejection } from '../../identity/caller.ts';
+import type { Channel } from '../../connectors/index.ts';
+import { type Door, Rejection } from '../../identity/caller.ts';
 import { EnvelopeVerifier } from '../../identity/envelope-verifier.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
@@ -35,24 +36,28 @@ export class SignedDoor {
     private readonly rejections: Rejections,
   ) {}
 
-  async invoke(body: Buffer | undefined, isAbandoned: () => boolean): Promise<Answer> {
+  async invoke(body: Buffer | undefined, isAbandoned: () => boolean, channel?: Channel): Promise<Answer> {
     const json = readJsonBody(body, this.settings.limits.json_depth);
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
     if (envelope instanceof Refusal) return this.turnAway(envelope);
 
     const id = requestId(envelope.payload);
-    const served = await this.#serve(envelope, isAbandoned);
+    const served = await this.#serve(envelope, isAbandoned, channel);
     if (served instanceof Refusal) return { status: served.httpStatus, body: errorReply(served, id) };
     return { status: 200, body: successReply({ jsonrpc: '2.0', id, ...served }) };
   }
 
   /** For a request that is not an envelope at all. */
-  turnAway(refusal: Refusal, status = refusal.httpStatus): Answer {
-    this.rejections.record(new Rejection(refusal, undefined, { door: 'signed' }));
+  turnAway(refusal: Refusal, status = refusal.httpStatus, door: Door = 'signed'): Answer {
+    this.rejections.record(new Rejection(refusal, undefined, { door }));
     return { status, body: errorReply(refusal) };
   }
 
-  async #serve(envelope: Envelope, isAbandoned: () => boolean): Promise<JsonObject | Refusal> {
+  async #serve(
+    envelope: Envelope,
+    isAbandoned: () => boolean,
+    channel?: Channel,
+  ): Promise<JsonObject | Refusal> {
     const caller = await this.verifier.identify(envelope);
     if (caller instanceof Rejection) return this.rejections.record(caller);
 
@@ -68,6 +73,7 @@ export class SignedDoor {
         args: request.args,
         params: request.params,
         isAbandoned,
+        channel,
       });
     }
     const tools = await this.pipeline.listTools(caller);

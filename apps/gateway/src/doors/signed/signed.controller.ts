@@ -2,6 +2,7 @@ import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { stringifyJson } from '#json';
 import type { ErrorReply } from '#seal';
+import { cancelOnClose } from './cancel-on-close.ts';
 import { SignedDoor } from './signed-door.ts';
 
 export const INVOKE_ROUTES = ['/v1/invoke', '/v1/seal/invoke'];
@@ -12,7 +13,8 @@ export class SignedController {
 
   @Post(INVOKE_ROUTES)
   async invoke(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
-    sendAnswer(reply, await this.door.invoke(request.body, () => reply.raw.destroyed));
+    const channel = request.headers['callward-cancel'] === 'on-close' ? cancelOnClose(reply.raw) : undefined;
+    sendAnswer(reply, await this.door.invoke(request.body, () => reply.raw.destroyed, channel));
   }
 }
 

@@ -1,12 +1,16 @@
-import { isJsonObject, type JsonObject } from '#json';
-import type { ToolReply } from '../../pipeline/tool-call.ts';
-import { type McpRequest, UNCACHED } from './request.ts';
-import { CODES } from './rpc-error.ts';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { CODES } from './errors.ts';
+
+/** A JSON-RPC response, less its id. */
+export type Reply = { result: Json } | { error: Json };
+
+/** What differs by caller may be cached by nobody else, and a change of rules takes effect at once. */
+export const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
 const CACHEABLE = /^(?:server\/discover|resources\/read|.*\/list)$/;
 
 /** Puts a reply in the terms of the client's era, which need not be the server's. All else stays as it is. */
-export function translate({ modern, method }: McpRequest, reply: ToolReply): ToolReply {
+export function translate({ modern, method }: { modern: boolean; method: string }, reply: Reply): Reply {
   if ('error' in reply)
     return isJsonObject(reply.error) ? { error: translateError(reply.error, modern, method) } : reply;
   const { result } = reply;
@@ -26,9 +30,4 @@ function translateError(error: JsonObject, modern: boolean, method: string): Jso
   const notFound =
     method === 'resources/read' && code === CODES.invalidParams && isJsonObject(data) && data['uri'];
   return !modern && notFound ? { ...error, code: CODES.legacyResourceNotFound } : error;
-}
-
-export function statusOf({ modern }: McpRequest, reply: ToolReply): number {
-  const error = modern && 'error' in reply ? reply.error : undefined;
-  return isJsonObject(error) && error['code'] === CODES.missingCapability ? 400 : 200;
 }
