@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type MicroserviceOptions, Transport } from '@nestjs/microservices';
 import { connectionOptions } from '#bus';
-import { loadConfig } from '#config';
 import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import { nestLogger, type StartService } from '#service';
@@ -26,12 +25,14 @@ import { TokenSigner } from './tokens/token-signer.ts';
 class SessionsModule {}
 
 export const start: StartService = async (options) => {
-  const { oidc } = loadConfig(options.configFile, ['oidc']);
   const settings = new SessionsSettings(options.configFile);
   const app = await NestFactory.createMicroservice<MicroserviceOptions>(
     {
       module: SessionsModule,
-      providers: [{ provide: SessionsSettings, useValue: settings }, Authenticator.provider(oidc)],
+      providers: [
+        { provide: SessionsSettings, useValue: settings },
+        Authenticator.provider(settings.current.oidc),
+      ],
       imports: [OutboxModule.forRoot(options)],
     },
     {

@@ -15,6 +15,7 @@ export class SessionsSettings {
 }
 
 function read(file: string | undefined) {
-  const { tokens, attestation } = loadConfig(file, ['tokens', 'attestation']);
-  return { tokens, attestation, workloads: new TrustedIssuers(attestation.issuers) };
+  // `oauth` is read only to be checked against the other sections that trust issuers.
+  const { tokens, attestation, oidc } = loadConfig(file, ['tokens', 'attestation', 'oidc', 'oauth']);
+  return { tokens, attestation, oidc, workloads: new TrustedIssuers(attestation.issuers) };
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { z } from 'zod';
 import type { Json } from '#json';
 import { sequenceFaults } from './action-targets.ts';
+import { audienceProblems } from './audiences.ts';
 import { ConfigError, type Problem } from './faults.ts';
 import { referenceProblems } from './references.ts';
 import { sectionSchemas } from './sections/index.ts';
@@ -60,7 +61,11 @@ function readSections<K extends keyof Config>(source: Source, names: readonly K[
   const limits = read('limits', limitsSchema);
   const schemas = sectionSchemas(source, limits);
   for (const name of names) config[name] = name === 'limits' ? limits : read<unknown>(name, schemas[name]);
-  found.push(referenceProblems(written), sequenceFaults(written['policies'], source));
+  found.push(
+    referenceProblems(written),
+    audienceProblems(config),
+    sequenceFaults(written['policies'], source),
+  );
 
   const known = Object.keys(schemas);
   const strangers = Object.keys(source.sections).filter((key) => !known.includes(key));

@@ -25,14 +25,8 @@ export const ACCESS_TOKEN_EXPIRED = new Refusal(
 export class AccessTokens {
   readonly #issuers;
 
-  constructor({ url, issuers }: Settings) {
-    // A client names the resource as the metadata does, and some add a slash to a bare origin.
-    const ownNames = [url, `${url}/`, `${url}/mcp`];
-    this.#issuers = new TrustedIssuers(
-      issuers.flatMap((issuer) =>
-        (issuer.audience ? [issuer.audience] : ownNames).map((audience) => ({ ...issuer, audience })),
-      ),
-    );
+  constructor({ issuers }: Settings) {
+    this.#issuers = new TrustedIssuers(issuers);
   }
 
   async read(token: string): Promise<AccessToken | Refusal> {

@@ -24,5 +24,15 @@ export function accessTokensSchema(folder?: string) {
     workspace: workspaceSchema,
     contexts: z.array(choice).min(1),
   });
-  return z.strictObject({ url: origin, issuers: z.array(issuer).min(1) }).optional();
+  return z
+    .strictObject({ url: origin, issuers: z.array(issuer).min(1) })
+    .transform(({ url, issuers }) => {
+      // A client names the resource as the metadata does, and some add a slash to a bare origin.
+      const ownNames = [url, `${url}/`, `${url}/mcp`];
+      const forEachAudience = issuers.flatMap((entry) =>
+        (entry.audience ? [entry.audience] : ownNames).map((audience) => ({ ...entry, audience })),
+      );
+      return { url, issuers: forEachAudience };
+    })
+    .optional();
 }
