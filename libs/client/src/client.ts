@@ -1,5 +1,7 @@
+import { EVALUATE_METHOD, type Evaluation } from '#seal';
 import { sessionFromEnvironment } from './environment.ts';
 import { CallwardError } from './error.ts';
+import { clearedArgs, type HookOptions, untilDecided } from './hook.ts';
 import { requestJson } from './request.ts';
 import { signEnvelope } from './sign.ts';
 import { type AgentSession, RefreshingToken } from './token.ts';
@@ -59,13 +61,36 @@ export class CallwardClient {
     throw new CallwardError(payload.error.message, payload.error.code, { data: payload.error.data });
   }
 
-  // The random id is what tells two equal calls in one second from a replay.
+  /** Asks the hook whether the agent may run a tool of its own. A refusal is an answer, and is not thrown. */
+  evaluate<Args extends object>(
+    toolName: string,
+    args: Args,
+    options: HookOptions = {},
+  ): Promise<Evaluation<Args>> {
+    const { destination, costCents, signal } = options;
+    const params = { tool_name: toolName, args, destination, cost_cents: costCents };
+    return untilDecided(async () => {
+      const body = await this.#sign({ method: EVALUATE_METHOD, params });
+      return requestJson<Evaluation<Args>>(this.#url, '/v1/evaluate', { method: 'POST', body, signal });
+    }, options);
+  }
+
+  /** Wraps a function so that it runs only if the hook allows it, and with the cleaned arguments. */
+  guard<Args extends object, Result>(
+    toolName: string,
+    run: (args: Args) => Result | PromiseLike<Result>,
+    options?: HookOptions,
+  ): (args: Args, forThisCall?: HookOptions) => Promise<Result> {
+    return async (args, forThisCall) =>
+      run(clearedArgs(await this.evaluate(toolName, args, { ...options, ...forThisCall })));
+  }
+
   async #invoke<Result>(call: object, options?: CallOptions): Promise<Result> {
-    const envelope = await signEnvelope(this.#token.credentials, {
-      jsonrpc: '2.0',
-      id: crypto.randomUUID(),
-      ...call,
-    });
-    return this.send(envelope, options);
+    return this.send(await this.#sign(call), options);
+  }
+
+  // The random id is what tells two equal calls in one second from a replay.
+  #sign(call: object): Promise<string> {
+    return signEnvelope(this.#token.credentials, { jsonrpc: '2.0', id: crypto.randomUUID(), ...call });
   }
 }

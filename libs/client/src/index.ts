@@ -1,6 +1,8 @@
+export type { Evaluation } from '#seal';
 export { type CallOptions, CallwardClient, type ToolDefinition, type ToolResult } from './client.ts';
 export { sessionFromEnvironment } from './environment.ts';
 export { CallwardError } from './error.ts';
+export type { HookOptions } from './hook.ts';
 export { generateKeyPair, type KeyPair } from './keys.ts';
 export { requestJson } from './request.ts';
 export {
@@ -15,4 +17,4 @@ export {
   type SessionOptions,
 } from './sessions.ts';
 export { type Credentials, signEnvelope } from './sign.ts';
-export type { AgentSession } from './token.ts';
+export { type AgentSession, RefreshingToken } from './token.ts';

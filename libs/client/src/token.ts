@@ -3,6 +3,7 @@ import { refreshSession } from './sessions.ts';
 import type { Credentials } from './sign.ts';
 
 const RETRY_MS = 10_000;
+const LONGEST_MARGIN_SECONDS = 30;
 
 export interface AgentSession extends Credentials {
   url: string;
@@ -12,6 +13,8 @@ export interface AgentSession extends Credentials {
 
 /** A session's token, replaced halfway through its life. An expired one cannot be, so an idle agent's is too. */
 export class RefreshingToken {
+  /** Why the last refresh failed, if it did. */
+  failure?: unknown;
   #session: AgentSession;
   #refreshAt = Infinity;
   #timer?: NodeJS.Timeout;
@@ -27,14 +30,26 @@ export class RefreshingToken {
     return this.#session;
   }
 
+  /** Whether a call that is signed now might arrive too late for the token. */
+  get isRunningOut(): boolean {
+    const { iat, exp } = timesOf(this.#session.securityToken);
+    return exp - Date.now() / 1000 < Math.min((exp - iat) / 8, LONGEST_MARGIN_SECONDS);
+  }
+
+  /** For a gateway that has started again at another address. */
+  moveTo(url: string): void {
+    this.#session = { ...this.#session, url };
+  }
+
   async #replace(): Promise<void> {
     this.#session = await refreshSession(this.#session);
+    this.failure = undefined;
     this.#schedule();
   }
 
   #refreshQuietly(): void {
     this.#schedule(Date.now() + RETRY_MS);
-    this.#replace().catch(() => undefined);
+    this.#replace().catch((error: unknown) => (this.failure = error));
   }
 
   #schedule(notBefore = 0): void {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { connect } from './connect.ts';
 import { connectors } from './connectors.ts';
 import { approvals } from './approvals.ts';
 import { demo } from './demo.ts';
@@ -14,6 +15,7 @@ import { up } from './up.ts';
 export const commands: ((program: Command) => void)[] = [
   init,
   up,
+  connect,
   serve,
   demo,
   session,

@@ -16,7 +16,7 @@ function variable(name: string, meaning: string): string {
   throw new UsageError(`with CALLWARD_URL, also set ${name} to ${meaning}`);
 }
 
-function urlVariable(name: string, meaning: string): string {
+export function urlVariable(name: string, meaning: string): string {
   const url = variable(name, meaning);
   if (/^https?:\/\//.test(url) && URL.canParse(url)) return url.replace(/\/$/, '');
   throw new UsageError(`${name} must be an http:// or https:// URL`);

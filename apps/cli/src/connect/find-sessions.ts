@@ -1,0 +1,54 @@
+import { RefreshingToken, sessionFromEnvironment } from '#client';
+import { messageOf, UsageError } from '../failure.ts';
+import { isAlive } from '../processes/identity.ts';
+import { defaultDataDir } from '../stack/data-dir.ts';
+import { urlVariable } from '../stack/locate.ts';
+import { readLauncherFile } from './launcher-file.ts';
+import { type Launch, OwnSessions } from './own-sessions.ts';
+import { NotRunning, type SessionSource } from './session-source.ts';
+
+export interface ConnectFlags {
+  dataDir?: string;
+  context?: string;
+  sub?: string;
+}
+
+/** The session in the environment; else its launcher key; else the one that `up` keeps in the data folder. */
+export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSource {
+  const { CALLWARD_SECURITY_TOKEN: securityToken, CALLWARD_TOKEN: token } = process.env;
+  if (securityToken) return givenSession();
+  if (dataDir === undefined && process.env['CALLWARD_GATEWAY_URL']) {
+    if (!token) throw new UsageError('with CALLWARD_GATEWAY_URL, also set CALLWARD_TOKEN to a launcher key');
+    if (!context) throw new UsageError('with a launcher key of your own, name a --context');
+    const launch = { url: gatewayUrl(), token, context };
+    return new OwnSessions(() => launch, sub);
+  }
+  return new OwnSessions(() => fromDataDir(dataDir ?? defaultDataDir(), context), sub);
+}
+
+const gatewayUrl = () => urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address");
+
+/** Whoever opened it will end it. */
+function givenSession(): SessionSource {
+  try {
+    const token = new RefreshingToken(sessionFromEnvironment());
+    const url = gatewayUrl();
+    return { current: () => Promise.resolve({ ...token.credentials, url }), close: () => Promise.resolve() };
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+function fromDataDir(dataDir: string, chosen: string | undefined): Launch {
+  const file = readLauncherFile(dataDir);
+  // Once `up` has ended, its port may be anyone's, and must not be sent the key.
+  if (!file || !isAlive(file.owner)) {
+    throw new NotRunning(
+      `Callward is not running in ${dataDir}, or its config has no "connect" section. Start it with \`callward up\`.`,
+    );
+  }
+  const [first, second] = file.contexts;
+  const context = chosen ?? (second ? undefined : first);
+  if (!context) throw new UsageError(`name a --context: one of ${file.contexts.join(', ')}`);
+  return { url: file.gatewayUrl, token: file.key.token, context };
+}

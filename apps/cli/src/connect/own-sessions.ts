@@ -1,0 +1,81 @@
+import {
+  type AgentSession,
+  CallwardError,
+  type Launcher,
+  openSession,
+  RefreshingToken,
+  revokeSession,
+} from '#client';
+import { Refusal } from '#seal';
+import { messageOf, say, UsageError } from '../failure.ts';
+import { NotRunning, type SessionSource } from './session-source.ts';
+
+const SESSION_MS = 12 * 3_600_000;
+const REVOKED_OR_HALTED = [1005, 1006];
+const ENDED = new Refusal('SESSION_NOT_FOUND', 'An operator ended this session. Stop, and tell your user.');
+
+export type Launch = Launcher & { context: string };
+
+interface Opened {
+  id: string;
+  launcherKey: string;
+  token: RefreshingToken;
+}
+
+/** Opens a session with a launcher key, and another whenever that one runs out. */
+export class OwnSessions implements SessionSource {
+  #opened?: Opened;
+  #opening?: Promise<Opened>;
+
+  /** `locate` is asked each time, since Callward may have started again, with another port or key. */
+  constructor(
+    private readonly locate: () => Launch,
+    private readonly sub?: string,
+  ) {}
+
+  async current(): Promise<AgentSession | Refusal> {
+    const launch = this.locate();
+    let opened = this.#opened;
+    if (opened?.launcherKey !== launch.token || opened.token.isRunningOut) {
+      // Whoever revoked or halted the session meant the agent to stop, so it gets no other.
+      const failure = opened?.token.failure;
+      if (failure instanceof CallwardError && REVOKED_OR_HALTED.includes(failure.code)) return ENDED;
+      opened = await (this.#opening ??= this.#open(launch).finally(() => (this.#opening = undefined)));
+    }
+    opened.token.moveTo(launch.url);
+    return { ...opened.token.credentials, url: launch.url };
+  }
+
+  async close(): Promise<void> {
+    await this.#opening?.catch(() => {});
+    if (!this.#opened) return;
+    const { id } = this.#opened;
+    try {
+      await revokeSession(this.locate(), id);
+    } catch (error) {
+      say(`could not revoke session ${id}, but its private key ends here: ${messageOf(error)}`);
+    }
+  }
+
+  async #open(launch: Launch): Promise<Opened> {
+    const { context } = launch;
+    const options = {
+      context,
+      sub: this.sub,
+      expiresAt: new Date(Date.now() + SESSION_MS),
+      launcherOnly: true,
+    };
+    const session = await openSession(launch, options).catch((error: unknown) => {
+      if (error instanceof CallwardError && error.code < 500) throw new UsageError(error.message);
+      throw new NotRunning(
+        `cannot open a session at ${launch.url}: ${messageOf((error as Error).cause ?? error)}`,
+      );
+    });
+    say(`opened session ${session.sessionId} in context ${context}`);
+    return (this.#opened = {
+      id: session.sessionId,
+      launcherKey: launch.token,
+      token: new RefreshingToken(session),
+    });
+  }
+}

@@ -1,0 +1,183 @@
+import { CallwardClient, signEnvelope } from '#client';
+import { http, invoke, openAgent, recordingServer, storedEvents, toolCall } from '../support/agent.ts';
+import { openBearer } from '../support/bearer.ts';
+import { eventually } from '../support/eventually.ts';
+import { startStack } from '../support/stack.ts';
+
+const server = recordingServer();
+const config = {
+  connectors: { t: server.connector },
+  limits: { request_bytes: 100_000 },
+  local_tools: {
+    search: { cost_cents: 4 },
+    'metadata.*': { destinations: ['blocked.example'] },
+    book: {
+      input_schema: {
+        type: 'object',
+        properties: {
+          seats: { type: 'integer', maximum: 9 },
+          code: { type: 'string', pattern: '^(a+)+$' },
+          guests: { type: 'array', uniqueItems: true },
+          class: { default: 'first' },
+        },
+        required: ['seats'],
+        additionalProperties: false,
+      },
+    },
+    free: { workspace: 'other', destinations: ['blocked.example'] },
+  },
+  contexts: [{ name: 'agent', deny_list: ['drop_table'], capabilities: [{ tool_pattern: '*' }] }],
+  policies: [
+    {
+      name: 'baseline',
+      is_default: true,
+      rules: [
+        { stage: 'egress', verdict: 'deny', egress: { deny: ['blocked.example'] } },
+        {
+          stage: 'mcp',
+          tool_name_glob: 'send_email',
+          verdict: 'sanitize',
+          sanitize: { presets: ['ssn_us'] },
+        },
+        { stage: 'mcp', tool_name_glob: 'wire_money', verdict: 'pending_approval' },
+        { stage: 'mcp', tool_name_glob: 'search', verdict: 'cap_cost', cap_cost_cents: 10 },
+        {
+          tool_name_glob: 'book',
+          verdict: 'deny',
+          args_match: { clauses: [{ path: '$.class', op: 'eq', value: 'first' }] },
+        },
+      ],
+    },
+  ],
+};
+
+let stack, bearer, agent;
+beforeAll(async () => {
+  stack = await startStack({ config });
+  bearer = await openBearer(stack, 'agent');
+  agent = await openAgent(stack, { context: 'agent' });
+});
+afterAll(() => stack?.stop());
+
+const post = (body, token) => http('POST', `${stack.gatewayUrl}/v1/evaluate`, { body, token });
+const ask = async (body, { token } = bearer) => (await post(body, token)).body;
+const signQuestion = (params) =>
+  signEnvelope(agent, { jsonrpc: '2.0', id: crypto.randomUUID(), method: 'tools/evaluate', params });
+
+describe('with a bearer session', () => {
+  test('any tool gets a verdict, and each verdict is stored', async () => {
+    const own = await openBearer(stack, 'agent');
+    expect(await ask({ tool_name: 'send_email', args: { body: 'SSN 219-09-9999' } }, own)).toEqual({
+      allowed: true,
+      verdict: 'sanitize',
+      reason: expect.any(String),
+      args: { body: 'SSN [redacted:ssn_us]' },
+    });
+    const refused = await post({ tool_name: 'drop_table' }, own.token);
+    expect(refused).toMatchObject({
+      status: 200,
+      body: { allowed: false, verdict: 'deny', code: 2001, args: null },
+    });
+
+    const events = await storedEvents(stack, { session_id: own.sessionId }, 3);
+    expect(events.slice(1)).toMatchObject([
+      { type: 'ToolCallAuthorized', door: 'hook', payload_digest: expect.stringMatching(/^[\da-f]{64}$/) },
+      { type: 'PolicyViolationBlocked', door: 'hook', tool_name: 'drop_table' },
+    ]);
+    expect(JSON.stringify(events)).not.toContain('219-09');
+  });
+
+  test('every digit comes back', async () => {
+    const args = '{"id":1311768467463790321,"fee":2e-05}';
+    expect((await post(`{"tool_name":"pay","args":${args},"cost_cents":1.0}`, bearer.token)).text).toContain(
+      args,
+    );
+  });
+
+  test.each([
+    [{ tool_name: 'fetch', args: { url: 'https://blocked.example/a' } }, 2100],
+    [{ tool_name: 'fetch', destination: 'blocked.example' }, 2100],
+    [{ tool_name: 'metadata.read', destination: 'fine.example' }, 2100],
+    [{ tool_name: 'fetch', destination: 'fine.example' }, undefined],
+    [{ tool_name: 'free' }, undefined],
+    [{ tool_name: 'book', args: { seats: 2, class: 'second', guests: [{ a: 1 }, { a: 2 }] } }, undefined],
+    [{ tool_name: 'book', args: { seats: 2 } }, 2100],
+    [{ tool_name: 'book', args: { seats: 10, class: 'second' } }, 2104],
+    [{ tool_name: 'book', args: { seats: 2, class: 'second', guests: [{ a: 1 }, { a: 1 }] } }, 2104],
+    [{ tool_name: 'book', args: { seats: 2, class: 'second', code: `${'a'.repeat(50_000)}!` } }, 2104],
+  ])('destinations and schemas decide, case %#', async (question, code) => {
+    const answer = await ask(question);
+    expect([answer.allowed, answer.code]).toEqual([code === undefined, code]);
+  });
+
+  test('a field that breaks the schema is named', async () => {
+    const { details } = await ask({ tool_name: 'book', args: { class: 'second' } });
+    expect(details.errors).toMatchObject([{ path: '/seats' }]);
+  });
+
+  test('the price and the reported cost count towards a cap', async () => {
+    const own = await openBearer(stack, 'agent');
+    expect((await ask({ tool_name: 'search', cost_cents: 2.5 }, own)).allowed).toBe(true);
+    expect((await ask({ tool_name: 'search' }, own)).code).toBe(2102);
+  });
+
+  test.each([
+    [{ tool_name: 'a', arguments: { x: 1 } }, 400, /may have args/],
+    [{ tool_name: 'a', cost_cents: -1 }, 400, /cost_cents/],
+    [{ tool_name: 'a', destination: '/tmp' }, 400, /destination/],
+    [{ tool_name: 'a', args: [] }, 400, /args: must be an object/],
+    [[], 400, /must be an object/],
+    ['{', 400, /JSON/],
+    [{ tool_name: 'a', args: { text: 'x'.repeat(100_000) } }, 413, /over 100000 bytes/],
+  ])('a bad request gets no verdict, case %#', async (body, status, message) => {
+    const error = { code: 1000, message: expect.stringMatching(message) };
+    expect(await post(body, bearer.token)).toMatchObject({ status, body: { error } });
+  });
+
+  test('no other token will do', async () => {
+    for (const token of [undefined, agent.securityToken, stack.adminToken]) {
+      expect((await post({ tool_name: 'a' }, token)).status).toBe(401);
+    }
+  });
+});
+
+describe('with an envelope', () => {
+  test('it is answered once', async () => {
+    const envelope = await signQuestion({ tool_name: 'a' });
+    expect((await post(envelope)).body.allowed).toBe(true);
+    expect((await post(envelope)).body.error).toMatchObject({ code: 1003, details: { reason: 'replayed' } });
+  });
+
+  test('asking runs no tool, and neither kind of envelope works at the other door', async () => {
+    expect((await post(await signQuestion({ tool_name: 't.record' }))).body.allowed).toBe(true);
+    const question = await signQuestion({ tool_name: 't.record', name: 't.record' });
+    expect((await invoke(stack.gatewayUrl, question)).code).toBe(1000);
+    expect((await post(await signEnvelope(agent, toolCall('t.record')))).body.error.code).toBe(1000);
+    await agent.call('t.record', { last: true });
+    expect(server.ran()).toEqual([{ last: true }]);
+  });
+
+  test('a guarded function runs with the cleaned arguments, or not at all', async () => {
+    const client = new CallwardClient(agent);
+    const ran = [];
+    const run = (args) => ran.push(args);
+    expect(await client.guard('send_email', run)({ body: '219-09-9999' })).toBe(1);
+    await expect(client.guard('drop_table', run)({})).rejects.toMatchObject({ code: 2001 });
+    await expect(client.guard('a', run, { destination: 'blocked.example' })({})).rejects.toMatchObject({
+      code: 2100,
+    });
+    expect(ran).toEqual([{ body: '[redacted:ssn_us]' }]);
+  });
+
+  test('a guarded function waits for its approval', async () => {
+    const client = new CallwardClient(agent);
+    const held = await client.evaluate('wire_money', { cents: 500 }, { waitSeconds: 0.3 });
+    expect(held).toMatchObject({ allowed: false, verdict: 'pending_approval', code: 2101 });
+
+    const wired = client.guard('wire_money', ({ cents }) => cents, { waitSeconds: 30 })({ cents: 500 });
+    const url = `${stack.controlUrl}/api/workspace/firewall/approvals/${held.approval_id}/decision`;
+    const decision = { token: stack.adminToken, body: { decision: 'approve' } };
+    await eventually(async () => expect((await http('POST', url, decision)).status).toBe(200));
+    expect(await wired).toBe(500);
+  });
+});
