@@ -10,11 +10,18 @@ const configFile = writeConfig({
   contexts: [
     {
       name: 'agent',
-      capabilities: [{ tool_pattern: 'rated', rate_limit: { calls: 2, per_seconds: 3600 } }, { tool_pattern: '*' }],
+      capabilities: [
+        { tool_pattern: 'rated', rate_limit: { calls: 2, per_seconds: 3600 } },
+        { tool_pattern: '*' },
+      ],
     },
   ],
   policies: [
-    { name: 'capped', is_default: true, rules: [{ tool_name_glob: 'priced', verdict: 'cap_cost', cap_cost_cents: 1 }] },
+    {
+      name: 'capped',
+      is_default: true,
+      rules: [{ tool_name_glob: 'priced', verdict: 'cap_cost', cap_cost_cents: 1 }],
+    },
   ],
 });
 let servers, gateway, control, token;
@@ -23,7 +30,10 @@ const serve = (name) => servers.serve(name, { configFile });
 const untilServing = () => eventually(async () => expect(await ask('free')).toBe('allowed'));
 
 async function ask(tool_name, cost_cents) {
-  const { body } = await http('POST', `${gateway.url}/v1/evaluate`, { token, body: { tool_name, args: {}, cost_cents } });
+  const { body } = await http('POST', `${gateway.url}/v1/evaluate`, {
+    token,
+    body: { tool_name, args: {}, cost_cents },
+  });
   return body.allowed ? 'allowed' : (body.code ?? body.error.code);
 }
 
@@ -46,7 +56,11 @@ test('slots and spend outlast a killed NATS', async () => {
 });
 
 test('after NATS is rebuilt, priced calls are refused until the spend is summed from stored events', async () => {
-  expect([await ask('free', 0.7), await ask('priced'), await ask('priced', 5)]).toEqual(['allowed', 'allowed', 2102]);
+  expect([await ask('free', 0.7), await ask('priced'), await ask('priced', 5)]).toEqual([
+    'allowed',
+    'allowed',
+    2102,
+  ]);
   await eventually(async () => {
     expect(await sql(servers, `SELECT FROM events WHERE body LIKE '%"code":2102%'`)).toHaveLength(2);
   });
