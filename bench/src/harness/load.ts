@@ -42,7 +42,7 @@ export async function fire(urls: string[], shots: Shot[], connections: number): 
         if (missing > 0) return;
         latencies[at] = performance.now() - sentAt;
         const answer = chunks.length === 1 ? chunk : Buffer.concat(chunks);
-        if (answer.toString('latin1', 9, 12) === '200' && answer.includes(shots[at]?.expected ?? '')) send();
+        if (answer.toString('latin1', 9, 11) === '20' && answer.includes(shots[at]?.expected ?? '')) send();
         else socket.destroy(new Error(`a wrong answer: ${answer.toString('utf8', 0, 600)}`));
       });
     });

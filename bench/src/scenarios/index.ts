@@ -1,5 +1,6 @@
 import type { Scenario } from '../harness/scenario.ts';
 import { limits } from './limits.ts';
+import { sessions } from './sessions.ts';
 import { signed } from './signed.ts';
 
-export const scenarios: Record<string, Scenario> = { signed, limits };
+export const scenarios: Record<string, Scenario> = { signed, sessions, limits };

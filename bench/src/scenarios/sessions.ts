@@ -15,7 +15,8 @@ export const sessions: Scenario = async (own) => {
   const callward = own(await startCallward({ contexts: [{ name: 'agent', capabilities: [] }] }));
   const body = JSON.stringify({ public_key: (await generateKeyPair()).publicKey, security_context: 'agent' });
   const request = post('/v1/seal/sessions', body, { authorization: `Bearer ${callward.adminToken}` });
-  const shots = (count: number) => Array.from({ length: count }, () => ({ request, expected: 'security_token' }));
+  const shots = (count: number) =>
+    Array.from({ length: count }, () => ({ request, expected: 'security_token' }));
 
   for (const { title, count, connections } of LOADS) {
     const contender = callward.contender('Callward', shots, {});

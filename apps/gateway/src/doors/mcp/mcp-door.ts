@@ -9,6 +9,7 @@ import { Rejections } from '../../audit/rejections.ts';
 import { Connectors } from '../../connectors/index.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
 import { Rejection } from '../../identity/caller.ts';
+import { ProtectedResource } from '../../identity/protected-resource.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { type Profile, readModern } from './era.ts';
 import { McpSessions } from './mcp-sessions.ts';
@@ -31,6 +32,7 @@ export class McpDoor {
   constructor(
     private readonly settings: GatewaySettings,
     private readonly verifier: BearerVerifier,
+    private readonly resource: ProtectedResource,
     private readonly rejections: Rejections,
     private readonly connectors: Connectors,
     private readonly sessions: McpSessions,
@@ -74,7 +76,8 @@ export class McpDoor {
     const caller = await this.verifier.identify(headers.authorization, 'mcp');
     if (caller instanceof Rejection) {
       const refusal = this.rejections.record(caller);
-      if (refusal.httpStatus === 401) responder.response.setHeader('www-authenticate', 'Bearer');
+      if (refusal.httpStatus === 401)
+        responder.response.setHeader('www-authenticate', this.resource.challenge);
       return RpcError.of(refusal, refusal.httpStatus);
     }
     if (connector !== undefined && !this.connectors.get(caller.session.workspace, connector))
