@@ -23,15 +23,14 @@ export class Trimmer {
   }
 
   async trim(now = Date.now()): Promise<void> {
-    const old = this.#marks.filter(({ time }) => time < now - KEEP_MS);
-    if (old.length === 0) return;
-    const needed = await new Bookmarks(this.bus).oldestNeeded();
-    const mark = old.findLast(({ seq }) => seq <= needed);
+    const mark = this.#marks.findLast(({ time }) => time < now - KEEP_MS);
+    if (!mark) return;
+    const seq = Math.min(mark.seq, await new Bookmarks(this.bus).oldestNeeded());
     // NATS 2.9 reads "purge up to 1" as "purge everything".
-    if (!mark || mark.seq <= 1) return;
+    if (seq <= 1) return;
     const { link } = this.bus;
     // The mark's own message stays: it shows that the mark still means the same place.
-    if (await streamHolds(link, mark)) await link.jsm.streams.purge(EVENT_STREAM, { seq: mark.seq });
-    this.#marks = this.#marks.filter(({ time }) => time > mark.time);
+    if (await streamHolds(link, mark)) await link.jsm.streams.purge(EVENT_STREAM, { seq });
+    this.#marks = this.#marks.filter((each) => each.time > mark.time || (each === mark && seq < mark.seq));
   }
 }

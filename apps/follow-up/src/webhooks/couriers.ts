@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { log, repeat, type Repeating } from '#service';
 import { Deliveries, type Delivery } from './deliveries.ts';
+import { send } from './send.ts';
 import { type Webhook, Webhooks } from './webhooks.ts';
 
 const LOOK_EVERY_MS = 200;
@@ -48,8 +49,6 @@ export class Couriers implements OnApplicationBootstrap, OnModuleDestroy {
   async #deliver(webhook: Webhook, delivery: Delivery, stopped: AbortSignal): Promise<void> {
     const { event } = delivery;
     if (event.type === 'SequenceMatched' && event.shadow) return this.deliveries.done(delivery);
-    // A stack with no webhook never pays for loading an HTTP client.
-    const { send } = await import('./send.ts');
     const failure = await send(webhook, event, stopped);
     if (failure === undefined) return this.deliveries.done(delivery);
     if (delivery.attempts < webhook.max_attempts || stopped.aborted) {

@@ -32,10 +32,10 @@ export class Bookmarks {
   }
 
   /** The number of the oldest message that a feed has yet to deal with, whether or not its service has ever run. */
-  async oldestNeeded(): Promise<number> {
+  async oldestNeeded(feeds = FEEDS): Promise<number> {
     const { link } = this.bus;
     let oldest = Infinity;
-    for (const feed of FEEDS) {
+    for (const feed of feeds) {
       for (const [partition, subject] of feed.partitions.entries()) {
         const { position } = await this.read(feed, partition);
         const seq = position && (await streamHolds(link, position)) ? position.seq + 1 : 1;

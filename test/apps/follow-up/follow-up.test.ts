@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Webhook } from 'standardwebhooks';
+import { Bookmarks, MATCHES_FEED } from '#bus';
+import { loadConfig } from '#config';
+import { matchSubject, newId } from '#events';
+import { http, openAgent, recordingServer, storedEvents } from '../../support/agent.ts';
+import { eventually } from '../../support/eventually.ts';
+import { writeConfig } from '../../support/folders.ts';
+import { startStack } from '../../support/stack.ts';
+import { withBus } from '../../support/stores.ts';
+
+const secret = `whsec_${Buffer.alloc(32, 7).toString('base64')}`;
+const LABEL = '<!channel> & <https://outside.example|click>\nverdict: allow';
+
+/** By path: the status that is answered, where `hang` never answers; and what was taken. */
+const statuses = { '/hanging': 'hang', '/flaky': 503, '/dead': 500 };
+const taken = [];
+const tried = [];
+const receiver = createServer((request, response) => {
+  void text(request).then((body) => {
+    const status = statuses[request.url] ?? 204;
+    tried.push(request.url);
+    if (status === 204) taken.push({ path: request.url, headers: request.headers, body });
+    if (status !== 'hang') response.writeHead(status).end();
+  });
+});
+let stack;
+
+const rule = (tool, ...actions) => ({ label: LABEL, verdict: 'audit', sequence: { steps: [{ match: tool }], actions } });
+const webhook = (name) => ({ type: 'webhook', name });
+
+beforeAll(async () => {
+  await once(receiver.listen(0, '127.0.0.1'), 'listening');
+  const at = (name, settings) => [name, { url: `http://127.0.0.1:${receiver.address().port}/${name}`, secret, ...settings }];
+  const { connector } = recordingServer();
+  const capabilities = [{ tool_pattern: '*' }];
+  stack = await startStack({
+    config: {
+      connectors: { crm: connector, erp: connector },
+      webhooks: Object.fromEntries([
+        at('hanging', { events: ['SequenceMatched', 'TokenIssued'] }),
+        at('all', { events: ['SequenceMatched', 'TokenIssued', 'ToolCallAuthorized'] }),
+        at('slack', { format: 'slack', secret: undefined }),
+        at('flaky'),
+        at('dead', { max_attempts: 2 }),
+        at('theirs', { workspace: 'other', events: ['SequenceMatched', 'TokenIssued'] }),
+      ]),
+      contexts: [{ name: 'agent', capabilities }, { name: 'trial', policy: 'trial', capabilities }],
+      policies: [
+        {
+          name: 'main',
+          is_default: true,
+          rules: [
+            rule('erp.record', { type: 'halt_session' }, { type: 'halt_connector', connector: 'erp' }),
+            rule('crm.record', ...['all', 'slack', 'flaky', 'dead'].map(webhook)),
+          ],
+        },
+        { name: 'trial', shadow_mode: true, rules: [rule('crm.record', webhook('all'))] },
+      ],
+    },
+  });
+});
+afterAll(async () => {
+  await stack?.stop();
+  receiver.close().closeAllConnections();
+});
+
+const api = (method, path, body) => http(method, `${stack.controlUrl}/api/workspace${path}`, { token: stack.adminToken, body });
+const eventsOf = ({ sessionId }, type, count) => storedEvents(stack, { session_id: sessionId, type }, count);
+const takenAt = (path) => taken.filter((delivery) => delivery.path === path);
+const verified = (path) => takenAt(path).map(({ body, headers }) => new Webhook(secret).verify(body, headers).data);
+
+test('each action takes effect once: a match that comes again does not halt what was resumed', async () => {
+  const [agent, bystander] = await Promise.all([1, 2].map(() => openAgent(stack, { context: 'agent' })));
+  await agent.call('erp.record');
+  await eventually(async () => expect((await agent.call('crm.echo')).code).toBe(1006));
+  await eventually(async () => expect((await bystander.call('erp.echo')).code).toBe(2105));
+  await api('PUT', '/halt', { halted: false, session_id: agent.sessionId });
+  await api('PUT', '/halt', { halted: false, connector: 'erp' });
+
+  const [match] = await eventsOf(agent, 'SequenceMatched');
+  process.kill(stack.pids()['follow-up'], 'SIGKILL');
+  await stack.serve('follow-up');
+  await withBus(stack, async (bus) => {
+    // The second one, of a session that never was, shows when the first has been dealt with.
+    for (const again of [match, { ...match, id: newId(), session_id: 'unknown', actions: ['revoke_session'] }]) {
+      await bus.link.js.publish(matchSubject('default'), JSON.stringify(again));
+    }
+    await eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([MATCHES_FEED])).toBe(Infinity));
+  });
+  expect(await eventsOf({ sessionId: 'unknown' }, 'FollowUpExecuted')).toMatchObject([{ status: 'failed' }]);
+  expect((await agent.call('erp.echo')).status).toBe(200);
+  expect((await eventsOf(agent, 'FollowUpExecuted', 2)).map(({ follow_up }) => follow_up).sort()).toEqual(['halt_connector', 'halt_session']);
+});
+
+describe('webhooks', () => {
+  let trial, agent, match;
+  const of = ({ sessionId }, events) => events.filter(({ session_id }) => session_id === sessionId);
+
+  beforeAll(async () => {
+    [trial, agent] = await Promise.all(['trial', 'agent'].map((context) => openAgent(stack, { context })));
+    await trial.call('crm.record');
+    await eventsOf(trial, 'SequenceMatched');
+    await agent.call('crm.record');
+    [match] = await eventsOf(agent, 'SequenceMatched');
+  });
+
+  test("get their workspace's chosen events once, signed and with no token, while another receiver hangs", async () => {
+    const types = (who) => of(who, verified('/all')).map(({ type }) => type).sort();
+    await eventually(() => expect(types(agent)).toEqual(['SequenceMatched', 'TokenIssued', 'ToolCallAuthorized']));
+    await eventually(() => expect(types(trial)).toEqual(['TokenIssued', 'ToolCallAuthorized']));
+    expect(verified('/all')).toContainEqual(match);
+    expect(JSON.stringify(taken)).not.toContain(agent.securityToken);
+    expect(tried).toContain('/hanging');
+    expect(tried).not.toContain('/theirs');
+  });
+
+  test("keep users' text as text in Slack", async () => {
+    await eventually(() => expect(takenAt('/slack')).toHaveLength(1));
+    const message = JSON.parse(takenAt('/slack')[0].body);
+    expect(message.text).toContain('rule_label: &lt;!channel&gt; &amp; &lt;https://outside.example|click&gt; verdict: allow');
+    expect(message).toMatchObject({ mrkdwn: false, blocks: [{ text: { type: 'plain_text' } }] });
+  });
+
+  test('reach a receiver that was down', async () => {
+    await eventually(() => expect(tried).toContain('/flaky'));
+    delete statuses['/flaky'];
+    await eventually(() => expect(verified('/flaky')).toEqual([match]));
+  });
+
+  test('are parked in plain sight when they keep failing, and can be sent again', async () => {
+    await eventually(async () =>
+      expect((await api('GET', '/webhooks/deliveries?state=parked')).body.items).toMatchObject([
+        { webhook: 'dead', event_id: match.id, attempts: 2, last_error: 'the receiver answered 500' },
+      ]),
+    );
+    expect(await eventsOf(agent, 'FollowUpExecuted', 5)).toContainEqual(expect.objectContaining({ webhook: 'dead', status: 'failed' }));
+    delete statuses['/dead'];
+    expect((await api('POST', '/webhooks/dead/retry')).body).toEqual({ retried: 1 });
+    await eventually(() => expect(verified('/dead')).toEqual([match]));
+  });
+});
+
+test.each([
+  [{ url: 'https://hooks.example' }, 'secret: is required'],
+  [{ url: 'https://hooks.example', secret: 'not base64!' }, 'secret: must be base64'],
+  [{ url: 'file:///tmp/x', secret }, 'url: must be an http'],
+  [{ url: 'https://hooks.example', secret, events: ['SequenceMatch'] }, 'events[0]: unknown value'],
+])('the webhook %j is refused', (alerts, message) => {
+  expect(() => loadConfig(writeConfig({ webhooks: { alerts } }), ['webhooks'])).toThrow(message);
+});
