@@ -11,7 +11,15 @@ export async function putEntry(bus, change) {
 
 /** Publishes a decision as a gateway does under a policy with sequences, and answers its call id. */
 export async function publishCall(bus, fields) {
-  const event = { id: newId(), time: timeNow(), type: 'ToolCallAuthorized', workspace: 'default', call_id: newId(), policy_version: 1, ...fields };
+  const event = {
+    id: newId(),
+    time: timeNow(),
+    type: 'ToolCallAuthorized',
+    workspace: 'default',
+    call_id: newId(),
+    policy_version: 1,
+    ...fields,
+  };
   await bus.link.js.publish(partitionSubject(event.session_id), JSON.stringify(event));
   return event.call_id;
 }

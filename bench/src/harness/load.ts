@@ -20,15 +20,23 @@ export function post(path: string, body: string, headers: Record<string, string>
  * Sends every shot once, over kept-alive connections with one request in flight on each, and answers the
  * latencies in milliseconds. It writes bytes that were prepared before, so it costs little beside what it measures.
  */
-export async function fire(urls: string[], shots: Shot[], connections: number): Promise<Float64Array> {
+export async function fire(
+  urls: string[],
+  shots: Shot[],
+  connections: number,
+  perSecond = Infinity,
+): Promise<Float64Array> {
   const latencies = new Float64Array(shots.length);
+  const startedAt = performance.now();
   let next = 0;
   const caller = (url: URL) =>
     new Promise<void>((resolve, reject) => {
       const socket = connect({ host: url.hostname, port: Number(url.port), noDelay: true });
       let [at, sentAt, missing] = [0, 0, 0];
       let chunks: Buffer[] = [];
-      const send = () => {
+      const send = (): void => {
+        const early = startedAt + (next * 1000) / perSecond - performance.now();
+        if (early > 0) return void setTimeout(send, early);
         const shot = shots[(at = next++)];
         if (!shot) return void socket.end(resolve);
         [chunks, sentAt] = [[], performance.now()];

@@ -1,6 +1,7 @@
 import type { Scenario } from '../harness/scenario.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
+import { sequences } from './sequences.ts';
 import { signed } from './signed.ts';
 
-export const scenarios: Record<string, Scenario> = { signed, sessions, limits };
+export const scenarios: Record<string, Scenario> = { signed, sessions, limits, sequences };

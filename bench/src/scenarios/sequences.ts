@@ -38,7 +38,9 @@ export const sequences: Scenario = async (own) => {
   );
   const nats = await connect(connectionOptions(callward.natsUrl));
   own({ stop: () => nats.close() });
-  const agents = await Promise.all(Array.from({ length: SESSIONS }, () => openAgent(callward.launcher, 'agent')));
+  const agents = await Promise.all(
+    Array.from({ length: SESSIONS }, () => openAgent(callward.launcher, 'agent')),
+  );
   const pid = callward.pids['sequence-matcher'] ?? NaN;
   const usage = () => usageOf({ matcher: pid })['matcher'] ?? { cpuMs: NaN, memoryMb: NaN };
 
@@ -54,7 +56,9 @@ export const sequences: Scenario = async (own) => {
   }
   /** Rounds of one call by each session. The last round, and every `period`th before it, is of uploads. */
   const rounds = (count: number, period: number) =>
-    Array.from({ length: count }, (_, n) => ((count - 1 - n) % period === 0 && n > 3 ? 'upload.echo' : 'notes.echo'));
+    Array.from({ length: count }, (_, n) =>
+      (count - 1 - n) % period === 0 && n > 3 ? 'upload.echo' : 'notes.echo',
+    );
   async function play(tools: string[], perSecond?: number) {
     const shots = tools.flatMap((tool) => agents.flatMap((agent) => agent.shots(1, tool, 200)));
     const startedAt = performance.now();

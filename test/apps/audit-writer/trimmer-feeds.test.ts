@@ -25,7 +25,8 @@ test('what the matcher or follow-up has not dealt with stays, also before they h
     await trimmer.trim(Date.now() + 600_000);
     return (await bus.link.jsm.streams.info(EVENT_STREAM)).state.first_seq;
   };
-  const read = (feed, partition, seq) => new Bookmarks(bus).write(feed, partition, { position: positions[seq - 1], revision: 0 });
+  const read = (feed, partition, seq) =>
+    new Bookmarks(bus).write(feed, partition, { position: positions[seq - 1], revision: 0 });
 
   expect(await firstAfterTrim()).toBe(2);
   await read(CALLS_FEED, 3, 2);

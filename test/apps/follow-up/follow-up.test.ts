@@ -28,12 +28,19 @@ const receiver = createServer((request, response) => {
 });
 let stack;
 
-const rule = (tool, ...actions) => ({ label: LABEL, verdict: 'audit', sequence: { steps: [{ match: tool }], actions } });
+const rule = (tool, ...actions) => ({
+  label: LABEL,
+  verdict: 'audit',
+  sequence: { steps: [{ match: tool }], actions },
+});
 const webhook = (name) => ({ type: 'webhook', name });
 
 beforeAll(async () => {
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
-  const at = (name, settings) => [name, { url: `http://127.0.0.1:${receiver.address().port}/${name}`, secret, ...settings }];
+  const at = (name, settings) => [
+    name,
+    { url: `http://127.0.0.1:${receiver.address().port}/${name}`, secret, ...settings },
+  ];
   const { connector } = recordingServer();
   const capabilities = [{ tool_pattern: '*' }];
   stack = await startStack({
@@ -47,7 +54,10 @@ beforeAll(async () => {
         at('dead', { max_attempts: 2 }),
         at('theirs', { workspace: 'other', events: ['SequenceMatched', 'TokenIssued'] }),
       ]),
-      contexts: [{ name: 'agent', capabilities }, { name: 'trial', policy: 'trial', capabilities }],
+      contexts: [
+        { name: 'agent', capabilities },
+        { name: 'trial', policy: 'trial', capabilities },
+      ],
       policies: [
         {
           name: 'main',
@@ -67,10 +77,12 @@ afterAll(async () => {
   receiver.close().closeAllConnections();
 });
 
-const api = (method, path, body) => http(method, `${stack.controlUrl}/api/workspace${path}`, { token: stack.adminToken, body });
+const api = (method, path, body) =>
+  http(method, `${stack.controlUrl}/api/workspace${path}`, { token: stack.adminToken, body });
 const eventsOf = ({ sessionId }, type, count) => storedEvents(stack, { session_id: sessionId, type }, count);
 const takenAt = (path) => taken.filter((delivery) => delivery.path === path);
-const verified = (path) => takenAt(path).map(({ body, headers }) => new Webhook(secret).verify(body, headers).data);
+const verified = (path) =>
+  takenAt(path).map(({ body, headers }) => new Webhook(secret).verify(body, headers).data);
 
 test('each action takes effect once: a match that comes again does not halt what was resumed', async () => {
   const [agent, bystander] = await Promise.all([1, 2].map(() => openAgent(stack, { context: 'agent' })));
@@ -85,14 +97,22 @@ test('each action takes effect once: a match that comes again does not halt what
   await stack.serve('follow-up');
   await withBus(stack, async (bus) => {
     // The second one, of a session that never was, shows when the first has been dealt with.
-    for (const again of [match, { ...match, id: newId(), session_id: 'unknown', actions: ['revoke_session'] }]) {
+    for (const again of [
+      match,
+      { ...match, id: newId(), session_id: 'unknown', actions: ['revoke_session'] },
+    ]) {
       await bus.link.js.publish(matchSubject('default'), JSON.stringify(again));
     }
-    await eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([MATCHES_FEED])).toBe(Infinity));
+    await eventually(async () =>
+      expect(await new Bookmarks(bus).oldestNeeded([MATCHES_FEED])).toBe(Infinity),
+    );
   });
   expect(await eventsOf({ sessionId: 'unknown' }, 'FollowUpExecuted')).toMatchObject([{ status: 'failed' }]);
   expect((await agent.call('erp.echo')).status).toBe(200);
-  expect((await eventsOf(agent, 'FollowUpExecuted', 2)).map(({ follow_up }) => follow_up).sort()).toEqual(['halt_connector', 'halt_session']);
+  expect((await eventsOf(agent, 'FollowUpExecuted', 2)).map(({ follow_up }) => follow_up).sort()).toEqual([
+    'halt_connector',
+    'halt_session',
+  ]);
 });
 
 describe('webhooks', () => {
@@ -108,8 +128,13 @@ describe('webhooks', () => {
   });
 
   test("get their workspace's chosen events once, signed and with no token, while another receiver hangs", async () => {
-    const types = (who) => of(who, verified('/all')).map(({ type }) => type).sort();
-    await eventually(() => expect(types(agent)).toEqual(['SequenceMatched', 'TokenIssued', 'ToolCallAuthorized']));
+    const types = (who) =>
+      of(who, verified('/all'))
+        .map(({ type }) => type)
+        .sort();
+    await eventually(() =>
+      expect(types(agent)).toEqual(['SequenceMatched', 'TokenIssued', 'ToolCallAuthorized']),
+    );
     await eventually(() => expect(types(trial)).toEqual(['TokenIssued', 'ToolCallAuthorized']));
     expect(verified('/all')).toContainEqual(match);
     expect(JSON.stringify(taken)).not.toContain(agent.securityToken);
@@ -120,7 +145,9 @@ describe('webhooks', () => {
   test("keep users' text as text in Slack", async () => {
     await eventually(() => expect(takenAt('/slack')).toHaveLength(1));
     const message = JSON.parse(takenAt('/slack')[0].body);
-    expect(message.text).toContain('rule_label: &lt;!channel&gt; &amp; &lt;https://outside.example|click&gt; verdict: allow');
+    expect(message.text).toContain(
+      'rule_label: &lt;!channel&gt; &amp; &lt;https://outside.example|click&gt; verdict: allow',
+    );
     expect(message).toMatchObject({ mrkdwn: false, blocks: [{ text: { type: 'plain_text' } }] });
   });
 
@@ -136,7 +163,9 @@ describe('webhooks', () => {
         { webhook: 'dead', event_id: match.id, attempts: 2, last_error: 'the receiver answered 500' },
       ]),
     );
-    expect(await eventsOf(agent, 'FollowUpExecuted', 5)).toContainEqual(expect.objectContaining({ webhook: 'dead', status: 'failed' }));
+    expect(await eventsOf(agent, 'FollowUpExecuted', 5)).toContainEqual(
+      expect.objectContaining({ webhook: 'dead', status: 'failed' }),
+    );
     delete statuses['/dead'];
     expect((await api('POST', '/webhooks/dead/retry')).body).toEqual({ retried: 1 });
     await eventually(() => expect(verified('/dead')).toEqual([match]));

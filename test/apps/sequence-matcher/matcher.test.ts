@@ -16,17 +16,25 @@ import { connectedBus } from '../../support/stores.ts';
 
 const rules = [
   { id: 1, sequence: { steps: [{ match: 'a.*', min_count: 2 }, { match: '*.y' }] } },
-  { id: 2, sequence: { window_seconds: 3600, steps: [{ match: '*.x' }, { match: '*', min_count: 2, egress: true }] } },
+  {
+    id: 2,
+    sequence: { window_seconds: 3600, steps: [{ match: '*.x' }, { match: '*', min_count: 2, egress: true }] },
+  },
 ];
 const heard = [];
 let nats, bus;
 let matchers = [];
 
-const startMatcher = () => serveWith('sequence-matcher', ['--config', writeConfig({})], { env: { CALLWARD_NATS_URL: nats.url } });
-const caughtUp = () => eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
+const startMatcher = () =>
+  serveWith('sequence-matcher', ['--config', writeConfig({})], { env: { CALLWARD_NATS_URL: nats.url } });
+const caughtUp = () =>
+  eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
 const stopMatchers = () => Promise.all(matchers.splice(0).map((matcher) => matcher.stop()));
 const heardOf = (prefix) =>
-  heard.filter(({ session_id }) => session_id.startsWith(prefix)).map(({ rule_id, call_ids }) => `${rule_id} ${call_ids.join()}`).sort();
+  heard
+    .filter(({ session_id }) => session_id.startsWith(prefix))
+    .map(({ rule_id, call_ids }) => `${rule_id} ${call_ids.join()}`)
+    .sort();
 
 beforeAll(async () => {
   nats = await startNats();
@@ -34,7 +42,9 @@ beforeAll(async () => {
   await putEntry(bus, { kind: 'policy', id: '1', value: { id: 1, version: 1, rules } });
   // As if each restart took longer than the stream remembers a message's id.
   await bus.link.jsm.streams.update(EVENT_STREAM, { duplicate_window: nanos(1000) });
-  bus.link.nats.subscribe('callward.sequence.matched.default', { callback: (_, message) => void heard.push(message.json()) });
+  bus.link.nats.subscribe('callward.sequence.matched.default', {
+    callback: (_, message) => void heard.push(message.json()),
+  });
 });
 afterAll(async () => {
   await stopMatchers();
@@ -42,21 +52,40 @@ afterAll(async () => {
 });
 
 test('each match is published once, though matchers are killed and added, and every call is delivered again', async () => {
-  const history = fc.sample(fc.tuple(fc.nat(19), fc.constantFrom('a.x', 'a.y', 'b.x', 'b.y'), fc.boolean()), { seed: 7, numRuns: 1500 });
+  const history = fc.sample(fc.tuple(fc.nat(19), fc.constantFrom('a.x', 'a.y', 'b.x', 'b.y'), fc.boolean()), {
+    seed: 7,
+    numRuns: 1500,
+  });
   const [sequences, progress, expected] = [compileSequences(rules), new Map(), []];
   await bus.link.js.publish('callward.events.calls.0', 'not an event');
   const publish = async (count) => {
     for (const [session, tool, hasDestination] of history.splice(0, count)) {
-      const id = await publishCall(bus, { session_id: `chaos-${session}`, policy_id: 1, tool_name: tool, has_destination: hasDestination });
-      const stepped = stepSequences(sequences, progress.get(session) ?? {}, { id, tool, hasDestination, stage: 'mcp', time: 0 });
+      const id = await publishCall(bus, {
+        session_id: `chaos-${session}`,
+        policy_id: 1,
+        tool_name: tool,
+        has_destination: hasDestination,
+      });
+      const stepped = stepSequences(sequences, progress.get(session) ?? {}, {
+        id,
+        tool,
+        hasDestination,
+        stage: 'mcp',
+        time: 0,
+      });
       progress.set(session, stepped.progress);
-      expected.push(...stepped.matches.map(({ sequence, callIds }) => `${sequence.rule.id} ${callIds.join()}`));
+      expected.push(
+        ...stepped.matches.map(({ sequence, callIds }) => `${sequence.rule.id} ${callIds.join()}`),
+      );
     }
   };
 
   await publish(100);
   matchers = [await startMatcher()];
-  for (const [victim, calls] of fc.sample(fc.tuple(fc.nat(1), fc.integer({ min: 100, max: 400 })), { seed: 7, numRuns: 3 })) {
+  for (const [victim, calls] of fc.sample(fc.tuple(fc.nat(1), fc.integer({ min: 100, max: 400 })), {
+    seed: 7,
+    numRuns: 3,
+  })) {
     matchers.push(await startMatcher());
     const before = heard.length;
     await publish(calls);
@@ -69,7 +98,8 @@ test('each match is published once, though matchers are killed and added, and ev
   expect(expected.length).toBeGreaterThan(300);
 
   await stopMatchers();
-  for (const bucket of ['KV_callward_bookmarks', 'KV_callward_tracks']) await bus.link.jsm.streams.purge(bucket);
+  for (const bucket of ['KV_callward_bookmarks', 'KV_callward_tracks'])
+    await bus.link.jsm.streams.purge(bucket);
   matchers = [await startMatcher()];
   await caughtUp();
   await bus.link.nats.flush();
@@ -78,12 +108,19 @@ test('each match is published once, though matchers are killed and added, and ev
 
 test("the window goes by the stream's clock, not by the gateway's", async () => {
   const sequence = { window_seconds: 0.5, steps: [{ match: 'a.*' }, { match: 'b.*' }] };
-  await putEntry(bus, { kind: 'policy', id: '2', value: { id: 2, version: 1, rules: [{ id: 3, sequence }] } });
+  await putEntry(bus, {
+    kind: 'policy',
+    id: '2',
+    value: { id: 2, version: 1, rules: [{ id: 3, sequence }] },
+  });
   const call = (tool_name, time) => publishCall(bus, { session_id: 'timed', policy_id: 2, tool_name, time });
   await call('a.x', '2020-01-01T00:00:00.000Z');
   await sleep(600);
   await call('b.x', '2020-01-01T00:00:00.001Z');
-  const chain = await Promise.all([call('a.x', '2021-01-01T00:00:00.000Z'), call('b.x', '2022-01-01T00:00:00.000Z')]);
+  const chain = await Promise.all([
+    call('a.x', '2021-01-01T00:00:00.000Z'),
+    call('b.x', '2022-01-01T00:00:00.000Z'),
+  ]);
   await eventually(() => expect(heardOf('timed')).toEqual([`3 ${chain.join()}`]));
 });
 
@@ -92,13 +129,24 @@ test('a track goes without a trace when its window has closed or its session has
   const tracks = await Tracks.load(bus, 99);
   const inline = inlineProgressBucket(bus);
   await inline.ensure();
-  for (const [name, usefulUntil, expires_at] of [['closed', now, forever], ['open', forever, forever], ['expired', forever, now], ['revoked', forever]]) {
+  for (const [name, usefulUntil, expires_at] of [
+    ['closed', now, forever],
+    ['open', forever, forever],
+    ['expired', forever, now],
+    ['revoked', forever],
+  ]) {
     const id = `default.${name}`;
-    tracks.set(id, { progress: {}, last: { seq: 1, time: now - 10_000 }, usefulUntil, inline: name === 'revoked' });
+    tracks.set(id, {
+      progress: {},
+      last: { seq: 1, time: now - 10_000 },
+      usefulUntil,
+      inline: name === 'revoked',
+    });
     await putEntry(bus, { kind: 'session', id, value: expires_at && { expires_at } });
   }
   await Promise.all([tracks.save(), inline.put('default.revoked', '{}')]);
-  const left = async () => (await new Bucket(bus, 'callward_tracks').keys()).filter((key) => key.startsWith('99.'));
+  const left = async () =>
+    (await new Bucket(bus, 'callward_tracks').keys()).filter((key) => key.startsWith('99.'));
 
   await sweep(tracks, new GatewayState(bus), now);
   expect(await left()).toHaveLength(4);

@@ -1,10 +1,23 @@
 import fc from 'fast-check';
 import { loadConfig } from '#config';
-import { compileGlob, compileSequences, endOfProgress, policySchema, sequenceProblems, stepSequences } from '#policy';
+import {
+  compileGlob,
+  compileSequences,
+  endOfProgress,
+  policySchema,
+  sequenceProblems,
+  stepSequences,
+} from '#policy';
 import { writeConfig } from '../../support/folders.ts';
 
 const compile = (...sequences) => compileSequences(sequences.map((sequence, id) => ({ id, sequence })));
-const call = (tool, time, id = `${tool}@${time}`) => ({ id, tool, time, stage: 'mcp', hasDestination: false });
+const call = (tool, time, id = `${tool}@${time}`) => ({
+  id,
+  tool,
+  time,
+  stage: 'mcp',
+  hasDestination: false,
+});
 
 /** Every match, as `[rule, call ids]`. The progress goes through JSON, as it does when it is saved. */
 function run(sequences, calls) {
@@ -42,39 +55,61 @@ test('the step function agrees with a search of every choice of calls, and names
     min_count: fc.integer({ min: 1, max: 3 }),
     egress: fc.constantFrom(false, false, true),
   });
-  const sequence = fc.record({ window_seconds: fc.nat(8), steps: fc.array(step, { minLength: 1, maxLength: 3 }) });
+  const sequence = fc.record({
+    window_seconds: fc.nat(8),
+    steps: fc.array(step, { minLength: 1, maxLength: 3 }),
+  });
   const event = fc.tuple(fc.constantFrom('a.x', 'a.y', 'b.x', 'b.y'), fc.nat(2), fc.boolean());
   let matches = 0;
   fc.assert(
-    fc.property(fc.array(sequence, { minLength: 1, maxLength: 3 }), fc.array(event, { maxLength: 22, size: 'max' }), (rules, events) => {
-      let time = 0;
-      const calls = events.map(([tool, gap, hasDestination], at) => ({ ...call(tool, (time += gap * 1000), String(at)), hasDestination }));
-      const { found } = run(compile(...rules), calls);
-      for (const [id, rule] of rules.entries()) {
-        const chains = found.filter(([matched]) => matched === id).map(([, ids]) => ids);
-        expect(chains.map((ids) => ids.at(-1))).toEqual(bruteForce(rule, calls));
-        const used = chains.flat().map(Number);
-        expect(used.every((at, n) => n === 0 || at > used[n - 1])).toBe(true);
-        for (const ids of chains) {
-          expect(ids).toHaveLength(singleSteps(rule).length);
-          expect(bruteForce(rule, ids.map((at) => calls[at]))).toEqual([ids.at(-1)]);
+    fc.property(
+      fc.array(sequence, { minLength: 1, maxLength: 3 }),
+      fc.array(event, { maxLength: 22, size: 'max' }),
+      (rules, events) => {
+        let time = 0;
+        const calls = events.map(([tool, gap, hasDestination], at) => ({
+          ...call(tool, (time += gap * 1000), String(at)),
+          hasDestination,
+        }));
+        const { found } = run(compile(...rules), calls);
+        for (const [id, rule] of rules.entries()) {
+          const chains = found.filter(([matched]) => matched === id).map(([, ids]) => ids);
+          expect(chains.map((ids) => ids.at(-1))).toEqual(bruteForce(rule, calls));
+          const used = chains.flat().map(Number);
+          expect(used.every((at, n) => n === 0 || at > used[n - 1])).toBe(true);
+          for (const ids of chains) {
+            expect(ids).toHaveLength(singleSteps(rule).length);
+            expect(
+              bruteForce(
+                rule,
+                ids.map((at) => calls[at]),
+              ),
+            ).toEqual([ids.at(-1)]);
+          }
         }
-      }
-      matches += found.length;
-    }),
+        matches += found.length;
+      },
+    ),
     { seed: 4, numRuns: 2000 },
   );
   expect(matches).toBeGreaterThan(2000);
 });
 
 test('progress stays bounded, and ends with the window of its newest start', () => {
-  const sequences = compile({ window_seconds: 60, steps: [{ match: 'a.*', min_count: 3 }, { match: 'a.*' }, { match: 'b.*' }] });
-  const after = (count) => run(sequences, Array.from({ length: count }, (_, n) => call('a.x', 10_000 + n))).progress;
+  const sequences = compile({
+    window_seconds: 60,
+    steps: [{ match: 'a.*', min_count: 3 }, { match: 'a.*' }, { match: 'b.*' }],
+  });
+  const after = (count) =>
+    run(
+      sequences,
+      Array.from({ length: count }, (_, n) => call('a.x', 10_000 + n)),
+    ).progress;
   expect(JSON.stringify(after(5000))).toHaveLength(JSON.stringify(after(10)).length);
   expect(endOfProgress(sequences, after(10))).toBe(70_009);
 });
 
-test('progress outlives a new rule id, and the rule\'s own glob picks the completing call', () => {
+test("progress outlives a new rule id, and the rule's own glob picks the completing call", () => {
   const rule = { tool_name_glob: 'b.*', sequence: { steps: [{ match: 'a.*' }, { match: '*' }] } };
   const { progress, found } = run(compileSequences([{ id: 1, ...rule }]), [call('a.x', 1), call('c.x', 2)]);
   expect(found).toEqual([]);
@@ -105,16 +140,20 @@ describe('saving', () => {
   });
 
   test("the file may name only its own workspace's webhooks and connectors, without needing their secrets", () => {
-    const load = (...actions) => () =>
-      loadConfig(
-        writeConfig({
-          connectors: { crm: { url: '${UNSET}' } },
-          webhooks: { ours: { url: '${UNSET}' }, theirs: { url: '${UNSET}', workspace: 'other' } },
-          policies: [{ name: 'p', rules: [{ verdict: 'audit', sequence: { steps, actions } }] }],
-        }),
-        ['policies'],
-      );
-    expect(load({ type: 'webhook', name: 'ours' }, { type: 'halt_connector', connector: 'crm' })).not.toThrow();
+    const load =
+      (...actions) =>
+      () =>
+        loadConfig(
+          writeConfig({
+            connectors: { crm: { url: '${UNSET}' } },
+            webhooks: { ours: { url: '${UNSET}' }, theirs: { url: '${UNSET}', workspace: 'other' } },
+            policies: [{ name: 'p', rules: [{ verdict: 'audit', sequence: { steps, actions } }] }],
+          }),
+          ['policies'],
+        );
+    expect(
+      load({ type: 'webhook', name: 'ours' }, { type: 'halt_connector', connector: 'crm' }),
+    ).not.toThrow();
     expect(load({ type: 'webhook', name: 'theirs' })).toThrow(/actions\[0\]\.name: .*no webhook "theirs"/);
     expect(load({ type: 'halt_connector', connector: 'erp' })).toThrow(/no connector "erp"/);
   });
