@@ -1,0 +1,20 @@
+"""Signed tool calls and policy checks through a Callward gateway."""
+
+from ._async import AsyncClient, AsyncGateway
+from ._errors import CallwardError
+from ._hook import Evaluation
+from ._session import Session
+from ._signing import generate_key_pair, sign_envelope
+from ._sync import Client, Gateway
+
+__all__ = [
+    "AsyncClient",
+    "AsyncGateway",
+    "CallwardError",
+    "Client",
+    "Evaluation",
+    "Gateway",
+    "Session",
+    "generate_key_pair",
+    "sign_envelope",
+]

@@ -1,0 +1,51 @@
+"""Each operation is written once, as a generator of the I/O that it needs. Each client performs that I/O."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+import httpx
+
+from ._errors import CallwardError
+
+T = TypeVar("T")
+
+# The gateway holds a tool to its own time limits, so there is none here on reading.
+TIMEOUT = httpx.Timeout(30, read=None)
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+@dataclass(frozen=True, repr=False)
+class Request:
+    method: str
+    url: str
+    body: str | None = None
+    token: str | None = None
+
+    def build(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
+        headers = {} if self.body is None else {"content-type": "application/json"}
+        if self.token is not None:
+            headers["authorization"] = f"Bearer {self.token}"
+        return http.build_request(self.method, self.url, content=self.body, headers=headers)
+
+
+Steps: TypeAlias = Generator[Request | Pause, Any, T]
+
+
+def read_reply(response: httpx.Response) -> Any:
+    """The JSON of a success. Any other answer is raised."""
+    is_json = response.content and "json" in response.headers.get("content-type", "")
+    body = response.json() if is_json else {}
+    if response.is_success:
+        return body
+    error = body.get("error")
+    if isinstance(error, dict) and "code" in error:
+        raise CallwardError(error["message"], error["code"], error.get("details"))
+    errors = body.get("errors", [])
+    faults = "".join(f" {each['path']}: {each['message']}." for each in errors)
+    detail = body.get("detail", f"HTTP status {response.status_code}.")
+    raise CallwardError(detail + faults, response.status_code, {"errors": errors})

@@ -1,0 +1,253 @@
+import assert from 'node:assert';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { readLauncherFile } from '../../apps/cli/src/connect/launcher-file.ts';
+import { http, mockServer, openAgent, storedEvents } from '../support/agent.ts';
+import { runCli } from '../support/cli.ts';
+import { startConnect } from '../support/connect.ts';
+import { eventually } from '../support/eventually.ts';
+import { seededDataDir, tempFolder } from '../support/folders.ts';
+import { startStack } from '../support/stack.ts';
+
+const project = tempFolder();
+const configFile = join(project, 'callward.yaml');
+const LONG_NAME = 'warehouse-inventory-europe-production-second-floor';
+
+function reference(name, ...args) {
+  const program = `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`;
+  return { command: process.execPath, args: [fileURLToPath(new URL(program, import.meta.url)), ...args] };
+}
+
+let stack, dataDir, entry;
+beforeAll(async () => {
+  const mcpServers = {
+    fs: reference('filesystem', '.'),
+    memory: { ...reference('memory'), env: { MEMORY_FILE_PATH: join(project, 'memory.jsonl') } },
+    everything: reference('everything', 'stdio'),
+    mock: mockServer,
+    [LONG_NAME]: mockServer,
+  };
+  writeFileSync(join(project, 'mcp.json'), JSON.stringify({ mcpServers }));
+  writeFileSync(join(project, '.env'), 'KEY=1');
+  dataDir = await seededDataDir();
+  const { stdout } = await runCli(['init', '--from', 'mcp.json', '--data-dir', dataDir], { cwd: project });
+  entry = { ...JSON.parse(stdout).mcpServers.callward, stderr: 'ignore' };
+  stack = await startStack({ configFile, dataDir });
+  const probe = connect();
+  await eventually(async () => assert.equal((await probe.connectors()).length, 5));
+  await probe.leave();
+});
+afterAll(() => stack?.stop());
+
+const connect = (...args) => startConnect(['--data-dir', dataDir, ...args]);
+const sessionUrl = (id) => `${stack.gatewayUrl}/v1/seal/sessions/${id}`;
+const codeOf = ({ result }) => result._meta?.['callward/error']?.code;
+
+describe('under the config that init writes', () => {
+  const info = { name: 'test', version: '1' };
+  const modern = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
+
+  test.each([
+    ['1.x', () => [new ClientV1(info), new TransportV1(entry)]],
+    ['2.x', () => [new Client(info), new StdioClientTransport(entry)]],
+    ['2.x without a handshake', () => [new Client(info, modern), new StdioClientTransport(entry)]],
+  ])('the official client %s does ordinary work, and is refused a secret', async (name, make) => {
+    const [client, transport] = make();
+    await client.connect(transport);
+    try {
+      const { tools } = await client.listTools();
+      expect(tools.filter((tool) => !/^[\w-]{1,48}$/.test(tool.name))).toEqual([]);
+      const call = (tool, args) => client.callTool({ name: tool, arguments: args });
+      const folder = join(project, name);
+      const [path, moved] = [join(folder, 'a.md'), join(folder, 'b.md')];
+      const entity = {
+        name,
+        entityType: 'client',
+        observations: ['mira@example.org likes http://localhost:3000'],
+      };
+      for (const [tool, args] of [
+        ['fs__list_allowed_directories', {}],
+        ['fs__create_directory', { path: folder }],
+        ['fs__write_file', { path, content: 'Run `rm -rf dist`, then open http://localhost:3000' }],
+        ['fs__edit_file', { path, edits: [{ oldText: 'http://localhost:3000', newText: 'Malmö' }] }],
+        ['fs__move_file', { source: path, destination: moved }],
+        ['fs__read_multiple_files', { paths: [moved] }],
+        ['fs__search_files', { path: '.', pattern: '**/*.md' }],
+        ['fs__directory_tree', { path: folder, excludePatterns: ['node_modules'] }],
+        ['memory__create_entities', { entities: [entity] }],
+        ['memory__search_nodes', { query: 'mira' }],
+        ['everything__get-sum', { a: 1, b: 2.5 }],
+        ['everything__get-tiny-image', {}],
+        ['everything__get-structured-content', { location: 'Chicago' }],
+      ]) {
+        expect([tool, await call(tool, args)]).toEqual([
+          tool,
+          expect.not.objectContaining({ isError: true }),
+        ]);
+      }
+      expect((await call('fs__read_text_file', { path: moved })).structuredContent.content).toMatch(/Malmö$/);
+      expect((await call('memory__read_graph', {})).structuredContent.entities).toContainEqual(entity);
+      expect(await call('fs__read_text_file', { path: '.env' })).toMatchObject({
+        isError: true,
+        _meta: { 'callward/error': { code: 2002 } },
+      });
+    } finally {
+      await client.close();
+    }
+  });
+
+  test("Callward's own files and destructive commands are refused, and the refusals are in the trail", async () => {
+    const client = connect();
+    for (const path of [configFile, 'mcp.json', join(dataDir, 'admin.key')]) {
+      expect(codeOf(await client.call('fs__read_text_file', { path }))).toBe(2002);
+    }
+    expect(codeOf(await client.call('mock__inspect', { command: 'rm -rf build' }))).toBe(2100);
+    expect(codeOf(await client.call('gone__tool'))).toBe(2006);
+    const events = await storedEvents(stack, { session_id: await client.sessionId(), verdict: 'deny' }, 5);
+    expect(events.slice(-2)).toMatchObject([
+      { tool_name: 'mock.inspect', door: 'signed' },
+      { tool_name: 'gone.tool' },
+    ]);
+    await client.leave();
+  });
+});
+
+describe('on the wire', () => {
+  let client;
+  beforeAll(() => (client = connect()));
+  afterAll(() => client.leave());
+
+  test('numbers keep every digit, both ways', async () => {
+    const args = '{"id":1311768467463790321,"fee":2e-05,"limit":25.0,"text":"a\u2028b"}';
+    const line = await client.exchange(
+      `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"mock__inspect","arguments":${args}}}`,
+    );
+    expect(line).toContain('"id":9007199254740993,');
+    expect(JSON.parse(line).result.line).toContain(args);
+    const result = '{"content":[],"structuredContent":{"id":1311768467463790321,"limit":25.0}}';
+    const params = {
+      name: 'mock__raw',
+      arguments: { messages: [`{"jsonrpc":"2.0","id":$ID,"result":${result}}`] },
+    };
+    expect(
+      await client.exchange(JSON.stringify({ jsonrpc: '2.0', id: 'a', method: 'tools/call', params })),
+    ).toContain(result);
+  });
+
+  test('a shortened name reaches its tool, even if this run never listed it', async () => {
+    const { tools } = (await client.request('tools/list')).result;
+    const { name } = tools.find((tool) => tool.name.startsWith('warehouse-inve__inspect'));
+    const other = connect();
+    expect((await other.call(name)).result.line).toContain('"name":"inspect"');
+    await other.leave();
+  });
+
+  test.each([
+    ['{"jsonrpc":', -32700],
+    ['[{"jsonrpc":"2.0","id":1,"method":"ping"}]', -32600],
+    ['{"jsonrpc":"2.0","id":1,"method":"resources/list"}', -32601],
+    ['{"jsonrpc":"2.0","id":1,"method":"tools/call"}', -32602],
+    [
+      '{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"1"}}}',
+      -32022,
+    ],
+  ])('%s is an error', async (line, code) => {
+    expect(JSON.parse(await client.exchange(line)).error.code).toBe(code);
+  });
+
+  test('a cancelled call is cancelled at the server, and gets no answer', async () => {
+    const seen = async () => (await client.call('mock__inspect')).result.seen;
+    client.send({ id: 'doomed', method: 'tools/call', params: { name: 'mock__hang' } });
+    const { id } = await eventually(async () => {
+      const hang = (await seen()).find(({ name }) => name === 'hang');
+      expect(hang).toBeDefined();
+      return hang;
+    });
+    client.send({ method: 'notifications/cancelled', params: { requestId: 'doomed' } });
+    await eventually(async () =>
+      expect(await seen()).toContainEqual(
+        expect.objectContaining({ method: 'notifications/cancelled', requestId: id }),
+      ),
+    );
+    expect(client.messages().filter((message) => message.id === 'doomed')).toEqual([]);
+  });
+});
+
+describe('sessions', () => {
+  test.each(['input', 'SIGTERM'])('its own session is revoked when it is ended by %s', async (how) => {
+    const client = connect('--sub', 'ada');
+    const url = sessionUrl(await client.sessionId());
+    expect((await http('GET', url, { token: stack.adminToken })).body).toMatchObject({ sub: 'ada' });
+    expect(await client.leave(how === 'input' ? undefined : how)).toBe(0);
+    expect((await http('GET', url, { token: stack.adminToken })).status).toBe(404);
+  });
+
+  test('a session in the environment is used, and left open', async () => {
+    const agent = await openAgent(stack, { context: 'agent' });
+    const client = startConnect([], {
+      CALLWARD_GATEWAY_URL: stack.gatewayUrl,
+      CALLWARD_SECURITY_TOKEN: agent.securityToken,
+      CALLWARD_PRIVATE_KEY: agent.privateKey,
+    });
+    expect(codeOf(await client.call('mock__inspect'))).toBeUndefined();
+    await client.leave();
+    await storedEvents(stack, { session_id: agent.sessionId, type: 'ToolCallAuthorized' });
+    expect((await agent.call('mock.inspect')).status).toBe(200);
+  });
+
+  test("a launcher key opens one, and an admin's is refused", async () => {
+    const withKey = (key) =>
+      startConnect(['--context', 'agent'], { CALLWARD_GATEWAY_URL: stack.gatewayUrl, CALLWARD_TOKEN: key });
+    const launcher = withKey(readLauncherFile(dataDir).key.token);
+    expect(codeOf(await launcher.call('mock__inspect'))).toBeUndefined();
+    await launcher.leave();
+
+    const admin = withKey(stack.adminToken);
+    expect(await admin.exited).toBe(2);
+    expect(admin.stderr()).toContain('launcher key');
+    expect(admin.stderr()).not.toContain('opened session');
+  });
+
+  test('it outlives a restart on other ports, in the same session and with the same key', async () => {
+    const client = connect();
+    const id = await client.sessionId();
+    const { key } = readLauncherFile(dataDir);
+    await stack.stop();
+    const early = connect();
+    expect(
+      (await early.request('initialize', { protocolVersion: '2025-06-18' })).result.protocolVersion,
+    ).toBe('2025-06-18');
+
+    writeFileSync(configFile, `${readFileSync(configFile, 'utf8')}\ntokens: { life_seconds: 6 }\n`);
+    stack = await startStack({ configFile, dataDir });
+    for (const each of [client, early]) {
+      await eventually(async () => expect(codeOf(await each.call('mock__inspect'))).toBeUndefined());
+    }
+    await storedEvents(stack, { session_id: id, type: 'ToolCallAuthorized' });
+    expect(readLauncherFile(dataDir).key).toEqual(key);
+    await Promise.all([client.leave(), early.leave()]);
+  });
+
+  test('it refreshes its token, renews a session that ran out in a sleep, and stays out once revoked', async () => {
+    const [awake, asleep, revoked] = [connect(), connect(), connect()];
+    const ids = await Promise.all([awake, asleep, revoked].map((client) => client.sessionId()));
+    process.kill(asleep.pid, 'SIGSTOP');
+    await http('DELETE', sessionUrl(ids[2]), { token: stack.adminToken });
+    // By the fourth, the first tokens of all three have expired.
+    await storedEvents(stack, { session_id: ids[0], type: 'TokenIssued' }, 4).finally(() =>
+      process.kill(asleep.pid, 'SIGCONT'),
+    );
+
+    expect(codeOf(await awake.call('mock__inspect'))).toBeUndefined();
+    expect(codeOf(await asleep.call('mock__inspect'))).toBeUndefined();
+    expect(codeOf(await revoked.call('mock__inspect'))).toBe(1005);
+    const now = await Promise.all([awake, asleep, revoked].map((client) => client.sessionId()));
+    expect(now.map((id, at) => id === ids[at])).toEqual([true, false, true]);
+    await Promise.all([awake, asleep, revoked].map((client) => client.leave()));
+  });
+});
