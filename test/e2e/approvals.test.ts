@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { holdsBucket } from '#approvals';
 import { http, invoke, openAgent, recordingServer, storedEvents } from '../support/agent.ts';
 import { spawnCli } from '../support/cli.ts';
@@ -25,6 +28,10 @@ const config = {
     },
   ],
 };
+const announced = [];
+const receiver = createServer((request, response) => {
+  void json(request).then(({ text }) => response.end(void announced.push(text)));
+});
 let stack, urls, patientGateway, patientUrl, agent;
 
 const api = (method, path, body) =>
@@ -59,7 +66,10 @@ async function passDeadline() {
 }
 
 beforeAll(async () => {
-  stack = await startStack({ config });
+  await once(receiver.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${receiver.address().port}/`;
+  const webhooks = { chat: { url, format: 'slack', events: ['ApprovalRequested'] } };
+  stack = await startStack({ config: { ...config, webhooks } });
   const patient = writeConfig({ connectors, approvals: { wait_seconds: 60 } });
   const replicas = await Promise.all([
     stack.serve('gateway'),
@@ -75,6 +85,7 @@ beforeEach(async () => {
 afterAll(async () => {
   await patientGateway?.stop();
   await stack?.stop();
+  receiver.close();
 });
 
 test('200 racing callers share one approval, which lets one call through, with its own arguments only', async () => {
@@ -151,6 +162,13 @@ test('a replayed envelope neither uses an approval nor opens one', async () => {
   expect((await invoke(urls[0], honest)).status).toBe(200);
   expect(tally(await race(urls, Array(4).fill(honest)))).toEqual({ 1003: 4 });
   expect([runsOf('replayed'), (await list()).length]).toEqual([1, 1]);
+});
+
+test('a webhook announces a hold once, however often the agent asks', async () => {
+  const [id] = [await hold({}), await hold({}), await hold({})];
+  const last = await hold({ last: true });
+  await eventually(() => expect(announced.join()).toContain(last));
+  expect(announced.filter((text) => text.includes(id))).toHaveLength(1);
 });
 
 test('a held call uses up no rate limit', async () => {

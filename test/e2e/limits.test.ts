@@ -15,7 +15,10 @@ const context = (name, fields, capability) => ({
 });
 const cap = (cents, fields) => ({ verdict: 'cap_cost', cap_cost_cents: cents, ...fields });
 const config = {
-  connectors: { t: { ...server.connector, tools: { record: { cost_cents: 0.1 }, slow: { cost_cents: 5 } } } },
+  connectors: {
+    narrow: { ...server.connector, max_in_flight: 1, tools: { '*': { cost_cents: 1 } } },
+    t: { ...server.connector, tools: { record: { cost_cents: 0.1 }, slow: { cost_cents: 5 } } },
+  },
   contexts: [
     context('open'),
     context('rated', {}, { rate_limit: hourly(37) }),
@@ -25,6 +28,7 @@ const config = {
     context('sliding', { rate_limit: { calls: 2, per_seconds: 3 } }),
     context('capped', { policy: 'capped' }),
     context('rated-capped', { policy: 'capped', rate_limit: hourly(3) }),
+    { name: 'narrow', policy: 'capped', rate_limit: hourly(3), capabilities: [{ tool_pattern: '*' }] },
     context('shadow', { policy: 'shadow' }),
   ],
   policies: [
@@ -123,6 +127,14 @@ describe('a rate limit', () => {
     expect(runsOf('replayed')).toBe(1);
     expect(await codesOf(agent, 'echo', 'echo', 'echo')).toEqual([200, 200, 2005]);
   });
+});
+
+test('a call that its connector had no room for uses up neither slots nor spend', async () => {
+  const agent = await open('narrow');
+  const answers = await race([urls[0]], await signMany(20, () => agent.sign('narrow.slow', { ms: 300 })));
+  let admitted = tally(answers)[200];
+  while ((await agent.call('narrow.echo')).status === 200) admitted++;
+  expect(admitted).toBe(3);
 });
 
 describe('a cost cap', () => {

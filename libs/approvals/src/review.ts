@@ -13,22 +13,20 @@ const mask = compileSanitizer({
 
 /** What a reviewer sees of a call. */
 export interface Review {
-  /** `{args, destinations}` as JSON text, so that numbers keep their digits. */
+  /** `{args, destinations, answers?}` as JSON text, so that numbers keep their digits. */
   json: string;
   truncated: boolean;
 }
 
 /** Masks secrets first, so that no cut can leave half of one. */
-export function reviewOf(args: JsonObject, destinations: readonly string[]): Review {
-  const masked = mask({ args, destinations: [...destinations] });
+export function reviewOf(args: JsonObject, destinations: readonly string[], answers?: JsonObject): Review {
+  const masked = mask<JsonObject>({ args, destinations: [...destinations], ...(answers && { answers }) });
   let json = stringifyJson(masked);
   let truncated = false;
   // The longest values are cut first: padding one argument does not push another out of sight.
   for (let most = MAX_BYTES / 2; Buffer.byteLength(json) > MAX_BYTES; most >>= 2) {
-    json = stringifyJson({
-      args: shorten(masked.args, most),
-      destinations: shorten(masked.destinations, most),
-    });
+    const parts = Object.entries(masked).map(([part, value]) => [part, shorten(value, most)]);
+    json = stringifyJson(Object.fromEntries(parts));
     truncated = true;
   }
   return { json, truncated };

@@ -12,6 +12,7 @@ interface Approval {
   tool_name: string;
   rule_label?: string;
   args?: Json;
+  answers?: Json;
   destinations?: string[];
   truncated?: boolean;
   expires_at: string;
@@ -52,7 +53,7 @@ function print(approval: Approval, json: boolean): void {
 }
 
 function linesOf(approval: Approval): string[] {
-  const { id, state, used, rule_label, decided_by, args, destinations = [], truncated } = approval;
+  const { id, state, used, rule_label, decided_by, args, answers, destinations = [], truncated } = approval;
   const words = [
     id,
     used ? 'approved and used' : state,
@@ -65,6 +66,7 @@ function linesOf(approval: Approval): string[] {
   return [
     words.filter(Boolean).join('  '),
     ...(args === undefined ? [] : [`  ${stringifyJson(args)}`]),
+    ...(answers === undefined ? [] : [`  answers ${stringifyJson(answers)}`]),
     ...destinations.map((destination) => `  reaches ${destination}`),
     ...(truncated ? ['  CUT SHORT: the call holds more than is shown here.'] : []),
   ];

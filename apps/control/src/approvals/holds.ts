@@ -74,7 +74,9 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
       let message;
       (message = await nextMessage(this.bus.link, bucket.stream, bucket.subject('>'), this.#read.seq + 1));
     ) {
-      const rows = message.json<Hold[]>().map((hold) => rowOf(hold, epoch));
+      // A key that somebody deleted by hand leaves an empty message.
+      const holds = message.data.length > 0 ? message.json<Hold[]>() : [];
+      const rows = holds.map((hold) => rowOf(hold, epoch));
       const insert = this.store.createQueryBuilder().insert().into(ApprovalRow).values(rows);
       if (rows.length > 0)
         await insert.orUpdate(['used'], ['id'], { skipUpdateIfNoValuesChanged: true }).execute();

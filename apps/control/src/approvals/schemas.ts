@@ -18,6 +18,10 @@ export const approvalSchema = z.object({
     .optional()
     .describe('With secrets masked, and only while it is pending'),
   destinations: z.array(z.string()).optional().describe('Those that the arguments do not name'),
+  answers: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("What the call answers to the tool's questions"),
   truncated: z.boolean().optional().describe('Whether the call holds more than is shown'),
   created_at: z.iso.datetime(),
   expires_at: z.iso.datetime(),

@@ -63,7 +63,10 @@ export class Deliveries {
            SELECT id, type, body, seq FROM events
            WHERE events.workspace = span.workspace AND seq > after AND seq <= upto OFFSET 0
          ) event
-         WHERE event.type = wanted.type ORDER BY event.seq`,
+         WHERE event.type = wanted.type
+           -- A hold is announced once, however often its agent asks again.
+           AND event.body NOT LIKE '%"retry":true%'
+         ORDER BY event.seq`,
         [JSON.stringify(wanted), EVENTS_PER_ROUND],
       );
     });

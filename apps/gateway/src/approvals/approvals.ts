@@ -74,7 +74,7 @@ export class Approvals implements Claimant, OnModuleDestroy {
       await sleep(LOOK_EVERY_MS);
       const holds = await this.#ledger.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
       // Nobody would get the result. The approval is left for a retry.
-      if (call.isAbandoned?.()) return false;
+      if (call.isAbandoned?.() || call.channel?.cancellation.cancelled) return false;
       if (holds && !holds.some((hold) => hold.id === id && hold.state === 'pending')) return true;
     }
     return false;
@@ -82,14 +82,21 @@ export class Approvals implements Claimant, OnModuleDestroy {
 }
 
 // Destinations follow from the arguments and from those that are fixed. The session is in the key.
-function digestOf({ tool, args }: ToolCall, { decision, judged }: Permit): string {
-  const same = [tool, args, decision.args, [...(judged.destinations ?? [])], decision.rule?.id ?? null];
+function digestOf({ tool, args }: ToolCall, { decision, judged, answers }: Permit): string {
+  const same = [
+    tool,
+    args,
+    decision.args,
+    answers ?? null,
+    [...(judged.destinations ?? [])],
+    decision.rule?.id ?? null,
+  ];
   return hash('sha256', canonicalJson(same), 'base64url');
 }
 
 function newHold(
   { caller: { session }, tool }: ToolCall,
-  { decision, judged }: Permit,
+  { decision, judged, answers }: Permit,
   digest: string,
 ): Hold {
   return {
@@ -104,6 +111,6 @@ function newHold(
     tool_name: tool,
     rule_id: decision.rule?.id,
     rule_label: decision.rule?.label,
-    review: reviewOf(decision.args, judged.destinations ?? []),
+    review: reviewOf(decision.args, judged.destinations ?? [], answers),
   };
 }
