@@ -30,11 +30,12 @@ const startMatcher = () =>
 const caughtUp = () =>
   eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
 const stopMatchers = () => Promise.all(matchers.splice(0).map((matcher) => matcher.stop()));
+const byText = (a, b) => a.localeCompare(b);
 const heardOf = (prefix) =>
   heard
     .filter(({ session_id }) => session_id.startsWith(prefix))
     .map(({ rule_id, call_ids }) => `${rule_id} ${call_ids.join()}`)
-    .sort();
+    .sort(byText);
 
 beforeAll(async () => {
   nats = await startNats();
@@ -94,7 +95,7 @@ test('each match is published once, though matchers are killed and added, and ev
   }
   await publish(Infinity);
   await caughtUp();
-  await eventually(() => expect(heardOf('chaos')).toEqual(expected.sort()));
+  await eventually(() => expect(heardOf('chaos')).toEqual(expected.sort(byText)));
   expect(expected.length).toBeGreaterThan(300);
 
   await stopMatchers();

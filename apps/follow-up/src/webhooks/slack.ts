@@ -18,15 +18,13 @@ const SHOWN = [
   'follow_up',
   'actor',
   'id',
-];
+] as const;
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Agents choose tool names and operators write labels. None of it may become a mention, a link or a line of its own. */
 export function slackMessage(event: AuditEvent) {
-  const lines = Object.entries(event)
-    .filter(([field, value]) => SHOWN.includes(field) && String(value) !== '')
-    .map(([field, value]) => `${field}: ${asText(String(value))}`);
+  const lines = SHOWN.flatMap((field) => (event[field]?.length ? `${field}: ${asText(String(event[field]))}` : []));
   const text = [`Callward: ${event.type}`, ...lines].join('\n');
   return {
     text,
