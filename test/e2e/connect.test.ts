@@ -1,17 +1,18 @@
 import assert from 'node:assert';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { readLauncherFile } from '../../apps/cli/src/connect/launcher-file.ts';
+import { launcherFileIn, readLauncherFile } from '../../apps/cli/src/connect/launcher-file.ts';
+import { keepLauncherKey } from '../../apps/cli/src/stack/launcher-key.ts';
 import { http, mockServer, openAgent, storedEvents } from '../support/agent.ts';
 import { runCli } from '../support/cli.ts';
 import { startConnect } from '../support/connect.ts';
 import { eventually } from '../support/eventually.ts';
-import { seededDataDir, tempFolder } from '../support/folders.ts';
+import { seededDataDir, tempFolder, writeConfig } from '../support/folders.ts';
 import { startStack } from '../support/stack.ts';
 
 const project = tempFolder();
@@ -250,4 +251,25 @@ describe('sessions', () => {
     expect(now.map((id, at) => id === ids[at])).toEqual([true, false, true]);
     await Promise.all([awake, asleep, revoked].map((client) => client.leave()));
   });
+});
+
+test('the launcher key follows the connect section of the config', async () => {
+  const keep = (config) => keepLauncherKey(dataDir, { ...stack, configFile: writeConfig(config) });
+  const statusFor = async ({ token }) =>
+    (await http('GET', `${stack.gatewayUrl}/v1/seal/sessions`, { token })).status;
+  const first = readLauncherFile(dataDir).key;
+  expect(statSync(launcherFileIn(dataDir)).mode & 0o777).toBe(0o600);
+  expect((await http('GET', `${stack.controlUrl}/api/workspace/keys`, first)).status).toBe(403);
+
+  await expect(keep({ connect: { contexts: ['agnet'] } })).rejects.toThrow(
+    /connect: .*no context named "agnet"/,
+  );
+  expect(await statusFor(first)).toBe(401);
+
+  await keep({ connect: { contexts: ['agent'] } });
+  const second = readLauncherFile(dataDir).key;
+  expect(await statusFor(second)).toBe(200);
+
+  await keep({});
+  expect([await statusFor(second), readLauncherFile(dataDir)]).toEqual([401, undefined]);
 });

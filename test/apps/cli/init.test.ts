@@ -16,7 +16,7 @@ async function init(settings, from = 'mcp.json') {
   return { ...result, cwd, file, written: () => parse(readFileSync(file, 'utf8')) };
 }
 
-test('with nothing to import it writes a config that loads, and never overwrites one', async () => {
+test('with nothing to import it writes a config that loads, its examples too, and never overwrites one', async () => {
   const cwd = tempFolder();
   const file = join(cwd, 'callward.yaml');
   const { code, stdout, stderr } = await runCli(['init'], { cwd });
@@ -24,6 +24,12 @@ test('with nothing to import it writes a config that loads, and never overwrites
   expect(JSON.parse(stdout).mcpServers.callward.args).toContain('connect');
   expect(stderr).toContain('callward up');
   expect(loadConfig(file, ['policies']).policies).toMatchObject([{ name: 'balanced', is_default: true }]);
+
+  const examples = /^( *)# ( *(?:connectors:$|rules:$| \S.*| {2,}.*))/gm;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(examples, '$1$2').replace('${CRM_TOKEN}', 'x'));
+  const edited = loadConfig(file, ['connectors', 'policies']);
+  expect(Object.keys(edited.connectors)).toEqual(['fs', 'crm']);
+  expect(edited.policies[0].rules.at(-1).label).toBe('no keys leave');
 
   writeFileSync(file, 'mine');
   expect(await runCli(['init'], { cwd })).toMatchObject({
