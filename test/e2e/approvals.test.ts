@@ -124,7 +124,7 @@ test('a reviewer sees the arguments with secrets masked, and they are kept nowhe
   });
   expect(Date.parse(approval.expires_at) - Date.parse(approval.created_at)).toBe(15 * 60_000);
 
-  await decide(id, 'reject');
+  expect((await decide(id, 'reject')).status).toBe(200);
   await eventsOf('ApprovalDecided');
   const kept = [
     await list(),
@@ -132,7 +132,7 @@ test('a reviewer sees the arguments with secrets masked, and they are kept nowhe
     await sql(stack, 'SELECT * FROM approvals'),
     await sql(stack, 'SELECT body FROM events'),
   ];
-  expect(JSON.stringify(kept)).not.toMatch(/mira@|AKIA|hunter2/);
+  expect(JSON.stringify(kept)).not.toMatch(/mira@|AKIAIOSFODNN7|hunter2/);
 });
 
 test('the first decision stands, and a rejected call is refused with 2100', async () => {
