@@ -3,6 +3,8 @@ import { refreshSession } from './sessions.ts';
 import type { Credentials } from './sign.ts';
 
 const RETRY_MS = 10_000;
+/** On a clock that runs ahead, a short-lived token is due as soon as it arrives. */
+const LEAST_PAUSE_MS = 1000;
 const LONGEST_MARGIN_SECONDS = 30;
 
 export interface AgentSession extends Credentials {
