@@ -46,7 +46,7 @@ export class RefreshingToken {
   async #replace(): Promise<void> {
     this.#session = await refreshSession(this.#session);
     this.failure = undefined;
-    this.#schedule();
+    this.#schedule(Date.now() + LEAST_PAUSE_MS);
   }
 
   #refreshQuietly(): void {

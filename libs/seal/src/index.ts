@@ -17,7 +17,6 @@ export {
   type OAuthCaller,
   oauthCallerId,
   oauthSessionId,
-  tooOften,
 } from './relayed.ts';
 export {
   type BearerGrant,
@@ -28,3 +27,4 @@ export {
   successReply,
 } from './replies.ts';
 export { EVALUATE_METHOD, type Evaluation } from './evaluation.ts';
+export { tooOften } from './too-often.ts';

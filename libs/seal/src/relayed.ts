@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Refusal } from './codes.ts';
+import type { Refusal } from './codes.ts';
 
 /** What `sessions` answers when a gateway asks for an agent. */
 export type AgentReply<Value> = { value: Value } | { refusal: Pick<Refusal, 'name' | 'message' | 'details'> };
@@ -26,10 +26,4 @@ export function oauthSessionId(callerId: string, openedAt: number): string {
 
 export function isOAuthSessionId(id: string): boolean {
   return /^oauth-[\da-f]{32}-\d+$/.test(id);
-}
-
-export function tooOften(what: string, seconds: number): Refusal {
-  return new Refusal('POLICY_VIOLATION_RATE_LIMIT_EXCEEDED', `${what} Try again in ${seconds} s.`, {
-    retry_after_seconds: seconds,
-  });
 }

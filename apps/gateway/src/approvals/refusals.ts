@@ -1,6 +1,5 @@
 import type { Hold } from '#approvals';
-import { Refusal } from '#seal';
-import { tooManyCalls } from '../limits/rate-limits.ts';
+import { Refusal, tooOften } from '#seal';
 
 export function heldFor({ id, expires_at }: Hold): Refusal {
   return new Refusal(
@@ -21,4 +20,4 @@ export const LAPSED = new Refusal(
   'The approval that this call waited for has expired or was used by another, and this call did not run.',
 );
 
-export const TOO_MANY = tooManyCalls('Too many calls of this session are waiting for approval.', 60);
+export const TOO_MANY = tooOften('Too many calls of this session are waiting for approval.', 60);

@@ -4,11 +4,14 @@ import { keepOpen, ProblemFilter, requestFaultStatus } from '#http';
 import { errorReply, malformed, Refusal } from '#seal';
 import { log } from '#service';
 import type { Door } from '../identity/caller.ts';
+import { ATTEST_ROUTE, REFRESH_ROUTE } from '../sessions/agents.controller.ts';
 import { GatewaySettings } from '../settings.ts';
 import { HOOK_ROUTE } from './hook/hook.controller.ts';
 import { MCP_ROUTES, turnAwayMcp } from './mcp/index.ts';
 import { type Answer, SignedDoor } from './signed/signed-door.ts';
 import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
+
+const SEAL_ROUTES = [...INVOKE_ROUTES, HOOK_ROUTE, ATTEST_ROUTE, REFRESH_ROUTE];
 
 const FAULT = new Refusal(
   'UPSTREAM_FAILED',
@@ -30,7 +33,7 @@ export class FaultFilter extends ProblemFilter {
     const route = reply.request.routeOptions.url ?? '';
     if (MCP_ROUTES.includes(route))
       return turnAwayMcp(keepOpen(reply), requestFaultStatus(error), this.settings.limits);
-    if (route !== HOOK_ROUTE && !INVOKE_ROUTES.includes(route)) return super.catch(error, host);
+    if (!SEAL_ROUTES.includes(route)) return super.catch(error, host);
     sendAnswer(keepOpen(reply), this.#answerSigned(error, route === HOOK_ROUTE ? 'hook' : 'signed'));
   }
 

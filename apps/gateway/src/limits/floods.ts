@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { createEvent, sessionFields } from '#events';
-import type { Refusal } from '#seal';
+import { type Refusal, tooOften } from '#seal';
 import { scopedId } from '#state';
 import { EventQueue } from '../audit/event-queue.ts';
 import type { Session } from '../state/gateway-view.ts';
-import { tooManyCalls } from './rate-limits.ts';
 
 const WINDOW_MS = 10_000;
 const STORED_PER_WINDOW = 1000;
@@ -36,7 +35,7 @@ export class Floods {
     const tally = this.#tallies.size > 0 ? this.#tallyOf(session) : undefined;
     if (!tally || tally.stored < STORED_PER_WINDOW) return undefined;
     const seconds = Math.max(1, Math.ceil((tally.endsAt - performance.now()) / 1000));
-    const refusal = tooManyCalls('Too many calls of this session were refused.', seconds);
+    const refusal = tooOften('Too many calls of this session were refused.', seconds);
     (tally.turnedAway ??= { code: refusal.code, count: 0 }).count++;
     return refusal;
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { RateLimit } from '#policy';
-import { Refusal } from '#seal';
+import { tooOften } from '#seal';
 import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from '../pipeline/claim.ts';
 import type { Permit } from '../pipeline/judgement.ts';
 import type { ToolCall } from '../pipeline/tool-call.ts';
@@ -28,7 +28,7 @@ export class RateLimits implements Claimant {
         });
       if (typeof slot === 'number') {
         return {
-          ruling: refusedAfterAll(permit, tooManyCalls(`The ${limit.per} has reached a rate limit.`, slot)),
+          ruling: refusedAfterAll(permit, tooOften(`The ${limit.per} has reached a rate limit.`, slot)),
           giveBack,
         };
       }
@@ -41,14 +41,4 @@ export class RateLimits implements Claimant {
 function counterOf({ id, per }: RateLimit, session: Session): string {
   const holder = per === 'session' ? session.id : per === 'subject' ? session.sub : '';
   return `${session.workspace} ${id} ${holder}`;
-}
-
-export function tooManyCalls(why: string, seconds: number): Refusal {
-  return new Refusal(
-    'POLICY_VIOLATION_RATE_LIMIT_EXCEEDED',
-    `${why} Wait ${seconds} s before you call again.`,
-    {
-      retry_after_seconds: seconds,
-    },
-  );
 }

@@ -1,0 +1,12 @@
+import { Refusal } from './codes.ts';
+
+/** Doors turn the seconds into `Retry-After`. */
+export function tooOften(what: string, seconds: number): Refusal {
+  return new Refusal(
+    'POLICY_VIOLATION_RATE_LIMIT_EXCEEDED',
+    `${what} Wait ${seconds} s before you call again.`,
+    {
+      retry_after_seconds: seconds,
+    },
+  );
+}
