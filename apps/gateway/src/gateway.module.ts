@@ -19,13 +19,18 @@ import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
 import { ConnectorReporter } from './pins/connector-reporter.ts';
 import { Pins } from './pins/pins.ts';
+import { InputFirewall } from './judges/input-firewall.ts';
+import { Judges } from './judges/judges.ts';
 import { Floods } from './limits/floods.ts';
 import { RateLimits } from './limits/rate-limits.ts';
 import { Slots } from './limits/slots.ts';
+import { loadChain } from './middleware/chain.ts';
+import { UserMiddleware } from './middleware/user-middleware.ts';
 import { Claims } from './pipeline/claims.ts';
 import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
 import { Skills } from './pipeline/skills.ts';
+import { Presentation } from './presentation/presentation.ts';
 import { GatewayReadiness } from './readiness.ts';
 import { InlineSequences } from './sequences/inline-sequences.ts';
 import { SESSION_CONTROLLERS, SESSION_PROVIDERS } from './sessions/index.ts';
@@ -38,6 +43,7 @@ import { LiveState } from './state/live-state.ts';
 /** Whatever makes events closes before whatever sends them. */
 const CLOSING_ORDER = [
   Connectors,
+  Presentation,
   Pins,
   SessionsRelay,
   Rejections,
@@ -63,6 +69,9 @@ const CLOSING_ORDER = [
     Pipeline,
     Judgement,
     Claims,
+    Judges,
+    InputFirewall,
+    Presentation,
     RateLimits,
     Slots,
     Floods,
@@ -95,6 +104,12 @@ export class GatewayModule implements OnApplicationShutdown {
           provide: Connectors,
           useFactory: (pins: Pins) => new Connectors(settings.connectors, settings.limits, pins),
           inject: [Pins],
+        },
+        {
+          provide: UserMiddleware,
+          useFactory: async (judgement: Judgement) =>
+            new UserMiddleware(await loadChain(settings.middleware), judgement),
+          inject: [Judgement],
         },
         { provide: Skills, useFactory: () => new Skills(settings.skills) },
         { provide: HostResolver, useFactory: () => new HostResolver(settings.dnsServers) },

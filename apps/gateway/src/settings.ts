@@ -4,6 +4,8 @@ import { type Config, configDigest, loadConfig } from '#config';
 export class GatewaySettings {
   readonly connectors: Config['connectors'];
   readonly localTools: Config['local_tools'];
+  readonly judges: Config['judges'];
+  readonly middleware: Config['middleware'];
   readonly skills: Config['skills'];
   readonly approvals: Config['approvals'];
   readonly mcp: Config['mcp'];
@@ -18,6 +20,8 @@ export class GatewaySettings {
     const config = loadConfig(file, [
       'connectors',
       'local_tools',
+      'judges',
+      'middleware',
       'skills',
       'attestation',
       'oauth',
@@ -27,6 +31,8 @@ export class GatewaySettings {
     ]);
     this.connectors = config.connectors;
     this.localTools = config.local_tools;
+    this.judges = config.judges;
+    this.middleware = config.middleware;
     this.skills = config.skills;
     this.approvals = config.approvals;
     this.mcp = config.mcp;

@@ -1,15 +1,7 @@
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
-import { compileSanitizer, PRESETS } from '#redaction';
+import { maskCredentials } from '#redaction';
 
 const MAX_BYTES = 32 * 1024;
-
-/** A reviewer must see who is written to and who is paid. */
-const SHOWN: readonly string[] = ['email', 'iban'];
-
-const mask = compileSanitizer({
-  presets: PRESETS.filter((preset) => !SHOWN.includes(preset)),
-  custom: [String.raw`(?i)"[\w-]*(?:password|passwd|secret|api[_-]?key|access[_-]?token)":\s*"[^"]`],
-});
 
 /** What a reviewer sees of a call. */
 export interface Review {
@@ -20,7 +12,11 @@ export interface Review {
 
 /** Masks secrets first, so that no cut can leave half of one. */
 export function reviewOf(args: JsonObject, destinations: readonly string[], answers?: JsonObject): Review {
-  const masked = mask<JsonObject>({ args, destinations: [...destinations], ...(answers && { answers }) });
+  const masked = maskCredentials<JsonObject>({
+    args,
+    destinations: [...destinations],
+    ...(answers && { answers }),
+  });
   let json = stringifyJson(masked);
   let truncated = false;
   // The longest values are cut first: padding one argument does not push another out of sight.

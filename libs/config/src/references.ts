@@ -13,6 +13,7 @@ export function referenceProblems(written: Record<string, Json | undefined>): Pr
     ...repeats('contexts', contexts, 'name', 'another context in this workspace has this name'),
     ...repeats('policies', policies, 'name', 'another policy in this workspace has this name'),
     ...repeats('policies', policies, 'is_default', 'this workspace already has a default policy'),
+    ...unknownJudges(written),
   ];
   if (!('policies' in written)) return problems;
 
@@ -23,6 +24,48 @@ export function referenceProblems(written: Record<string, Json | undefined>): Pr
     problems.push({ path: ['contexts', index, 'policy'], message });
   }
   return problems;
+}
+
+function unknownJudges(written: Record<string, Json | undefined>): Problem[] {
+  if (!('judges' in written)) return [];
+  const defined = new Set<Json>(membersOf(written['judges']).map(([name]) => name));
+  const tools = [
+    ...membersOf(written['local_tools']).map(([tool, settings]) => ({
+      path: ['local_tools', tool],
+      settings,
+    })),
+    ...membersOf(written['connectors']).flatMap(([connector, { tools: own }]) =>
+      membersOf(own).map(([tool, settings]) => ({
+        path: ['connectors', connector, 'tools', tool],
+        settings,
+      })),
+    ),
+  ];
+  return tools.flatMap(({ path, settings }) =>
+    [['input_firewall'], ['present', 'prompt_firewall']].flatMap((panel) => {
+      const names = [...panel, 'judges'].reduce<Json | undefined>(
+        (at, key) => (isJsonObject(at) ? at[key] : undefined),
+        settings,
+      );
+      return (Array.isArray(names) ? names : []).flatMap((name, index) =>
+        defined.has(name)
+          ? []
+          : [
+              {
+                path: [...path, ...panel, 'judges', index],
+                message: 'the file defines no judge of this name',
+              },
+            ],
+      );
+    }),
+  );
+}
+
+function membersOf(section: Json | undefined): [string, JsonObject][] {
+  return Object.entries(isJsonObject(section) ? section : {}).map(([key, entry]) => [
+    key,
+    isJsonObject(entry) ? entry : {},
+  ]);
 }
 
 function entriesOf(section: Json | undefined): JsonObject[] {

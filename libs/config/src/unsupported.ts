@@ -2,9 +2,7 @@ import type { Path } from './faults.ts';
 
 /** Keys that are reserved for features Callward does not have, by where they stand (`*` is any name). */
 const UNSUPPORTED: Record<string, readonly string[]> = {
-  '': ['providers', 'judges', 'middleware', 'audit'],
-  'connectors.*': ['strict'],
-  'connectors.*.tools.*': ['present', 'input_firewall', 'sandbox'],
+  '': ['providers', 'audit'],
 };
 
 export function isUnsupported(parent: Path, key: string): boolean {

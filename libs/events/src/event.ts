@@ -68,6 +68,11 @@ export const eventSchema = z.object({
     .describe('How an authorized call ended'),
   duration_ms: number('The time from dispatch to the result'),
   result_bytes: number('The size of the reply of the tool'),
+  layers: z.array(z.string()).optional().describe('The settings of the tool that were applied to its result'),
+  annotations: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe('What middleware noted about the call'),
   count: number('How many refusals this one event stands for'),
 
   policy_id: number('The policy, where it has sequences that count the call'),

@@ -12,6 +12,10 @@ export interface ResultDecision extends Ruling {
   result: Json;
 }
 
+export function mayCleanResult(policy: CompiledPolicy | undefined, tool: string): boolean {
+  return policy?.rules.forTool(tool).result.some(({ sanitizer }) => sanitizer) ?? false;
+}
+
 /** Stage `result`: judges what a tool returned. */
 export function decideResult(
   policy: CompiledPolicy | undefined,

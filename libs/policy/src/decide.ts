@@ -28,11 +28,13 @@ export interface Decision extends Ruling {
 const NONE: readonly never[] = [];
 const CONTEXT_ALONE: Ruling = { verdict: 'allow', flags: NONE };
 
-/** Decides a call that is about to run: the context, then the firewall. It must pass both. */
+/** Decides a call that is about to run: the context, the tool's schema, then the firewall. It must pass all. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
   const seen = withDefaults(call.args, call.inputSchema);
   const check = checkContext(context, call, seen);
-  if (check.refusal || !policy) return decision(check, CONTEXT_ALONE, call.args);
+  const refusal = check.refusal ?? call.checkArguments?.(call.args);
+  if (refusal) return decision({ ...check, refusal }, CONTEXT_ALONE, call.args);
+  if (!policy) return decision(check, CONTEXT_ALONE, call.args);
 
   const judgement = new Judgement(policy);
   judgeStage(judgement, 'mcp', call, seen);
@@ -63,7 +65,7 @@ function decision(
     return {
       verdict: 'deny',
       refusal,
-      reason: refusal.message,
+      reason: refusal.reason,
       flags,
       capability,
       args,

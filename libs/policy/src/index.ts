@@ -1,5 +1,8 @@
-export { type ArgumentCheck, compileArgumentCheck } from './call/argument-check.ts';
+export { type ArgumentCheck, compileArgumentCheck, lazyArgumentCheck } from './call/argument-check.ts';
 export type { Call } from './call/call.ts';
+export { compileSchema, type SchemaCheck } from './call/json-schema.ts';
+export { compileClause } from './firewall/clause.ts';
+export { clauseSchema } from './firewall/clause-schema.ts';
 export { argumentNamesSchema, contextSchema, type SecurityContext } from './context/schema.ts';
 export {
   DEFAULT_POLICY_LIMITS,
@@ -20,7 +23,7 @@ export type { RateLimit } from './context/rate-limit.ts';
 export { centsSchema, toCents, toMicrocents } from './cost.ts';
 export { type Cap, pastCap } from './firewall/cap.ts';
 export { decide, type Decision } from './decide.ts';
-export { decideResult } from './decide-result.ts';
+export { decideResult, mayCleanResult } from './decide-result.ts';
 export { dryRun, type DryRun } from './dry-run.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
 export { destinationSchema } from './network/destinations.ts';

@@ -1,3 +1,4 @@
+export { maskCredentials } from './credentials.ts';
 export { maskLiterals } from './literals.ts';
 export { DETECTORS, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';

@@ -39,13 +39,14 @@ export class Refusal {
   readonly httpStatus: number;
 
   /**
-   * `message` goes to the agent and into the event: it says what to do differently, and quotes no argument,
-   * secret or rule body. `details` go to the agent alone.
+   * `message` tells the agent what to do differently, and quotes no secret or rule body. `reason` goes into the
+   * event, and must quote no argument either.
    */
   constructor(
     readonly name: ErrorName,
     readonly message: string,
     readonly details: Readonly<Record<string, unknown>> = {},
+    readonly reason = message,
   ) {
     [this.code, this.httpStatus] = TABLE[name];
   }

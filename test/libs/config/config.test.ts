@@ -203,7 +203,6 @@ limit: {}
     ['mcpServers: {}', 'did you mean "connectors"?'],
     ['"\\e[2J": 1', '\\u001b[2J'],
     ['providers: {}', 'providers: not supported in this release'],
-    ['connectors: { a: { command: x, strict: false } }', 'strict: not supported in this release'],
     [
       'connectors: { a: { command: x, tools: { t: { cost_cents: -1 } } } }',
       'connectors.a.tools.t.cost_cents: ',

@@ -24,7 +24,9 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 
 /** Agents choose tool names and operators write labels. None of it may become a mention, a link or a line of its own. */
 export function slackMessage(event: AuditEvent) {
-  const lines = SHOWN.flatMap((field) => (event[field]?.length ? `${field}: ${asText(String(event[field]))}` : []));
+  const lines = SHOWN.flatMap((field) =>
+    event[field]?.length ? `${field}: ${asText(String(event[field]))}` : [],
+  );
   const text = [`Callward: ${event.type}`, ...lines].join('\n');
   return {
     text,

@@ -1,6 +1,7 @@
 import type { ConnectorConfig } from '#config';
 import { isJsonObject, type JsonObject, stringifyJson } from '#json';
 import { describeTool, type Sighting } from '#pins';
+import { lazyArgumentCheck } from '#policy';
 import type { Refusal } from '#seal';
 import { log } from '#service';
 import { type ConnectorPins, NOT_PINNED } from '../pins/connector-pins.ts';
@@ -111,6 +112,9 @@ export class Catalog {
       connector: this.connector,
       definition,
       inputSchema: isJsonObject(inputSchema) ? inputSchema : undefined,
+      checkArguments: isJsonObject(inputSchema)
+        ? lazyArgumentCheck(inputSchema, this.config.strict)
+        : undefined,
       settings: this.settingsFor(own),
       // The definition may have changed while the call was being judged and recorded.
       call: (params, audience) => {

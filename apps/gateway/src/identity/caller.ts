@@ -4,9 +4,6 @@ import type { GatewayView, Session } from '../state/gateway-view.ts';
 
 export type Door = NonNullable<EventFields['door']>;
 
-/** How long a call may take from its check to its dispatch. */
-export const CHECK_TO_DISPATCH_MS = 14_000;
-
 /** An agent that has proved who it is. */
 export interface Caller {
   session: Session;
@@ -26,7 +23,7 @@ export function bearerCaller(session: Session, door: Door): Caller {
     session,
     evidence: { door, payload_digest: undefined },
     validFrom: Infinity,
-    dispatchBy: Date.now() + CHECK_TO_DISPATCH_MS,
+    dispatchBy: Infinity,
   };
 }
 

@@ -2,9 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { type Claims, type Envelope, FRESHNESS_SECONDS, Refusal } from '#seal';
 import type { GatewayView } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
-import { type Caller, CHECK_TO_DISPATCH_MS, liveSession, Rejection } from './caller.ts';
+import { type Caller, liveSession, Rejection } from './caller.ts';
 import { verifySignature } from './signature.ts';
 import { TokenVerifier } from './token-verifier.ts';
+
+/** An envelope can first be used 30 s before its time, NATS then knows it for 90 s, and clocks may be 15 s apart. */
+const DISPATCH_WITHIN_SECONDS = 45;
 
 const TOKEN_EXPIRED = new Refusal('TOKEN_EXPIRED', 'The security token has expired. Get a new one.', {
   reason: 'token_expired',
@@ -73,6 +76,6 @@ function checkEnvelope(
     evidence: { door: 'signed', jti: claims.jti, signature, timestamp, payload_digest: digests.payload },
     onceId: digests.message,
     validFrom: (timestamp - FRESHNESS_SECONDS) * 1000,
-    dispatchBy: now + CHECK_TO_DISPATCH_MS,
+    dispatchBy: (timestamp + DISPATCH_WITHIN_SECONDS) * 1000,
   };
 }

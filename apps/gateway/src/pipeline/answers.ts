@@ -29,7 +29,7 @@ export async function judgeAnswer(
   const fields = action === undefined ? answer : content;
   if (!isJsonObject(fields)) return { action: action ?? null };
 
-  const call = { ...judged, args: { ...judged.args, ...fields } };
+  const call = { ...judged, args: { ...judged.args, ...fields }, checkArguments: undefined };
   let again = decide(context, policy, call);
   if (!again.refusal && again.unresolved.length > 0) {
     const addresses = new Map([...(judged.addresses ?? []), ...(await resolver.resolve(again.unresolved))]);

@@ -2,8 +2,8 @@ import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
 import { type Decision, toCents } from '#policy';
 import { Refusal } from '#seal';
+import type { Presented } from '../presentation/presentation.ts';
 import type { Ruling } from './judgement.ts';
-import type { Presented } from './present.ts';
 import type { ToolCall } from './tool-call.ts';
 
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
@@ -39,13 +39,14 @@ export function decisionEvent({ caller, heldAs, tool }: ToolCall, ruling: Ruling
     stage: decision?.stage,
     verdict: verdictOf(ruling),
     code: refusal?.code,
-    reason: decision?.reason ?? refusal?.message,
+    reason: decision?.reason ?? refusal?.reason,
     capability: decision?.capability,
     rule_id: decision?.rule?.id,
     rule_label: decision?.rule?.label,
     flagged_by: flagIds(decision?.flags),
     policy_version: ruling.rulebook?.policy?.version,
     cost_cents: !refusal && ruling.microcents > 0 ? toCents(ruling.microcents) : undefined,
+    annotations: ruling.annotations,
     approval_id: approval?.id,
     retry: isHeld && !approval?.isNew ? true : undefined,
   };
@@ -54,7 +55,7 @@ export function decisionEvent({ caller, heldAs, tool }: ToolCall, ruling: Ruling
 /** `dispatch` is missing if the call never left. */
 export function outcomeEvent(
   { workspace, session_id, sub, call_id, door, tool_name, cost_cents }: AuditEvent,
-  { answer, judged }: Presented,
+  { answer, judged, layers }: Presented,
   dispatch?: { startedAt: number; bytes?: number },
 ): AuditEvent {
   const refusal = answer instanceof Refusal ? answer : undefined;
@@ -73,11 +74,12 @@ export function outcomeEvent(
     status,
     cost_cents: cost_cents && status === 'not_dispatched' ? 0 : undefined,
     duration_ms: dispatch && Math.round((performance.now() - dispatch.startedAt) * 100) / 100,
+    layers: layers?.length ? layers : undefined,
     result_bytes: dispatch?.bytes,
     stage: ruled && 'result',
     verdict: ruled?.verdict,
     code: refusal?.code,
-    reason: ruled?.reason ?? refusal?.message,
+    reason: refusal?.reason ?? ruled?.reason,
     rule_id: judged?.rule?.id,
     rule_label: judged?.rule?.label,
     flagged_by: flagIds(judged?.flags),
@@ -98,7 +100,7 @@ export function wasNotSent({ name }: Refusal): boolean {
 function statusOf(answer: Presented['answer']): AuditEvent['status'] {
   if (answer instanceof Refusal) {
     if (wasNotSent(answer)) return 'not_dispatched';
-    return answer.name === 'RESULT_WITHHELD' ? 'withheld' : 'failed';
+    return answer.name === 'RESULT_WITHHELD' || answer.name === 'TRANSFORM_FAILED' ? 'withheld' : 'failed';
   }
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';
 }

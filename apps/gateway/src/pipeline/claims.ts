@@ -3,7 +3,9 @@ import { Refusal } from '#seal';
 import { log } from '#service';
 import { InlineSequences } from '../sequences/inline-sequences.ts';
 import { Approvals } from '../approvals/approvals.ts';
+import { InputFirewall } from '../judges/input-firewall.ts';
 import { RateLimits } from '../limits/rate-limits.ts';
+import { UserMiddleware } from '../middleware/user-middleware.ts';
 import { CostCaps } from '../spend/cost-caps.ts';
 import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from './claim.ts';
 import type { Permit, Ruling } from './judgement.ts';
@@ -11,19 +13,26 @@ import type { ToolCall } from './tool-call.ts';
 
 const NOT_CLAIMED = new Refusal(
   'UNAVAILABLE',
-  "The gateway could not check this call's limits, and nothing ran. Try again shortly.",
+  'The gateway could not finish checking this call, and nothing ran. Try again shortly.',
 );
 
-/** Takes all that a call needs, or nothing: a refused call uses up no limit. */
+/** The checks that wait on something. A call takes all that it needs, or nothing: a refused one uses up no limit. */
 @Injectable()
 export class Claims {
   /** In the order in which they are asked. */
   readonly #claimants: Claimant[];
 
-  // An approval comes last, since the end of a chain may be a hold, and nobody should be asked about a call that
-  // could not run.
-  constructor(rateLimits: RateLimits, costCaps: CostCaps, sequences: InlineSequences, approvals: Approvals) {
-    this.#claimants = [rateLimits, costCaps, sequences, approvals];
+  // A judge costs money, so the rate limit comes before it. An approval comes last, since the end of a chain may be
+  // a hold, and nobody should be asked about a call that could not run.
+  constructor(
+    rateLimits: RateLimits,
+    judges: InputFirewall,
+    middleware: UserMiddleware,
+    costCaps: CostCaps,
+    sequences: InlineSequences,
+    approvals: Approvals,
+  ) {
+    this.#claimants = [rateLimits, judges, middleware, costCaps, sequences, approvals];
   }
 
   areNeededBy(permit: Permit): boolean {

@@ -8,7 +8,7 @@ import type { Caller } from '../identity/caller.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { Judgement } from './judgement.ts';
 import { Pipeline } from './pipeline.ts';
-import { presentAside } from './present.ts';
+import { presentAside } from '../presentation/aside.ts';
 import { Skills } from './skills.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
 import { type Call, decide, type Decision, mayCall, toMicrocents } from '#policy';
+import { takeWishes, type Wishes } from '#presenter';
 import { Refusal } from '#seal';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '../egress/resolver.ts';
@@ -8,13 +10,14 @@ import type { Rulebook, Session } from '../state/gateway-view.ts';
 import { judgeAnswer, judgeAnswers } from './answers.ts';
 import type { GiveBack } from './claim.ts';
 import { Skills } from './skills.ts';
-import type { ToolCall } from './tool-call.ts';
+import type { ToolCall, ToolReply } from './tool-call.ts';
 
 interface Grounds {
   skill?: string;
   rulebook?: Rulebook;
   decision?: Decision;
   approval?: { id: string; isNew: boolean };
+  annotations?: AuditEvent['annotations'];
 }
 
 export interface Permit extends Grounds {
@@ -28,6 +31,10 @@ export interface Permit extends Grounds {
   microcents: number;
   /** What the call answers to the questions of the round before, cleaned. */
   answers?: JsonObject;
+  /** What the agent asked of the result. */
+  wishes?: Wishes;
+  /** Hands the tool's answer to the middleware, and gives what that makes of it. On the hook there is none. */
+  review?: (answer?: ToolReply | Refusal) => Promise<ToolReply | Refusal | undefined>;
   /** Set once the call has claimed something. */
   giveBack?: GiveBack;
   /** What a claim has left to do once the call is recorded as authorized. */
@@ -61,7 +68,7 @@ export class Judgement {
     const {
       caller: { session },
       tool: name,
-      args,
+      args: sent,
       reportedCents = 0,
     } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
@@ -69,11 +76,13 @@ export class Judgement {
     const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name, toolCall.operation));
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
+    const taken = takeWishes(sent, known?.settings ?? {});
     const call: Call = {
       tool: name,
-      args,
+      args: taken instanceof Refusal ? sent : taken.args,
       skill,
       inputSchema: known?.inputSchema,
+      checkArguments: taken instanceof Refusal ? () => taken : known?.checkArguments,
       destinationArgs: known?.settings.destination_args,
       destinations: known?.settings.destinations,
     };
@@ -86,10 +95,9 @@ export class Judgement {
     // The rules speak first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, rulebook, decision };
     if (tool instanceof Refusal) return { refusal: tool, skill };
-    const invalid = tool.checkArguments?.(args);
-    if (invalid) return { refusal: invalid, skill };
     const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
-    const permit = { tool, judged: call, skill, rulebook, decision, microcents };
+    const wishes = taken instanceof Refusal ? undefined : taken.wishes;
+    const permit = { tool, judged: call, skill, rulebook, decision, microcents, wishes };
     const answers = toolCall.channel?.round?.answers;
     return answers ? judgeAnswers(permit, answers, this.resolver) : permit;
   }

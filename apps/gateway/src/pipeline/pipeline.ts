@@ -6,15 +6,15 @@ import { log } from '#service';
 import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
 import type { Tool } from '../connectors/index.ts';
-import { type Caller, CHECK_TO_DISPATCH_MS, liveSession } from '../identity/caller.ts';
+import { type Caller, liveSession } from '../identity/caller.ts';
 import { Floods } from '../limits/floods.ts';
+import { Presentation, type Presented } from '../presentation/presentation.ts';
 import { markCounted } from '../sequences/counted.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import { decisionEvent, outcomeEvent, wasNotSent } from './call-events.ts';
 import { Claims } from './claims.ts';
 import { Judgement, type Permit, type Refused, type Ruling } from './judgement.ts';
-import { present, type Presented } from './present.ts';
 import { Relay } from './relay.ts';
 import { meetsTerms } from './terms.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
@@ -25,7 +25,6 @@ const RULES_CHANGED = new Refusal(
   'The rules changed during this call, and nothing ran. Try again.',
 );
 const NOT_JUDGED = new Refusal('UNAVAILABLE', 'The gateway failed to judge this call, and nothing ran.');
-const NOT_PRESENTED = new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');
 
 /** A call that may run now, and its stored decision. */
 export interface Authorized {
@@ -41,12 +40,13 @@ export class Pipeline {
     private readonly judgement: Judgement,
     private readonly floods: Floods,
     private readonly claims: Claims,
+    private readonly presentation: Presentation,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
   ) {}
 
   async callTool(call: ToolCall): Promise<ToolReply | Refusal> {
-    const authorized = await this.authorize(call);
+    const authorized = await this.#authorize(call);
     if (authorized instanceof Refusal) return authorized;
     const { permit, decided } = authorized;
 
@@ -55,23 +55,37 @@ export class Pipeline {
     const relay = call.channel && new Relay(call, call.channel, permit, this, this.judgement);
     const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args }, relay);
     if (returned instanceof Refusal) {
+      await permit.review?.(returned);
       if (wasNotSent(returned)) await permit.giveBack?.();
       return this.#finish(decided, { answer: returned }, { startedAt });
     }
     const { reply, bytes } = returned;
-    return this.#finish(decided, presentOrWithhold(permit, reply, bytes), { startedAt, bytes });
+    const answer = (permit.review && (await permit.review(reply))) ?? reply;
+    const presented =
+      answer instanceof Refusal ? { answer } : await this.presentation.present(call, permit, answer, bytes);
+    return this.#finish(decided, presented, { startedAt, bytes });
+  }
+
+  /** For a tool that the agent runs itself: the same path, with no dispatch. */
+  async evaluate(call: ToolCall): Promise<Authorized | Refusal> {
+    const authorized = await this.#authorize(call);
+    if (authorized instanceof Refusal) return authorized;
+    const answer = await authorized.permit.review?.();
+    if (!(answer instanceof Refusal)) return authorized;
+    await authorized.permit.giveBack?.();
+    return this.#finish(authorized.decided, { answer });
   }
 
   /** All that comes before dispatch. The answer holds only for the present turn of the event loop. */
-  async authorize(call: ToolCall): Promise<Authorized | Refusal> {
+  async #authorize(call: ToolCall): Promise<Authorized | Refusal> {
     // A session that keeps being refused is only counted. Its envelopes are still used up.
     const flooding = this.floods.turnAway(call.caller.session);
     if (flooding) return (await this.recorder.record(call.caller)) ?? flooding;
 
-    // Decide: the session, halts, its context, the firewall.
+    // Decide: the session, halts, its context, the tool's schema, the firewall.
     let ruling = await this.#decide(call);
 
-    // Claim what replicas share: rate limits, spend, an approval, a step of a sequence.
+    // Claim: rate limits, judges, middleware, spend, a step of a sequence, an approval.
     if (!ruling.refusal && this.claims.areNeededBy(ruling)) {
       const replayed = this.recorder.refuseCopy(call.caller, call.tool);
       if (replayed) return replayed;
@@ -98,7 +112,8 @@ export class Pipeline {
   async listTools(caller: Caller, connector?: string): Promise<Tool[] | Refusal> {
     const rulebook = (await this.recorder.record(caller)) ?? this.standing(caller);
     if (rulebook instanceof Refusal) return rulebook;
-    const tools = await this.judgement.toolsFor(caller.session, rulebook, connector);
+    const allowed = await this.judgement.toolsFor(caller.session, rulebook, connector);
+    const tools = await this.presentation.list(allowed, rulebook);
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     return tools.filter(({ name }) => !view.halts.refusal(caller.session.workspace, name));
@@ -112,8 +127,8 @@ export class Pipeline {
   ): Promise<Authorized | Refusal> {
     this.floods.note(call.caller.session, refusal);
     if (!(await wait?.())) return refusal;
-    const caller = { ...call.caller, dispatchBy: Date.now() + CHECK_TO_DISPATCH_MS };
-    return this.authorize({ ...call, caller, heldAs: decided });
+    const caller = { ...call.caller, dispatchBy: Infinity };
+    return this.#authorize({ ...call, caller, heldAs: decided });
   }
 
   async #decide(call: ToolCall): Promise<Ruling> {
@@ -154,14 +169,5 @@ export class Pipeline {
   ): Answer {
     this.events.add(outcomeEvent(decided, presented, dispatch));
     return presented.answer;
-  }
-}
-
-function presentOrWithhold(permit: Permit, reply: ToolReply, bytes: number): Presented {
-  try {
-    return present(permit, reply, bytes);
-  } catch (err) {
-    log.error({ err }, 'could not check a result');
-    return { answer: NOT_PRESENTED };
   }
 }

@@ -3,7 +3,7 @@ import { Refusal } from '#seal';
 import type { Audience, Channel } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { Judgement, Permit } from './judgement.ts';
-import { presentAside } from './present.ts';
+import { presentAside } from '../presentation/aside.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 /** What a relay asks of the pipeline. */

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
 import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSchema } from '#policy';
+import { panelSchema, presentSchema } from '#presenter';
 import { type Path, printPath } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
@@ -13,6 +14,9 @@ export const toolSettings = z.strictObject({
   cost_cents: centsSchema.optional(),
   destination_args: argumentNamesSchema.optional(),
   destinations: z.array(destinationSchema).optional(),
+  input_firewall: panelSchema.optional(),
+  present: presentSchema.optional(),
+  sandbox: z.boolean().optional(),
 });
 
 // `PORT: 8080` and `DEBUG: true` are taken as the text that was written.
@@ -62,6 +66,7 @@ const entry = z
     headers: z.record(headerName, headerValue).optional(),
     oauth: oauthSchema(url).optional(),
     pin: z.boolean().default(true),
+    strict: z.boolean().default(true),
     workspace: workspaceSchema,
     elicitation: z.boolean().optional(),
     sampling: z.boolean().default(false),
@@ -116,6 +121,7 @@ export interface ConnectorConfig {
   own_connections: number;
   max_in_flight: number;
   pin: boolean;
+  strict: boolean;
   tools: Record<string, ToolSettings>;
   /** What may hold a credential stays a template, to be expanded when it is used. */
   server: StdioServer | HttpServer;
@@ -133,12 +139,13 @@ export function connectorsSchema(source?: Source) {
     .transform((entries): Record<string, ConnectorConfig> => {
       if (!source) return {};
       return mapValues(entries, (name, connector) => {
-        const { workspace, max_in_flight, pin, tools, elicitation, sampling, roots, own_connections } =
-          connector;
+        const { workspace, max_in_flight, pin, strict, tools } = connector;
+        const { elicitation, sampling, roots, own_connections } = connector;
         return {
           workspace,
           max_in_flight,
           pin,
+          strict,
           tools,
           elicitation,
           sampling,

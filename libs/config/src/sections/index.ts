@@ -5,9 +5,11 @@ import { accessTokensSchema } from './access-tokens.ts';
 import { attestationSchema } from './attestation.ts';
 import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
+import { judgesSchema } from './judges.ts';
 import { limitsSchema } from './limits.ts';
 import { localToolsSchema } from './local-tools.ts';
 import { mcpSchema } from './mcp.ts';
+import { middlewareSchema } from './middleware.ts';
 import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
 import { skillsSchema } from './skills.ts';
@@ -19,6 +21,8 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
   return {
     connectors: connectorsSchema(source),
     local_tools: localToolsSchema,
+    judges: judgesSchema,
+    middleware: middlewareSchema(source?.folder),
     skills: skillsSchema,
     webhooks: webhooksSchema,
     contexts: contextsSchema,

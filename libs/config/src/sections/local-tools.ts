@@ -6,7 +6,7 @@ import { workspaceSchema } from './workspace.ts';
 
 const input = z.custom<JsonObject>(isJsonObject, 'must be a JSON Schema').transform((schema, context) => {
   try {
-    return { schema, check: compileArgumentCheck(schema) };
+    return { schema, check: compileArgumentCheck(schema, { picky: true }) };
   } catch (error) {
     context.addIssue({ code: 'custom', message: (error as Error).message });
     return z.NEVER;
@@ -14,7 +14,7 @@ const input = z.custom<JsonObject>(isJsonObject, 'must be a JSON Schema').transf
 });
 
 const localTool = toolSettings
-  .pick({ cost_cents: true, destination_args: true, destinations: true })
+  .pick({ cost_cents: true, destination_args: true, destinations: true, input_firewall: true })
   .extend({ workspace: workspaceSchema, input_schema: input.optional() });
 
 /** Tools that agents run themselves after asking the evaluate hook, by name or glob. */

@@ -1,52 +1,123 @@
-import { Ajv, type ErrorObject, type Options } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
-import RE2 from 're2';
-import { type Json, type JsonObject, stringifyJson } from '#json';
-import { canonicalJson, Refusal } from '#seal';
+import type { ErrorObject } from 'ajv';
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
+import { Refusal } from '#seal';
+import { compileSchema, type SchemaCheck } from './json-schema.ts';
+import { type Shape, shapeOf } from './shape.ts';
 
 export type ArgumentCheck = (args: JsonObject) => Refusal | undefined;
 
-const OPTIONS: Options = {
-  strictTypes: false,
-  strictTuples: false,
-  validateFormats: false,
-  ownProperties: true,
-  // An agent chooses the text that a pattern runs on.
-  code: { regExp: Object.assign((pattern: string) => new RE2(pattern, 'u'), { code: 're2' }) },
-};
+const MAX_FAULTS = 20;
+/** Gathering every fault can take time out of proportion, so larger arguments are told of their first alone. */
+const ALL_FAULTS_UP_TO_CHARS = 16_384;
+const DOES_NOT_FIT = "The arguments do not fit the tool's schema";
 
-/** Compiles a JSON Schema of draft 2020-12 or, if it says so, draft 7. Throws if it is not one. */
-export function compileArgumentCheck(schema: JsonObject): ArgumentCheck {
-  const { $schema: dialect } = schema;
-  const ajv =
-    typeof dialect === 'string' && dialect.includes('draft-07') ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
-  // Ajv's own check of this keyword compares every pair of items.
-  ajv.removeKeyword('uniqueItems').addKeyword({
-    keyword: 'uniqueItems',
-    type: 'array',
-    schemaType: 'boolean',
-    errors: false,
-    validate: (wanted: boolean, items: Json[]) =>
-      !wanted || new Set(items.map((item) => canonicalJson(item))).size === items.length,
-  });
-  const validate = ajv.compile(byValue(schema));
-  if ('$async' in validate) throw new Error('"$async" is not a JSON Schema keyword');
-  return (args) => (validate(byValue(args)) ? undefined : invalid(validate.errors ?? []));
+interface Fault {
+  /** A JSON Pointer. */
+  path: string;
+  message: string;
 }
 
-/** A schema compares numbers by value, however they were spelled. */
-function byValue(value: JsonObject): object {
-  return JSON.parse(stringifyJson(value)) as object;
+/** With `closed`, a key that an object's `properties` does not list is refused, unless the schema allows more. */
+export function compileArgumentCheck(
+  schema: JsonObject,
+  { closed = true, picky = false } = {},
+): ArgumentCheck {
+  const firstFault = compileSchema(schema, { picky });
+  let allFaults: SchemaCheck | undefined;
+  return (args) => {
+    const faults: Fault[] = [];
+    if (closed) findUnlisted(args, shapeOf(schema), [], faults);
+    let errors = firstFault(args);
+    if (errors.length === 0 && faults.length === 0) return undefined;
+    if (stringifyJson(args).length <= ALL_FAULTS_UP_TO_CHARS) {
+      errors = (allFaults ??= compileSchema(schema, { allErrors: true }))(args);
+    }
+    const isNew = ({ path }: Fault) => !faults.some((fault) => fault.path === path);
+    return invalid(
+      [...faults, ...errors.slice(0, MAX_FAULTS).map(describe).filter(isNew)].slice(0, MAX_FAULTS),
+    );
+  };
 }
 
-/** A field's place may be made of the agent's own keys, so it goes in the details and not in the message. */
-function invalid(faults: ErrorObject[]): Refusal {
-  const errors = faults.map(({ instancePath, params, message }) => {
-    const key: unknown = params['missingProperty'] ?? params['additionalProperty'];
-    return { path: typeof key === 'string' ? `${instancePath}/${key}` : instancePath, message };
-  });
-  const rules = faults.map(({ schemaPath, message }) => `${message} (${schemaPath})`).join('; ');
-  return new Refusal('INVALID_ARGUMENTS', `The arguments do not fit the tool's schema: ${rules}.`, {
-    errors,
-  });
+/** For a server's schema: compiled at the first call, as most tools are never called. One that is unusable closes. */
+export function lazyArgumentCheck(schema: JsonObject, strict: boolean): ArgumentCheck {
+  let check: ArgumentCheck | undefined;
+  return (args) => {
+    try {
+      check ??= compileArgumentCheck(schema, { closed: strict });
+    } catch (error) {
+      const why = `This tool's inputSchema cannot be checked (${(error as Error).message.slice(0, 200)}).`;
+      const refusal = new Refusal(
+        'INVALID_ARGUMENTS',
+        `${why} An operator can set strict: false on its connector.`,
+      );
+      check = () => (strict ? refusal : undefined);
+    }
+    return check(args);
+  };
+}
+
+function findUnlisted(
+  value: Json | undefined,
+  shape: Shape,
+  place: (string | number)[],
+  faults: Fault[],
+): void {
+  if (shape.isEmpty || faults.length >= MAX_FAULTS) return;
+  const visit = (step: string | number, child: Json | undefined, inner: Shape) => {
+    if (typeof child === 'object') findUnlisted(child, inner, [...place, step], faults);
+  };
+  if (Array.isArray(value)) return value.forEach((item, at) => visit(at, item, shape.items));
+  if (!isJsonObject(value)) return;
+  for (const key in value) {
+    const property = shape.properties.get(key);
+    if (property || !shape.isClosed) visit(key, value[key], property ?? shape.others);
+    else if (faults.length < MAX_FAULTS) {
+      const fields = [...shape.properties.keys()].join(', ').slice(0, 500);
+      faults.push({
+        path: pointer([...place, key]),
+        message: `is not a field (the fields are: ${fields || 'none'})`,
+      });
+    }
+  }
+}
+
+function describe({
+  instancePath,
+  keyword,
+  params,
+  message = 'is not valid',
+  parentSchema,
+}: ErrorObject): Fault {
+  const {
+    missingProperty: missing,
+    additionalProperty: extra,
+    allowedValues,
+    allowedValue,
+  } = params as JsonObject;
+  if (typeof missing === 'string') {
+    const { type } =
+      (parentSchema?.['properties'] as Record<string, JsonObject> | undefined)?.[missing] ?? {};
+    return {
+      path: instancePath + pointer([missing]),
+      message: `is required${type ? `, and takes ${stringifyJson(type)}` : ''}`,
+    };
+  }
+  if (typeof extra === 'string') return { path: instancePath + pointer([extra]), message: 'is not a field' };
+  const takes = keyword === 'enum' ? allowedValues : keyword === 'const' ? [allowedValue] : undefined;
+  return {
+    path: instancePath,
+    message: takes ? `must be one of ${stringifyJson(takes).slice(0, 500)}` : message,
+  };
+}
+
+function pointer(steps: (string | number)[]): string {
+  return steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}
+
+/** A field's place may be made of the agent's own keys, so the event gets none of it. */
+function invalid(faults: Fault[]): Refusal {
+  const errors = faults.map(({ path, message }) => ({ path: path.slice(0, 256).toWellFormed(), message }));
+  const list = errors.map(({ path, message }) => `${path.slice(1) || 'the arguments'} ${message}`).join('; ');
+  return new Refusal('INVALID_ARGUMENTS', `${DOES_NOT_FIT}: ${list}.`, { errors }, `${DOES_NOT_FIT}.`);
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '#json';
+import type { ArgumentCheck } from './argument-check.ts';
 
 export interface Call {
   tool: string;
@@ -6,6 +7,7 @@ export interface Call {
   /** The skill that the config says owns the tool. */
   skill?: string;
   inputSchema?: JsonObject;
+  checkArguments?: ArgumentCheck;
   /** From the tool's settings: the only arguments that hold destinations. */
   destinationArgs?: readonly string[];
   /** From the tool's settings: hosts or URLs that every call reaches. */

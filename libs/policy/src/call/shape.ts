@@ -3,6 +3,24 @@ import { foldName } from './arguments.ts';
 
 const shapes = new WeakMap<JsonObject, Shape>();
 
+/** Each can admit keys that `properties` does not list. */
+const OPENING_KEYWORDS = [
+  'additionalProperties',
+  'patternProperties',
+  'unevaluatedProperties',
+  'propertyNames',
+  'if',
+  'dependentSchemas',
+  'dependencies',
+  '$dynamicRef',
+];
+
+function takesAnyObject(branch: Json | undefined): boolean {
+  if (!isJsonObject(branch)) return branch === true;
+  const isBare = ['properties', '$ref', 'allOf', 'anyOf', 'oneOf'].every((keyword) => !(keyword in branch));
+  return isBare && (branch['type'] === 'object' || Object.keys(branch).length === 0);
+}
+
 export function shapeOf(schema: JsonObject): Shape {
   let shape = shapes.get(schema);
   if (!shape) shapes.set(schema, (shape = new Shapes(schema).of([schema])));
@@ -15,6 +33,7 @@ export class Shape {
   private knownItems?: Shape;
   private knownOthers?: Shape;
   private knownProperties?: Map<string, Shape>;
+  private knownClosed?: boolean;
   private knownSpellings?: Map<string, string>;
 
   constructor(
@@ -32,6 +51,24 @@ export class Shape {
 
   get isEmpty(): boolean {
     return this.schemas.length === 0;
+  }
+
+  /** Whether `properties` lists every key that an object may have. In doubt it does not. */
+  get isClosed(): boolean {
+    return (this.knownClosed ??=
+      this.schemas.some(({ properties }) => isJsonObject(properties)) &&
+      !this.schemas.some((schema) => this.allowsMore(schema)));
+  }
+
+  private allowsMore(schema: JsonObject): boolean {
+    const { required, $ref: ref, anyOf, oneOf } = schema;
+    return (
+      OPENING_KEYWORDS.some((keyword) => schema[keyword]) ||
+      (typeof ref === 'string' && this.all.referenced(ref) === undefined) ||
+      (Array.isArray(required) &&
+        required.some((key) => typeof key === 'string' && !this.properties.has(key))) ||
+      [anyOf, oneOf].flat().some(takesAnyObject)
+    );
   }
 
   /** The values of a map, whose keys are not declared. */
@@ -81,7 +118,7 @@ class Shapes {
     return shape;
   }
 
-  private referenced(ref: Json | undefined): Json | undefined {
+  referenced(ref: Json | undefined): Json | undefined {
     if (typeof ref !== 'string' || !/^#(?:\/|$)/.test(ref)) return undefined;
     let target: Json | undefined = this.root;
     for (const step of ref.split('/').slice(1)) {

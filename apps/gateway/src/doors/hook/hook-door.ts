@@ -72,7 +72,7 @@ export class HookDoor {
       return unrecorded ?? this.rejections.record(new Rejection(question, caller.session, caller.evidence));
     }
     const { tool_name: tool, args, destination, cost_cents } = question;
-    const authorized = await this.pipeline.authorize({
+    const authorized = await this.pipeline.evaluate({
       caller,
       tool,
       args: args ?? {},

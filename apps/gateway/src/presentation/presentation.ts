@@ -1,0 +1,147 @@
+import { Injectable } from '@nestjs/common';
+import { isJsonObject, type JsonObject } from '#json';
+import { decideResult, mayCleanResult } from '#policy';
+import { type Outside, type Panel, presentedDefinition, Presenter } from '#presenter';
+import { Sandbox } from '#sandbox';
+import { Refusal } from '#seal';
+import { log } from '#service';
+import type { Tool } from '../connectors/index.ts';
+import { Judges } from '../judges/judges.ts';
+import type { Permit } from '../pipeline/judgement.ts';
+import type { ToolCall, ToolReply } from '../pipeline/tool-call.ts';
+import type { Rulebook } from '../state/gateway-view.ts';
+
+export interface Presented {
+  answer: ToolReply | Refusal;
+  /** What stage `result` made of it. */
+  judged?: ReturnType<typeof decideResult>;
+  /** The tool's settings that changed it. */
+  layers?: string[];
+}
+
+const withheld = (why: string) => new Refusal('RESULT_WITHHELD', `The tool ran, but ${why}.`);
+
+/** The one way out of the gateway for what a tool returned, errors included, and for how tools are listed. */
+@Injectable()
+export class Presentation {
+  readonly #sandbox = new Sandbox();
+  readonly #presenters = new WeakMap<Tool, Presenter>();
+  /** For a tool whose results a rule may clean, and for one whose results none does. */
+  readonly #listed = [new WeakMap<Tool, Tool>(), new WeakMap<Tool, Tool>()] as const;
+
+  constructor(private readonly judges: Judges) {}
+
+  /** Never rejects: a layer that fails withholds the result. */
+  async present(call: ToolCall, permit: Permit, returned: ToolReply, bytes: number): Promise<Presented> {
+    const limit = permit.decision.maxResponseSize ?? Infinity;
+    if (bytes > limit) {
+      return {
+        answer: withheld(`its result is over the ${limit} bytes that this context allows. Ask for less`),
+      };
+    }
+    try {
+      const value = 'result' in returned ? returned.result : returned.error;
+      const judged = decideResult(permit.rulebook.policy, permit.judged, value);
+      if (judged.refusal) return { answer: judged.refusal, judged };
+
+      const presenter = this.#presenterOf(permit.tool);
+      if ('error' in returned)
+        return { answer: { error: presenter?.presentError(judged.result) ?? judged.result }, judged };
+      // A question to the client is not the tool's result yet.
+      if (!presenter || (isJsonObject(value) && value['resultType'] === 'input_required')) {
+        return { answer: { result: judged.result }, judged };
+      }
+      if (!isJsonObject(value) || !isJsonObject(judged.result))
+        return { answer: withheld('its result is not an object'), judged };
+
+      const shown = await presenter.present(
+        value,
+        judged.result,
+        permit.wishes ?? {},
+        this.#outside(call, permit.tool),
+      );
+      if (shown instanceof Refusal) return { answer: shown, judged };
+      return { answer: { result: shown.result }, judged, layers: shown.layers };
+    } catch (err) {
+      log.error({ err }, 'could not present a result');
+      return { answer: withheld('its result could not be checked') };
+    }
+  }
+
+  /** The tools with definitions that fit their presented results. An unchanged tool stays the same object. */
+  async list(tools: Tool[], { policy }: Rulebook): Promise<Tool[]> {
+    const screened = tools.filter(({ settings }) =>
+      settings.present?.prompt_firewall?.screen.includes('descriptions'),
+    );
+    const hidden = new Set<Tool>();
+    await Promise.all(
+      screened.map(async (tool) => {
+        const panel = tool.settings.present?.prompt_firewall;
+        if (!panel || !(await this.judges.judge(panel, 'description', tool.definition))?.safe)
+          hidden.add(tool);
+      }),
+    );
+    return tools
+      .filter((tool) => !hidden.has(tool))
+      .map((tool) => this.#asListed(tool, mayCleanResult(policy, tool.name)));
+  }
+
+  close(): Promise<void> {
+    return this.#sandbox.close();
+  }
+
+  #asListed(tool: Tool, sanitized: boolean): Tool {
+    if (!sanitized && !tool.settings.present && !tool.settings.sandbox) return tool;
+    const cache = this.#listed[sanitized ? 0 : 1];
+    const listed = cache.get(tool) ?? {
+      ...tool,
+      definition: presentedDefinition(tool.definition, tool.settings, sanitized),
+    };
+    cache.set(tool, listed);
+    return listed;
+  }
+
+  #presenterOf(tool: Tool): Presenter | undefined {
+    const { present, sandbox } = tool.settings;
+    if (!present && !sandbox) return undefined;
+    const presenter =
+      this.#presenters.get(tool) ?? new Presenter(present ?? {}, tool.definition['outputSchema']);
+    this.#presenters.set(tool, presenter);
+    return presenter;
+  }
+
+  #outside(call: ToolCall, { settings }: Tool): Outside {
+    const panel = settings.present?.prompt_firewall;
+    return {
+      transform: async (code, data) => {
+        const { workspace, id } = call.caller.session;
+        const stop = new AbortController();
+        const isGone = () => call.channel?.cancellation.cancelled || call.isAbandoned?.();
+        const watching = setInterval(() => isGone() && stop.abort(), 50);
+        return this.#sandbox
+          .run(`${workspace}.${id}`, code, data, stop)
+          .finally(() => clearInterval(watching));
+      },
+      screenGuidance: async (texts) => (panel ? this.#safeGuidance(panel, texts) : texts),
+      screenResult: async (result: JsonObject) => {
+        const verdict = panel && (await this.judges.judge(panel, 'result', result));
+        if (verdict?.safe) return undefined;
+        return withheld(
+          verdict ? 'a judge found its result unsafe' : 'no judge gave a verdict on its result',
+        );
+      },
+    };
+  }
+
+  /** A rule that a threat names by its number is dropped. Without a safe verdict on the batch, all are. */
+  async #safeGuidance(panel: Panel, texts: string[]): Promise<string[]> {
+    const verdict = await this.judges.judge(
+      panel,
+      'guidance',
+      texts.map((text, at) => `Rule ${at + 1}: ${text}`),
+    );
+    if (!verdict?.safe) return [];
+    const named = new Set(JSON.stringify(verdict.threats).match(/\d+/g));
+    return texts.filter((_, at) => !named.has(String(at + 1)));
+  }
+}

@@ -1,0 +1,4 @@
+export { presentedDefinition } from './definition.ts';
+export { type Outside, Presenter } from './presenter.ts';
+export { type Panel, panelSchema, presentSchema } from './schema.ts';
+export { takeWishes, type Wishes } from './wishes.ts';
