@@ -25,7 +25,7 @@ export class Announcer {
     const announced = new Set<string>();
     const reader = await EventReader.open(bus.link, committed, MATCH_SUBJECTS);
     try {
-      for (let left = reader.waitingAtFirst, batch; left > 0 && (batch = await reader.next());) {
+      for (let left = reader.waiting, batch; left > 0 && (batch = await reader.next());) {
         left -= batch.messages.length;
         for (const { event } of eventsOf(batch)) {
           if (partitionSubject(event.session_id ?? '') === PARTITION_SUBJECTS[number])

@@ -30,6 +30,7 @@ export class Tracks {
 
   static async load(bus: Bus, partition: number): Promise<Tracks> {
     const tracks = new Tracks(bus, new Bucket(bus, 'callward_tracks'), `${partition}.`);
+    const { nats } = bus.link;
     await tracks.bucket.ensure();
     const kv = await tracks.bucket.kv();
     for await (const entry of await kv.history({ key: `${tracks.prefix}>` })) {
@@ -38,6 +39,8 @@ export class Tracks {
         revision: entry.revision,
       });
     }
+    // A lost connection ends the reading as if all had come.
+    if (nats.isClosed()) throw new Error('NATS is not reachable');
     return tracks;
   }
 

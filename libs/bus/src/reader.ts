@@ -30,8 +30,8 @@ export class EventReader {
 
   private constructor(
     private readonly consumer: Consumer,
-    /** How many messages were there to read when it was opened. */
-    readonly waitingAtFirst: number,
+    /** How many messages were there to read when it was opened, or last came back with none. */
+    public waiting: number,
   ) {}
 
   /** Starts behind `position`; or, if the stream no longer holds that very message, at the beginning. */
@@ -81,7 +81,8 @@ export class EventReader {
   }
 
   async #checkNothingWasMissed(): Promise<undefined> {
-    const { delivered } = await this.consumer.info();
+    const { delivered, num_pending } = await this.consumer.info();
+    this.waiting = num_pending;
     if (delivered.consumer_seq !== this.#delivered) throw new Error('a message was lost on the way');
   }
 }

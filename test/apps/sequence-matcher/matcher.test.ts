@@ -30,6 +30,10 @@ const startMatcher = () =>
 const caughtUp = () =>
   eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
 const stopMatchers = () => Promise.all(matchers.splice(0).map((matcher) => matcher.stop()));
+const listen = () =>
+  bus.link.nats.subscribe('callward.sequence.matched.default', {
+    callback: (_, message) => void heard.push(message.json()),
+  });
 const byText = (a, b) => a.localeCompare(b);
 const heardOf = (prefix) =>
   heard
@@ -43,9 +47,7 @@ beforeAll(async () => {
   await putEntry(bus, { kind: 'policy', id: '1', value: { id: 1, version: 1, rules } });
   // As if each restart took longer than the stream remembers a message's id.
   await bus.link.jsm.streams.update(EVENT_STREAM, { duplicate_window: nanos(1000) });
-  bus.link.nats.subscribe('callward.sequence.matched.default', {
-    callback: (_, message) => void heard.push(message.json()),
-  });
+  listen();
 });
 afterAll(async () => {
   await stopMatchers();
@@ -154,4 +156,16 @@ test('a track goes without a trace when its window has closed or its session has
   await sweep(tracks, new GatewayState(bus), Date.now() + 60_000);
   expect(await left()).toEqual(['99.default.open']);
   expect(await inline.keys()).toEqual([]);
+});
+
+test('a chain that began before NATS restarted is completed after it', async () => {
+  const call = (tool_name) => publishCall(bus, { session_id: 'restart', policy_id: 1, tool_name });
+  const chain = [await call('a.z'), await call('a.z')];
+  await caughtUp();
+  await nats.stop();
+  await nats.start();
+  await eventually(() => bus.link.nats.flush());
+  listen();
+  chain.push(await call('b.y'));
+  await eventually(() => expect(heardOf('restart')).toEqual([`1 ${chain.join()}`]));
 });

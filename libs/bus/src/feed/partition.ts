@@ -45,7 +45,7 @@ export class Partition {
     this.#hasCommitted = true;
   }
 
-  /** `handle` gets no events at first, and again after each second in which none came. */
+  /** `handle` gets no events at first, and again each second while there are none to read. */
   async read(bus: Bus, handle: FeedHandler, stopped: AbortSignal): Promise<void> {
     const reader = await EventReader.open(bus.link, this.committed, this.feed.partitions[this.number]);
     const stop = () => void reader.close();
@@ -54,6 +54,8 @@ export class Partition {
       await handle([], this);
       while (!stopped.aborted) {
         const batch = await reader.next();
+        // A wait also ends when this process was frozen. That is not the same as having read everything.
+        if (!batch && reader.waiting > 0) continue;
         this.#reached = batch?.last ?? this.#reached;
         await handle(batch ? eventsOf(batch) : [], this);
         if (batch && !batch.full) await pause(LINGER_MS, stopped);

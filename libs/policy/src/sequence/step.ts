@@ -24,6 +24,8 @@ export interface Match {
   callIds: string[];
 }
 
+const NO_CALLS: readonly string[] = [];
+
 /** Takes one call into a session's progress. After a match, that sequence starts afresh. */
 export function stepSequences(
   sequences: readonly CompiledSequence[],
@@ -63,7 +65,7 @@ function extend(sequence: CompiledSequence, old: Chain | undefined, call: Sequen
   for (const [at, step] of sequence.steps.entries()) {
     if (at > 0 && !old?.[at - 1]) break;
     if (!step.meets(call)) continue;
-    const head = at === 0 ? { start: call.time, calls: [] } : through(sequence, old, at - 1, call.time);
+    const head = at === 0 ? { start: call.time, calls: NO_CALLS } : through(sequence, old, at - 1, call.time);
     if (!head) continue;
     const link: Link = [call.id, head.start, head.calls];
     chain = (chain ?? []).toSpliced(at, 1, [...(old?.[at] ?? []), link].slice(-step.count));
