@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 
-export const MODERN = '2026-07-28';
+const MODERN = '2026-07-28';
 
 /**
  * One request to an MCP door, resolved when its headers arrive. `messages` fills as the answer is read, whether it

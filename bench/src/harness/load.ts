@@ -47,7 +47,7 @@ export async function fire(
       socket.setTimeout(30_000, () => socket.destroy(new Error('no answer in 30 s')));
       socket.on('data', (chunk: Buffer) => {
         missing = (chunks.push(chunk) === 1 ? lengthOf(chunk) : missing) - chunk.length;
-        if (missing > 0) return;
+        if (Number.isNaN(missing) ? !endsChunked(chunks) : missing > 0) return;
         latencies[at] = performance.now() - sentAt;
         const answer = chunks.length === 1 ? chunk : Buffer.concat(chunks);
         if (answer.toString('latin1', 9, 11) === '20' && answer.includes(shots[at]?.expected ?? '')) send();
@@ -60,6 +60,14 @@ export async function fire(
   return latencies.sort();
 }
 
+// No answer here holds these bytes: JSON has no bare line ends, and a line of an event stream has a name.
+function endsChunked(chunks: Buffer[]): boolean {
+  const end = '\r\n0\r\n\r\n';
+  const tails = chunks.slice(-end.length).map((chunk) => chunk.subarray(-end.length).toString('latin1'));
+  return tails.join('').endsWith(end);
+}
+
+/** NaN for a chunked answer. */
 function lengthOf(start: Buffer): number {
   const headEnd = start.indexOf('\r\n\r\n') + 4;
   return headEnd + Number(/content-length: (\d+)/i.exec(start.toString('latin1', 0, headEnd))?.[1]);

@@ -2,6 +2,7 @@ import type { Scenario } from '../harness/scenario.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
 import { sequences } from './sequences.ts';
+import { mcp } from './mcp.ts';
 import { signed } from './signed.ts';
 
-export const scenarios: Record<string, Scenario> = { signed, sessions, limits, sequences };
+export const scenarios: Record<string, Scenario> = { signed, mcp, sessions, limits, sequences };
