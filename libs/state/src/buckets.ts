@@ -3,8 +3,12 @@ import { Bucket, type Bus } from '#bus';
 /** How long a replica may serve after it began its last renewal. A write waits no longer for a silent one. */
 export const LEASE_MS = 3000;
 
-/** Written to learn the state bucket's newest revision, and to prove that a watch still delivers. */
-export const TICK_KEY = 'tick';
+/**
+ * A tick is written to learn the state bucket's newest revision, and to prove that a watch still delivers. Ticks
+ * take turns over many keys, since one that is overwritten before it is read leaves a gap in every watch.
+ */
+const TICK_PREFIX = 'tick.';
+const TICK_KEYS = 512;
 
 /** Holds the bucket's epoch once the bucket has everything that Postgres has. */
 export const FILLED_KEY = 'filled';
@@ -16,13 +20,14 @@ export interface Position {
 }
 
 export function isEntryKey(key: string): boolean {
-  return key !== TICK_KEY && key !== FILLED_KEY;
+  return !key.startsWith(TICK_PREFIX) && key !== FILLED_KEY;
 }
 
 export class StateBuckets {
   readonly state: Bucket;
   /** One key for each replica that may hold a lease. A key outlives its lease, and then goes by itself. */
   readonly leases: Bucket;
+  #ticks = Math.floor(Math.random() * TICK_KEYS);
 
   constructor(readonly bus: Bus) {
     this.state = new Bucket(bus, 'callward_state');
@@ -35,7 +40,8 @@ export class StateBuckets {
 
   /** A position past every write that was acknowledged before this call. */
   async now(): Promise<Position> {
-    const [revision, epoch] = await Promise.all([this.state.put(TICK_KEY, ''), this.state.epoch()]);
+    const tick = TICK_PREFIX + (this.#ticks++ % TICK_KEYS);
+    const [revision, epoch] = await Promise.all([this.state.put(tick, ''), this.state.epoch()]);
     return { epoch, revision };
   }
 }

@@ -1,4 +1,3 @@
-import { EventEmitter, once } from 'node:events';
 import { type KvEntry, KvWatchInclude } from '@nats-io/kv';
 import type { QueuedIterator } from '@nats-io/transport-node';
 import { log } from '#service';
@@ -10,11 +9,15 @@ const STALL_MS = 1500;
 export class Watch {
   /** Whether the bucket has been filled from Postgres. Until then, what is missing from it means nothing. */
   filled = false;
-  #revision = 0;
   #delivered = 0;
-  readonly #progress = new EventEmitter().setMaxListeners(0);
+  /** Up to here, every key has the value that it had then, or a later one. */
+  #current = 0;
+  #gaps = 0;
+  #closingGaps?: Promise<boolean>;
+  readonly #waiting = new Map<() => void, number>();
 
   private constructor(
+    private readonly buckets: StateBuckets,
     private readonly epoch: number,
     private readonly entries: QueuedIterator<KvEntry>,
     private readonly onEntry: (key: string, value: Uint8Array) => void,
@@ -26,18 +29,15 @@ export class Watch {
     await buckets.ensure();
     const epoch = await buckets.state.epoch();
     const kv = await buckets.state.kv();
-    return new Watch(epoch, await kv.watch({ include: KvWatchInclude.AllHistory }), onEntry);
+    return new Watch(buckets, epoch, await kv.watch({ include: KvWatchInclude.AllHistory }), onEntry);
   }
 
   /** Resolves `false` if the bucket was made anew, or the watch is stuck: that can happen unannounced. */
   async reaches({ epoch, revision }: Position): Promise<boolean> {
-    if (epoch !== this.epoch) return false;
-    while (this.#revision < revision) {
-      const delivered = this.#delivered;
-      await once(this.#progress, 'moved', { signal: AbortSignal.timeout(STALL_MS) }).catch(() => undefined);
-      // A server can miscount what is pending for good, and then later writes come without ever closing a gap.
-      const stuck = this.#delivered === delivered || delivered >= revision;
-      if (stuck && this.#revision < revision) return false;
+    if (epoch !== this.epoch || !(await this.#delivers(revision))) return false;
+    while (this.#current < revision) {
+      this.#closingGaps ??= this.#closeGaps().finally(() => (this.#closingGaps = undefined));
+      if (!(await this.#closingGaps)) return false;
     }
     return true;
   }
@@ -46,16 +46,41 @@ export class Watch {
     this.entries.stop();
   }
 
+  // A skipped revision was overwritten before it could be delivered, so its key is out of date until the write that
+  // did so has come: it has, once all that was written by now has. The server's own count of what is pending drifts.
+  async #closeGaps(): Promise<boolean> {
+    const gaps = this.#gaps;
+    const now = await this.buckets.now();
+    if (now.epoch !== this.epoch || !(await this.#delivers(now.revision))) return false;
+    if (this.#gaps === gaps) this.#current = this.#delivered;
+    return true;
+  }
+
+  async #delivers(revision: number): Promise<boolean> {
+    while (this.#delivered < revision) {
+      const before = this.#delivered;
+      await new Promise<void>((resolve) => {
+        const wake = () => {
+          clearTimeout(timer);
+          this.#waiting.delete(wake);
+          resolve();
+        };
+        const timer = setTimeout(wake, STALL_MS);
+        this.#waiting.set(wake, revision);
+      });
+      if (this.#delivered === before) return false;
+    }
+    return true;
+  }
+
   async #read(): Promise<void> {
-    for await (const { key, value, revision, delta } of this.entries) {
+    for await (const { key, value, revision } of this.entries) {
       if (isEntryKey(key)) this.onEntry(key, value);
       else if (key === FILLED_KEY) this.filled = Buffer.from(value).toString() === String(this.epoch);
+      if (revision !== this.#delivered + 1) this.#gaps++;
+      else if (this.#current === this.#delivered) this.#current = revision;
       this.#delivered = revision;
-      // A skipped revision was overwritten by a later one, and counts as read only once that has come.
-      if (revision === this.#revision + 1 || delta === 0) {
-        this.#revision = revision;
-        this.#progress.emit('moved');
-      }
+      for (const [wake, awaited] of this.#waiting) if (awaited <= revision) wake();
     }
   }
 }
