@@ -8,9 +8,11 @@ interface Request {
   params?: { arguments?: { text?: string } };
 }
 
+const inputSchema = { type: 'object', properties: { path: { type: 'string' }, text: { type: 'string' } } };
+
 function resultOf({ method, params }: Request): object | undefined {
   if (method === 'tools/call') return { content: [{ type: 'text', text: params?.arguments?.text ?? '' }] };
-  if (method === 'tools/list') return { tools: [{ name: 'echo', inputSchema: { type: 'object' } }] };
+  if (method === 'tools/list') return { tools: [{ name: 'echo', inputSchema }] };
   if (method !== 'initialize') return undefined;
   return {
     protocolVersion: '2025-11-25',

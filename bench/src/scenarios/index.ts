@@ -3,6 +3,16 @@ import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
 import { sequences } from './sequences.ts';
 import { mcp } from './mcp.ts';
+import { results } from './results.ts';
+import { sandbox } from './sandbox.ts';
 import { signed } from './signed.ts';
 
-export const scenarios: Record<string, Scenario> = { signed, mcp, sessions, limits, sequences };
+export const scenarios: Record<string, Scenario> = {
+  signed,
+  mcp,
+  sessions,
+  limits,
+  sequences,
+  results,
+  sandbox,
+};

@@ -1,0 +1,98 @@
+import RE2 from 're2';
+import { type JsonObject, parseJson, stringifyJson } from '#json';
+import { type Outside, Presenter, presentSchema } from '#presenter';
+import { compileSanitizer, DETECTORS, PRESETS } from '#redaction';
+import { scaled } from '../harness/scale.ts';
+import type { Scenario } from '../harness/scenario.ts';
+
+const SIZES = { '1 KB': 1000, '100 KB': 100_000, '4 MB': 4_000_000 };
+const CLEAN = 'Order 4471 left the Malmo depot on 12 March, and the carrier (see ticket OPS-2291) was told. ';
+const MATCHES = 'Write to mira@example.org, key AKIAIOSFODNN7EXAMPLE, card 4111 1111 1111 1111. ';
+
+/** Microseconds for each, as the best of several turns, so that both meet the same machine. */
+async function time(...jobs: (() => unknown)[]): Promise<number[]> {
+  const best = jobs.map(() => Infinity);
+  for (let turn = 0; turn < 5; turn++) {
+    for (const [at, job] of jobs.entries()) {
+      const start = performance.now();
+      let runs = 0;
+      for (; runs === 0 || performance.now() - start < scaled(150); runs++) await job();
+      best[at] = Math.min(best[at] ?? Infinity, ((performance.now() - start) * 1000) / runs);
+    }
+  }
+  return best;
+}
+
+function table(title: string, columns: string[], rows: (string | number)[][]): void {
+  console.log(`\n### ${title}\n\n| Size | ${columns.join(' | ')} |\n|---|${'--:|'.repeat(columns.length)}`);
+  for (const row of rows)
+    console.log(`| ${row.map((cell) => (typeof cell === 'number' ? cell.toFixed(2) : cell)).join(' | ')} |`);
+}
+
+async function scanning(): Promise<void> {
+  const sanitize = compileSanitizer({ presets: [...PRESETS] });
+  const bare = new RE2(PRESETS.map((preset) => `(?:${DETECTORS[preset].pattern})`).join('|'), 'u');
+  const rows = [];
+  for (const [size, bytes] of Object.entries(SIZES)) {
+    // Two texts by turns, as the binding remembers the last one that it converted.
+    const texts = (words: string) => [''.padEnd(bytes, words), ' '.padEnd(bytes, words)];
+    const [clean, full] = [texts(CLEAN), texts(MATCHES)];
+    const [pass = 0, ours = 0, matched = 0] = await time(
+      () => clean.map((text) => bare.test(text)),
+      () => clean.map((text) => sanitize(text)),
+      () => full.map((text) => sanitize(text)),
+    );
+    rows.push([size, pass / 2, ours / 2, pass / ours, (matched * 500) / bytes]);
+  }
+  table(
+    'Scanning with all presets',
+    ['One RE2 pass, µs', 'Callward, µs', 'Speed ratio', 'Full of matches, ns a byte'],
+    rows,
+  );
+}
+
+async function presenting(): Promise<void> {
+  const settings = {
+    fields: ['rows.id', 'rows.name', 'rows.ssn', 'rows.cards', 'rows.note'],
+    redact: ['ssn', 'rows.cards[*].number'],
+  };
+  const presenter = new Presenter(
+    presentSchema.parse({ ...settings, rules: [{ text: 'Masked values are not missing.' }] }),
+    undefined,
+  );
+  const row = (id: number) => ({
+    id,
+    name: `Customer ${id}`,
+    ssn: '219-09-9999',
+    cards: [{ number: '4111', kind: 'debit' }],
+    note: CLEAN,
+    internal: { score: id },
+  });
+  const rows = [];
+  for (const [size, bytes] of Object.entries(SIZES)) {
+    const data = { rows: Array.from({ length: Math.ceil(bytes / 460) }, (_, id) => row(id)) };
+    const text = JSON.stringify({
+      content: [{ type: 'text', text: JSON.stringify(data) }],
+      structuredContent: data,
+    });
+    const [native = 0, ours = 0] = await time(
+      () => JSON.stringify(JSON.parse(text)),
+      async () => {
+        const result = parseJson(text) as JsonObject;
+        return stringifyJson(await presenter.present(result, result, {}, {} as Outside));
+      },
+    );
+    rows.push([size, native, ours, ours / native]);
+  }
+  table(
+    'Presenting, from text to text, with two masks in every row',
+    ['Parse and stringify, µs', 'Callward, µs', 'Cost ratio'],
+    rows,
+  );
+}
+
+/** The result layers alone, in this process. */
+export const results: Scenario = async () => {
+  await scanning();
+  await presenting();
+};
