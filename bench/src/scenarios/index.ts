@@ -6,9 +6,11 @@ import { mcp } from './mcp.ts';
 import { results } from './results.ts';
 import { sandbox } from './sandbox.ts';
 import { signed } from './signed.ts';
+import { writes } from './writes.ts';
 
 export const scenarios: Record<string, Scenario> = {
   signed,
+  writes,
   mcp,
   sessions,
   limits,

@@ -2,6 +2,12 @@ import { Controller, Get, type INestApplication } from '@nestjs/common';
 import { z } from 'zod';
 import { Route } from '../access/route.ts';
 
+// Loaded when the document is first asked for, which keeps it out of the time to start.
+async function buildDocument(app: INestApplication): Promise<object> {
+  const { describeApi } = await import('./document.ts');
+  return describeApi(app);
+}
+
 @Controller('api/openapi.json')
 export class OpenApiController {
   #document?: Promise<object>;
@@ -12,11 +18,9 @@ export class OpenApiController {
     this.#app = app;
   }
 
-  // Loaded and built when it is first asked for, which keeps it out of the time to start.
   @Get()
   @Route({ role: 'public', summary: 'This document', returns: z.looseObject({}) })
   get() {
-    const app = this.#app;
-    return app && (this.#document ??= import('./document.ts').then(({ describeApi }) => describeApi(app)));
+    return this.#app && (this.#document ??= buildDocument(this.#app));
   }
 }

@@ -3,7 +3,9 @@ import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import type { Operator } from '#operator-auth';
 import { nameSchema } from '#policy';
+import { Problem } from '#service';
 import { pageOf, pageQuery } from '#store';
+import { ControlSettings } from '../settings.ts';
 
 export const deliverySchema = z.object({
   id: z.string(),
@@ -25,7 +27,10 @@ export type ListDeliveries = z.infer<typeof listDeliveriesSchema>;
 /** Shows what `follow-up` still owes to webhooks. */
 @Injectable()
 export class DeliveriesService {
-  constructor(private readonly store: DataSource) {}
+  constructor(
+    private readonly store: DataSource,
+    private readonly settings: ControlSettings,
+  ) {}
 
   async list({ workspace }: Operator, { webhook, state, limit, cursor }: ListDeliveries) {
     const rows = await this.store.query<z.infer<typeof deliverySchema>[]>(
@@ -49,6 +54,7 @@ export class DeliveriesService {
        WHERE workspace = $1 AND webhook = $2 AND due_at IS NULL`,
       [workspace, webhook],
     );
-    return { retried };
+    const exists = retried > 0 || this.settings.actionTargets(workspace).webhooks.includes(webhook);
+    return exists ? { retried } : new Problem('not_found', 'There is no such webhook.');
   }
 }

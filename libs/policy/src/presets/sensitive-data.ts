@@ -20,7 +20,7 @@ const SECRETS = {
 const alone = (pattern: string) => raw`(?:^|[^\w.-]|\D\.)(?:${pattern})(?:$|[^\w-])`;
 
 const PERSONAL_DATA = {
-  'email address': raw`[\pL\d_%+-]@[\pL\d-]*(?:\pL[\pL\d-]+|\d{2})(?:\.[\pL\d-]+)*\.\pL{2,}(?:$|[^\pL\d:.-]|[:.](?:$|\s|"))`,
+  'email address': raw`[\pL\d_%+-]@(?:[\pL][\pL\d-]*|\d[\pL\d-]{2,})(?:\.[\pL\d-]+)*\.\pL{2,}(?:$|[^\pL\d:.-]|[:.](?:$|\s|"))`,
   'US social security number': alone(raw`(?:00[1-9]|0[1-9]\d|[1-8]\d\d)-\d\d-\d{4}`),
   'card number': alone(
     raw`(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d)(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}`,
