@@ -1,12 +1,14 @@
 import type { AuditEvent } from '#events';
 import { log, pause } from '#service';
-import type { Bus } from '../bus.ts';
+import type { Bus, Link } from '../bus.ts';
 import { type Batch, EventReader, type StreamPosition } from '../reader.ts';
+import { ensureEventStream, EVENT_STREAM, nextMessage } from '../streams.ts';
 import type { Bookmark, Bookmarks } from './bookmarks.ts';
 import type { Feed } from './feeds.ts';
 
 /** Lets messages gather: a batch costs little more than one. */
 const LINGER_MS = 15;
+const LOOK_AGAIN_MS = 5000;
 
 export interface FeedEvent {
   event: AuditEvent;
@@ -47,7 +49,10 @@ export class Partition {
 
   /** `handle` gets no events at first, and again each second while there are none to read. */
   async read(bus: Bus, handle: FeedHandler, stopped: AbortSignal): Promise<void> {
-    const reader = await EventReader.open(bus.link, this.committed, this.feed.partitions[this.number]);
+    const subject = this.feed.partitions[this.number] ?? '';
+    if (!this.committed) await untilUsed(bus.link, subject, stopped);
+    if (stopped.aborted) return;
+    const reader = await EventReader.open(bus.link, this.committed, subject);
     const stop = () => void reader.close();
     stopped.addEventListener('abort', stop);
     try {
@@ -63,6 +68,26 @@ export class Partition {
     } finally {
       stopped.removeEventListener('abort', stop);
       await reader.close();
+    }
+  }
+}
+
+// Each reader costs NATS a little on every event, so a subject that has never had a message gets none.
+async function untilUsed(link: Link, subject: string, stopped: AbortSignal): Promise<void> {
+  await ensureEventStream(link);
+  while (!stopped.aborted) {
+    const first = link.nats.subscribe(subject, { max: 1, callback: () => undefined });
+    const stop = () => first.unsubscribe();
+    const timer = setTimeout(stop, LOOK_AGAIN_MS);
+    stopped.addEventListener('abort', stop);
+    try {
+      if (await nextMessage(link, EVENT_STREAM, subject, 1)) return;
+      await first.closed;
+      if (first.getReceived() > 0) return;
+    } finally {
+      stop();
+      clearTimeout(timer);
+      stopped.removeEventListener('abort', stop);
     }
   }
 }
