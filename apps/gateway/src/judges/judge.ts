@@ -10,17 +10,30 @@ type Settings = Config['judges'][string];
 
 const text = z.object({ type: z.literal('text'), text: z.string() });
 
+/** Holds a model to the form of a verdict. The value of `check` is left for it to find in the prompt. */
+function answerSchema(check: string | undefined) {
+  const properties = {
+    safe: { type: 'boolean' },
+    threats: { type: 'array', items: { type: 'string' } },
+    ...(check && { check: { type: 'string' } }),
+  };
+  return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
+}
+
 /** `url` is the base that the vendor's own client takes, which for Anthropic has no `/v1`. */
 const APIS = {
   openai: {
     path: '/chat/completions',
     headers: (key?: string) => (key ? { authorization: `Bearer ${key}` } : {}),
-    body: ({ system, user }: Prompt) => ({
+    body: ({ system, user, check }: Prompt) => ({
       messages: [
         { role: 'system', content: system },
         { role: 'user', content: user },
       ],
-      response_format: { type: 'json_object' },
+      response_format: {
+        type: 'json_schema',
+        json_schema: { name: 'verdict', strict: true, schema: answerSchema(check) },
+      },
     }),
     reply: z
       .object({ choices: z.tuple([z.object({ message: z.object({ content: z.string() }) })]) })
