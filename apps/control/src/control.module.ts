@@ -6,6 +6,7 @@ import { InputPipe } from './access/input.pipe.ts';
 import { ApprovalsController } from './approvals/approvals.controller.ts';
 import { ApprovalsService } from './approvals/approvals.service.ts';
 import { Holds } from './approvals/holds.ts';
+import { AuthoringModule } from './authoring/authoring.module.ts';
 import { ConfigFile } from './config-file/config-file.ts';
 import { ConnectorsModule } from './connectors/connectors.module.ts';
 import { ContextsController } from './contexts/contexts.controller.ts';
@@ -26,7 +27,7 @@ import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 import { WorkspacesService } from './workspaces/workspaces.service.ts';
 
 @Module({
-  imports: [DiscoveryModule, PoliciesModule, ConnectorsModule, WebhooksModule],
+  imports: [DiscoveryModule, PoliciesModule, AuthoringModule, ConnectorsModule, WebhooksModule],
   controllers: [
     HealthController,
     ApprovalsController,

@@ -1,4 +1,5 @@
 import { DataSource } from 'typeorm';
+import { loadTools } from '#config';
 import { createHttpApp, listen } from '#http';
 import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
@@ -12,15 +13,13 @@ import { ControlSettings } from './settings.ts';
 
 export const start: StartService = async (options) => {
   const content = readConfigFile(options.configFile);
+  const settings = new ControlSettings(content.limits, content.actionTargets, loadTools(options.configFile));
   const app = await createHttpApp(
     {
       module: ControlModule,
       global: true,
       imports: [OutboxModule.forRoot(options)],
-      providers: [
-        Authenticator.provider(content.oidc),
-        { provide: ControlSettings, useValue: new ControlSettings(content.limits, content.actionTargets) },
-      ],
+      providers: [Authenticator.provider(content.oidc), { provide: ControlSettings, useValue: settings }],
       exports: [Authenticator, ControlSettings],
     },
     content.limits.request_bytes,

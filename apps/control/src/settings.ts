@@ -1,4 +1,4 @@
-import type { Limits } from '#config';
+import type { Limits, ToolsConfig } from '#config';
 import type { ActionTargets } from '#policy';
 
 /** What `control` read at its start, for any provider to ask for. */
@@ -7,5 +7,6 @@ export class ControlSettings {
     readonly limits: Limits,
     /** Follows the config file when it is read again. */
     public actionTargets: (workspace: string) => ActionTargets,
+    readonly tools: ToolsConfig,
   ) {}
 }

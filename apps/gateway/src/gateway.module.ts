@@ -2,6 +2,7 @@ import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/
 import { APP_FILTER, ModuleRef } from '@nestjs/core';
 import { Bus, Publisher } from '#bus';
 import { HealthController, Readiness } from '#http';
+import { Skills } from '#policy';
 import { Approvals } from './approvals/approvals.ts';
 import { EventQueue } from './audit/event-queue.ts';
 import { Recorder } from './audit/recorder.ts';
@@ -29,7 +30,6 @@ import { UserMiddleware } from './middleware/user-middleware.ts';
 import { Claims } from './pipeline/claims.ts';
 import { Judgement } from './pipeline/judgement.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
-import { Skills } from './pipeline/skills.ts';
 import { Presentation } from './presentation/presentation.ts';
 import { GatewayReadiness } from './readiness.ts';
 import { InlineSequences } from './sequences/inline-sequences.ts';

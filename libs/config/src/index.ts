@@ -8,3 +8,4 @@ export { type Grant, grantSchema } from './sections/grant.ts';
 export type { Limits } from './sections/limits.ts';
 export type { OAuthClient } from './sections/oauth.ts';
 export { type Template, TemplateError } from './template.ts';
+export { loadTools, type ToolsConfig } from './tools.ts';

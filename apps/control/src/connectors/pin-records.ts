@@ -13,6 +13,10 @@ export function pinsById(tx: EntityManager, ids: string[]): Promise<Pin[]> {
   return select(tx, 'id = ANY($1)', ids);
 }
 
+export function pinsOf(tx: EntityManager, workspace: string): Promise<Pin[]> {
+  return select(tx, 'workspace = $1', workspace);
+}
+
 export function changedPins(tx: EntityManager, workspace: string): Promise<Pin[]> {
   return select(tx, 'workspace = $1 AND is_changed', workspace);
 }

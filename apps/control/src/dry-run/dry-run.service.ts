@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { numbered } from '#authoring';
 import type { Operator } from '#operator-auth';
-import { compilePolicy, dryRun, type PolicyInput, type StoredPolicy } from '#policy';
+import { compilePolicy, dryRun } from '#policy';
 import { Problem } from '#service';
 import { PoliciesService } from '../policies/policies.service.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
@@ -18,8 +19,3 @@ export class DryRunService {
 }
 
 const named = ({ id, label }: { id: number; label?: string }) => ({ id, label: label ?? null });
-
-/** The rules of a policy that is not saved go by their places in its list, from 1. */
-function numbered(policy: PolicyInput): StoredPolicy {
-  return { ...policy, id: 0, version: 0, rules: policy.rules.map((rule, at) => ({ ...rule, id: at + 1 })) };
-}

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Limits } from '#config';
 import { isJsonObject } from '#json';
 import { DEFAULT_POLICY_LIMITS, policySchemas, STAGES } from '#policy';
-import { pageQuery } from '#store';
+import { pageQuery, timeSchema } from '#store';
 
 export const idSchema = z.int32().positive();
 export const idParamSchema = z.string().regex(/^\d+$/, 'must be a number').transform(Number).pipe(idSchema);
@@ -15,7 +15,19 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
   const { ruleSchema, policySchema, dryRunPolicySchema } = policySchemas(limits);
   const { name, is_default, default_verdict, shadow_mode } = policySchema.shape;
   const listedRule = ruleSchema.safeExtend({ id: idSchema.optional(), policy_id: idSchema.optional() });
+  const candidate = dryRunPolicySchema.extend({ name: name.default('candidate') });
+  const backtest = z.strictObject({
+    policy: candidate,
+    policy_id: idSchema
+      .optional()
+      .describe('The policy that it would replace: only the calls of its contexts count'),
+    since: timeSchema.optional(),
+    limit: z.int().min(1).optional().describe('Only the newest so many calls'),
+  });
   return {
+    check: z.strictObject({ policy: candidate }),
+    backtest: backtest.extend({ limit: z.int().min(1).max(100_000).default(10_000) }),
+    streamBacktest: backtest,
     createPolicy: policySchema,
     // Without their defaults: a field that is left out stays as it is.
     updatePolicy: z
@@ -35,7 +47,7 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
     dryRun: z
       .strictObject({
         policy_id: idSchema.optional(),
-        policy: dryRunPolicySchema.extend({ name: name.default('candidate') }).optional(),
+        policy: candidate.optional(),
         stage: z.enum(STAGES).default('mcp'),
         tool_name: z.string().min(1).max(1024),
         args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),

@@ -1,14 +1,13 @@
 import type { ConnectorConfig } from '#config';
 import { isJsonObject, type JsonObject, stringifyJson } from '#json';
 import { describeTool, type Sighting } from '#pins';
-import { lazyArgumentCheck } from '#policy';
+import { lazyArgumentCheck, compileToolSettings } from '#policy';
 import type { Refusal } from '#seal';
 import { log } from '#service';
 import { type ConnectorPins, NOT_PINNED } from '../pins/connector-pins.ts';
 import type { Audience } from './audience.ts';
 import { type Mirror, mirrorsOf } from './http/mirrored-headers.ts';
 import type { Secrets } from './secrets.ts';
-import { compileToolSettings } from './tool-settings.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
 type Call = (

@@ -1,6 +1,7 @@
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
 import type { ConnectorReport } from '#pins';
+import { compileToolSettings } from '#policy';
 import { Refusal } from '#seal';
 import type { Pins } from '../pins/pins.ts';
 import { declaredBy, permittedBy } from './abilities.ts';
@@ -15,7 +16,6 @@ import { OwnConnections } from './own-connections.ts';
 import type { Description } from './protocol.ts';
 import { Secrets } from './secrets.ts';
 import { Supervisor } from './supervisor.ts';
-import { compileToolSettings } from './tool-settings.ts';
 import { refusalFor, type Tool, unavailable } from './tool.ts';
 import { type Answer, Failure } from './transport.ts';
 import { type Watcher, Watchers } from './watchers.ts';

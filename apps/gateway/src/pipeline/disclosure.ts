@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { decide, mayCall } from '#policy';
+import { decide, mayCall, Skills } from '#policy';
 import { Refusal } from '#seal';
 import { log } from '#service';
 import { type Client, Connectors, type Listing, LISTINGS, UNKNOWN_TOOL } from '../connectors/index.ts';
@@ -9,7 +9,6 @@ import type { Rulebook } from '../state/gateway-view.ts';
 import { Judgement } from './judgement.ts';
 import { Pipeline } from './pipeline.ts';
 import { presentAside } from '../presentation/aside.ts';
-import { Skills } from './skills.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 export interface Offer {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
-import { type Call, decide, type Decision, mayCall, toMicrocents } from '#policy';
+import { type Call, decide, type Decision, mayCall, toMicrocents, Skills } from '#policy';
 import { takeWishes, type Wishes } from '#presenter';
 import { Refusal } from '#seal';
 import { Connectors, type Tool } from '../connectors/index.ts';
@@ -9,7 +9,6 @@ import { HostResolver } from '../egress/resolver.ts';
 import type { Rulebook, Session } from '../state/gateway-view.ts';
 import { judgeAnswer, judgeAnswers } from './answers.ts';
 import type { GiveBack } from './claim.ts';
-import { Skills } from './skills.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 interface Grounds {

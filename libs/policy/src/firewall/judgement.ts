@@ -5,7 +5,7 @@ import type { CompiledPolicy } from './compile.ts';
 import type { CompiledRule, RuleRef } from './rule.ts';
 import type { Stage } from './schema.ts';
 
-const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, pending_approval: 3, deny: 4 } as const;
+export const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, pending_approval: 3, deny: 4 } as const;
 
 export type Verdict = keyof typeof STRICTNESS;
 

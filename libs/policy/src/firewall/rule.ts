@@ -4,7 +4,7 @@ import { toMicrocents } from '../cost.ts';
 import { compileGlob, type NameTest } from '../glob.ts';
 import { HostList } from '../network/host-list.ts';
 import { compileClause, type ValueTest } from './clause.ts';
-import type { Stage, StoredRule } from './schema.ts';
+import type { Rule, Stage, StoredRule } from './schema.ts';
 
 export interface RuleRef {
   readonly id: number;
@@ -47,7 +47,7 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
 }
 
 // A plain rule that lets a tool through must not also wave its destinations past the egress rules.
-function stagesOf({ stage, verdict, sequence }: StoredRule): Stage[] {
+export function stagesOf({ stage, verdict, sequence }: Rule): Stage[] {
   if (sequence) return sequence.enforce === 'inline' ? [stage || 'mcp'] : [];
   if (stage) return [stage];
   if (verdict === 'pending_approval') return ['response', 'mcp'];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config';
-import { compileToolSettings } from '../../connectors/tool-settings.ts';
+import { compileToolSettings } from '#policy';
 import { type Tool, UNKNOWN_TOOL } from '../../connectors/tool.ts';
 import { GatewaySettings } from '../../settings.ts';
 

@@ -1,8 +1,7 @@
-import type { ToolSettings } from '#config';
-import { compileGlob } from '#policy';
+import { compileGlob } from './glob.ts';
 
 /** A tool gets the settings of every glob that matches it. Later ones win, key by key, and its own name wins last. */
-export function compileToolSettings<Settings extends ToolSettings>(
+export function compileToolSettings<Settings extends object>(
   entries: Record<string, Settings>,
 ): (tool: string) => Partial<Settings> {
   const compiled = Object.entries(entries).map(([glob, settings]) => ({

@@ -1,11 +1,10 @@
-import type { Config } from '#config';
-import { compileGlob } from '#policy';
+import { compileGlob } from './glob.ts';
 
 /** Which skill owns a tool. Only the config says so: an agent never names its skill. */
 export class Skills {
   readonly #skills;
 
-  constructor(skills: Config['skills']) {
+  constructor(skills: Record<string, { workspace: string; tools: string[] }>) {
     this.#skills = Object.entries(skills).map(([name, { workspace, tools }]) => ({
       name,
       workspace,

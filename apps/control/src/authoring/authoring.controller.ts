@@ -1,0 +1,66 @@
+import { Readable } from 'node:stream';
+import { Body, Controller, Post, StreamableFile } from '@nestjs/common';
+import { z } from 'zod';
+import { backtestReportSchema } from '#authoring';
+import type { Operator } from '#operator-auth';
+import { Problem } from '#service';
+import { Caller, Route } from '../access/route.ts';
+import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
+import { BacktestService } from './backtest.service.ts';
+import { CheckService } from './check.service.ts';
+
+const JSON_LINES = 'application/jsonl';
+
+const warningsSchema = z.object({
+  warnings: z.array(
+    z.object({ rule_index: z.int().describe('Its place in `rules`, from 0'), message: z.string() }),
+  ),
+});
+
+@Controller('api/workspace/firewall')
+export class AuthoringController {
+  constructor(
+    private readonly checks: CheckService,
+    private readonly backtests: BacktestService,
+  ) {}
+
+  @Post('check')
+  @Route({
+    role: 'developer',
+    summary: 'Warn of rules that are unlikely to do what was meant',
+    returns: warningsSchema,
+  })
+  check(@Caller() operator: Operator, @Body({ schema: policyRequests.check }) body: PolicyRequests['check']) {
+    return this.checks.check(operator, body);
+  }
+
+  @Post('backtest')
+  @Route({
+    role: 'developer',
+    summary: 'Replay the newest calls against a policy',
+    returns: backtestReportSchema,
+  })
+  backtest(
+    @Caller() operator: Operator,
+    @Body({ schema: policyRequests.backtest }) body: PolicyRequests['backtest'],
+  ) {
+    return this.backtests.run(operator, body);
+  }
+
+  @Post('backtest/stream')
+  @Route({
+    role: 'developer',
+    summary: 'Replay any number of calls: lines of `{done, total}`, and then `{report}`',
+    returns: z.string(),
+    mediaType: JSON_LINES,
+  })
+  async streamBacktest(
+    @Caller() operator: Operator,
+    @Body({ schema: policyRequests.streamBacktest }) body: PolicyRequests['streamBacktest'],
+  ) {
+    const lines = await this.backtests.stream(operator, body);
+    if (lines instanceof Problem) return lines;
+    const text = Readable.from(lines).map((line) => `${JSON.stringify(line)}\n`);
+    return new StreamableFile(text, { type: JSON_LINES });
+  }
+}

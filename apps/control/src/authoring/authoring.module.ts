@@ -1,0 +1,8 @@
+import { Module } from '@nestjs/common';
+import { AuthoringController } from './authoring.controller.ts';
+import { BacktestService } from './backtest.service.ts';
+import { CheckService } from './check.service.ts';
+import { RecordedCalls } from './recorded-calls.ts';
+
+@Module({ controllers: [AuthoringController], providers: [CheckService, BacktestService, RecordedCalls] })
+export class AuthoringModule {}

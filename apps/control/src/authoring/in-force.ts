@@ -1,0 +1,40 @@
+import type { EntityManager } from 'typeorm';
+import type { InForce } from '#authoring';
+import { isJsonObject, type JsonObject } from '#json';
+import type { StoredPolicy } from '#policy';
+import { ContextRow } from '#store';
+import { pinsOf } from '../connectors/pin-records.ts';
+import { findDefaultPolicy, loadPolicy } from '../policies/policy-records.ts';
+
+// An event names its policy's version but not the policy, so it is this one's only if no context has moved since.
+const LAST_MOVE = `SELECT max(time) AS time FROM (
+    SELECT time, body::json AS change FROM events WHERE workspace = $1 AND type = 'ConfigChanged' OFFSET 0) changes
+  WHERE change->>'object' = 'context' AND change->>'action' <> 'created'
+      AND (change->>'action' = 'deleted' OR (change->'fields')::jsonb ? 'policy')
+    OR change->>'object' = 'policy' AND change->>'object_id' = $2 AND (change->'fields')::jsonb ? 'is_default'`;
+
+/** Each context of a workspace, with the policy that judges its calls. */
+export async function contextsInForce(tx: EntityManager, workspace: string): Promise<InForce[]> {
+  const fallback = await findDefaultPolicy(tx, workspace);
+  const policies = new Map<number, { policy: StoredPolicy; since: number }>();
+  const inForce: InForce[] = [];
+  for (const { name, definition, policy_id } of await tx.findBy(ContextRow, { workspace })) {
+    const id = policy_id ?? fallback?.id ?? 0;
+    if (id && !policies.has(id)) {
+      const [{ time }] = await tx.query<[{ time: Date | null }]>(LAST_MOVE, [workspace, String(id)]);
+      policies.set(id, { policy: await loadPolicy(tx, { id }), since: time?.getTime() ?? 0 });
+    }
+    inForce.push({ context: { name, ...definition }, since: 0, ...policies.get(id) });
+  }
+  return inForce;
+}
+
+/** The input schemas of a workspace's pinned tools, whose defaults the rules see. */
+export async function pinnedSchemas(tx: EntityManager, workspace: string): Promise<Map<string, JsonObject>> {
+  const schemas = new Map<string, JsonObject>();
+  for (const { connector, name, pinned } of await pinsOf(tx, workspace)) {
+    const { inputSchema } = pinned.definition;
+    if (isJsonObject(inputSchema)) schemas.set(`${connector}.${name}`, inputSchema);
+  }
+  return schemas;
+}

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { DECISION_TYPES, type Recorded } from '#authoring';
+import type { AuditEvent } from '#events';
+
+/** Which of a workspace's calls to read. */
+export interface Selection {
+  workspace: string;
+  /** Only the calls of these contexts, or of these sessions. */
+  contexts?: string[];
+  sessions?: string[];
+  since?: Date;
+  /** Only the newest so many. */
+  limit?: number;
+  /** Session by session, each with what else bears on its spend and chains, from this many events further back. */
+  history?: number;
+}
+
+export interface Batch {
+  /** How many calls are selected in all. */
+  total: number;
+  events: (Recorded & { isSelected: boolean })[];
+}
+
+const BATCH = 1000;
+
+const CHOSEN = `workspace = $1 AND type = ANY($2) AND time >= $3 AND ($5::text[] IS NULL OR session_id = ANY($5))
+  AND ($4::text[] IS NULL OR substring(body FROM '"scp":"([^"]*)"') = ANY($4))`;
+
+const SPAN = `SELECT count(*)::integer AS total, min(seq) AS first, max(seq) AS last FROM (
+  SELECT seq FROM events WHERE ${CHOSEN} ORDER BY seq DESC LIMIT $6) newest`;
+
+const CALLS = `SELECT body, true AS selected FROM events WHERE ${CHOSEN} AND seq BETWEEN $6 AND $7`;
+
+const SESSIONS = `SELECT body, (${CHOSEN} AND seq >= $6) AS selected FROM events
+  WHERE workspace = $1 AND seq BETWEEN $6::bigint - $8 AND $7
+    AND session_id IN (SELECT session_id FROM events WHERE ${CHOSEN} AND seq BETWEEN $6 AND $7)
+    AND (type = ANY($2) OR type IN ('SessionCreated', 'ToolCallReleased')
+      OR (type = 'ToolCallCompleted' AND body LIKE '%"status":"not_dispatched"%'))
+  ORDER BY session_id, type <> 'SessionCreated', seq`;
+
+@Injectable()
+export class RecordedCalls {
+  constructor(private readonly store: DataSource) {}
+
+  /** Reads through a cursor, on one snapshot, so memory does not grow with the record. */
+  async *read({ workspace, contexts, sessions, since, limit, history }: Selection): AsyncGenerator<Batch> {
+    const chosen = [workspace, DECISION_TYPES, since ?? new Date(0), contexts, sessions];
+    const runner = this.store.createQueryRunner();
+    const { manager } = runner;
+    try {
+      await runner.startTransaction('REPEATABLE READ');
+      await manager.query('SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off');
+      type Span = { total: number; first: string; last: string };
+      const [{ total, first, last }] = await manager.query<[Span]>(SPAN, [...chosen, limit]);
+      if (total === 0) return;
+      const [query, more] = history === undefined ? [CALLS, []] : [SESSIONS, [history]];
+      await manager.query(`DECLARE calls NO SCROLL CURSOR FOR ${query}`, [...chosen, first, last, ...more]);
+      for (;;) {
+        const rows = await manager.query<{ body: string; selected: boolean }[]>(`FETCH ${BATCH} FROM calls`);
+        if (rows.length === 0) return;
+        const events = rows.map(({ body, selected }) => ({
+          event: JSON.parse(body) as AuditEvent,
+          isSelected: selected,
+        }));
+        yield { total, events };
+      }
+    } finally {
+      await runner.rollbackTransaction().finally(() => runner.release());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import type { AuditEvent } from '#events';
+import {
+  compileContext,
+  type CompiledContext,
+  type PolicyInput,
+  type SecurityContext,
+  type StoredPolicy,
+} from '#policy';
+import { numbered } from '../numbered.ts';
+import type { Toolbox } from '../toolbox.ts';
+import { Edition } from './edition.ts';
+import { noRuleRefused, type Recorded, verdictOf } from './recorded-call.ts';
+import { type BacktestReport, Tally } from './report.ts';
+import { SessionReplay } from './session-replay.ts';
+
+/** A context as it is now, and the policy that has judged its calls `since` then, in milliseconds. */
+export interface InForce {
+  context: SecurityContext;
+  policy?: StoredPolicy;
+  since: number;
+}
+
+const TOOL_DOORS: unknown[] = ['signed', 'mcp', 'hook'];
+
+/** Replays recorded calls against a candidate policy. It keeps nothing of a call once it has counted it. */
+export class Backtest {
+  readonly #candidate: Edition;
+  readonly #contexts = new Map<string, { context: CompiledContext; edition?: Edition; since: number }>();
+  readonly #anyContext = unconstrained({ name: 'any', deny_list: [], capabilities: [] });
+  readonly #tally = new Tally();
+  #session?: { id?: string; replay: SessionReplay };
+
+  /** Whether a verdict can depend on earlier calls. Events must then come session by session, each from its start. */
+  readonly followsSessions: boolean;
+
+  constructor(
+    candidate: PolicyInput,
+    inForce: InForce[],
+    private readonly toolbox: Toolbox,
+  ) {
+    this.#candidate = new Edition(numbered(candidate));
+    this.followsSessions = candidate.rules.some(
+      (rule) => rule.verdict === 'cap_cost' || rule.sequence?.enforce,
+    );
+    const policies = new Set(inForce.flatMap(({ policy }) => policy ?? []));
+    const editions = new Map([...policies].map((policy) => [policy.id, new Edition(policy)]));
+    for (const { context, policy, since } of inForce) {
+      this.#contexts.set(context.name, {
+        context: unconstrained(context),
+        edition: policy && editions.get(policy.id),
+        since,
+      });
+    }
+  }
+
+  /** An event that is not `counted` only brings its session up to date. */
+  take(recorded: Recorded, counted: boolean): void {
+    const { event } = recorded;
+    const session = this.#sessionOf(event);
+    if (event.type === 'SessionCreated') return;
+    // An outcome comes here only if its call gave back what it had claimed.
+    if (event.type === 'ToolCallCompleted') return session.loseTrack();
+    const from = verdictOf(event);
+    const { verdict, label } = this.#replay(recorded, session);
+    if (counted) this.#tally.count(event, from, verdict, label);
+  }
+
+  report(): BacktestReport {
+    return this.#tally.report();
+  }
+
+  #replay(recorded: Recorded, session: SessionReplay): ReturnType<SessionReplay['replay']> {
+    const { event } = recorded;
+    if (noRuleRefused(event)) return { verdict: 'deny' };
+    // A refusal with no stage was of an answer to a server's question, and not of the call.
+    if (!TOOL_DOORS.includes(event.door) || (event.code !== undefined && !event.stage)) {
+      if (event.code === undefined) session.loseTrack();
+      return { verdict: undefined };
+    }
+    const { edition, since = 0 } = this.#contexts.get(event.scp ?? '') ?? {};
+    const judgedIt = edition?.compiled.version === event.policy_version && Date.parse(event.time) >= since;
+    return session.replay(recorded, judgedIt ? edition : undefined);
+  }
+
+  #sessionOf({ type, session_id: id, scp }: AuditEvent): SessionReplay {
+    if (!this.#session || this.#session.id !== id) {
+      const context = this.#contexts.get(scp ?? '')?.context ?? this.#anyContext;
+      const replay = new SessionReplay(context, this.#candidate, this.toolbox, type === 'SessionCreated');
+      this.#session = { id, replay };
+    }
+    return this.#session.replay;
+  }
+}
+
+/** The calls have passed their context already. It is still needed to say which arguments hold hosts and commands. */
+function unconstrained(context: SecurityContext): CompiledContext {
+  const capabilities = context.capabilities.map(({ tool_pattern, destination_args, command_args }) => ({
+    tool_pattern,
+    destination_args,
+    command_args,
+  }));
+  return compileContext({
+    name: context.name,
+    deny_list: [],
+    capabilities: [...capabilities, { tool_pattern: '*' }],
+  });
+}

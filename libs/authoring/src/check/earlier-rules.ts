@@ -1,0 +1,59 @@
+import { stringifyJson } from '#json';
+import { type Rule, type Stage, stagesOf } from '#policy';
+import { covers, type Glob, overlap, readGlob } from './globs.ts';
+
+/** A rule, in the terms in which two are compared. */
+export interface Reach {
+  index: number;
+  rule: Rule;
+  tools: Glob;
+  skills: Glob;
+  stages: Stage[];
+  clauses: Set<string>;
+}
+
+export function reachOf(rule: Rule, index: number): Reach {
+  const clauses = new Set(
+    rule.args_match?.clauses.map(({ path, op, value }) => stringifyJson([path, op, value])),
+  );
+  // An offered tool has no arguments, so no clause holds there.
+  const stages = stagesOf(rule).filter((stage) => stage !== 'inbound' || clauses.size === 0);
+  return {
+    index,
+    rule,
+    tools: readGlob(rule.tool_name_glob),
+    skills: readGlob(rule.skill_name_glob),
+    stages,
+    clauses,
+  };
+}
+
+/** The deciding rules so far, filed by their first clause and their tool, so that few pairs are compared. */
+export class EarlierRules {
+  readonly #files = new Map<string, Reach[]>();
+
+  add(reach: Reach): void {
+    const { verdict, sequence, egress } = reach.rule;
+    if (verdict === 'flag' || verdict === 'cap_cost' || sequence || egress) return;
+    const [clause = ''] = reach.clauses;
+    for (const tool of ['', reach.tools.form === 'exact' ? reach.tools.text : '*']) {
+      const file = this.#files.get(`${clause}\n${tool}`);
+      if (file) file.push(reach);
+      else this.#files.set(`${clause}\n${tool}`, [reach]);
+    }
+  }
+
+  /** Those that match whenever `later` does, on one or more of its tools. In the order of evaluation. */
+  ahead(later: Reach): Reach[] {
+    const tools = later.tools.form === 'exact' ? [later.tools.text, '*'] : [''];
+    return ['', ...later.clauses]
+      .flatMap((clause) => tools.flatMap((tool) => this.#files.get(`${clause}\n${tool}`) ?? []))
+      .filter(
+        (earlier) =>
+          overlap(earlier.tools, later.tools) &&
+          covers(earlier.skills, later.skills) &&
+          [...earlier.clauses].every((clause) => later.clauses.has(clause)),
+      )
+      .sort((a, b) => a.rule.priority - b.rule.priority || a.index - b.index);
+  }
+}

@@ -1,0 +1,94 @@
+import { type Rule, RULE_PRESETS, type Stage } from '#policy';
+import { EarlierRules, type Reach, reachOf } from './earlier-rules.ts';
+import { covers, type Glob, overlap, readGlob } from './globs.ts';
+
+export interface Warning {
+  rule_index: number;
+  message: string;
+}
+
+const LETS_THROUGH: Rule['verdict'][] = ['allow', 'audit', 'sanitize'];
+const PRESET_LABELS = new Set(RULE_PRESETS.flatMap(({ rules }) => rules.map(({ label }) => label)));
+
+const BLOCKS_INBOUND =
+  'A sanitize rule with no stage is a deny at stage inbound, where an offered tool has no arguments to clean. Give it "stage: mcp".';
+
+/** What is valid in a list of rules, but unlikely to be meant. `knownTools` are names or globs; none turns that check off. */
+export function warningsFor(rules: readonly Rule[], knownTools: readonly string[]): Warning[] {
+  const isKnown = knownAmong(knownTools.map(readGlob));
+  const earlier = new EarlierRules();
+  const warnings: Warning[] = [];
+  for (const reach of rules.map(reachOf).sort((a, b) => a.rule.priority - b.rule.priority)) {
+    const ahead = earlier
+      .ahead(reach)
+      .filter((rule) => reach.stages.some((stage) => hides(rule, reach, stage)));
+    const messages = [hiddenDeny(reach, ahead) ?? unreachable(reach, ahead), blocksInbound(reach, ahead)];
+    // The presets name tools that most workspaces do not have.
+    if (!PRESET_LABELS.has(reach.rule.label)) messages.push(...unknownTools(reach.rule, isKnown));
+    for (const message of messages) if (message) warnings.push({ rule_index: reach.index, message });
+    // A rule that is itself hidden everywhere hides nothing.
+    if (!reach.stages.every((stage) => coverAt(stage, reach, ahead))) earlier.add(reach);
+  }
+  return warnings.sort((a, b) => a.rule_index - b.rule_index);
+}
+
+function hides({ stages, rule }: Reach, later: Reach, stage: Stage): boolean {
+  // Caps stand outside the order, and a rule that lists a name's address comes before one that let the name through.
+  if (later.rule.verdict === 'cap_cost' || (later.rule.egress && rule.verdict !== 'deny')) return false;
+  return stages.includes(stage);
+}
+
+function coverAt(stage: Stage, later: Reach, ahead: Reach[]): Reach | undefined {
+  return ahead.find((earlier) => earlier.stages.includes(stage) && covers(earlier.tools, later.tools));
+}
+
+/** Where a call is stopped. The other stages of a rule that names none come before or after. */
+const mainStage = ({ rule }: Reach): Stage => rule.stage || 'mcp';
+
+function unreachable(later: Reach, ahead: Reach[]): string | undefined {
+  const stage = mainStage(later);
+  const cover = coverAt(stage, later, ahead);
+  if (!cover) return undefined;
+  return `Unreachable at stage ${stage}: ${nameOf(cover)} comes first, and matches every call that this rule does.`;
+}
+
+function hiddenDeny(later: Reach, ahead: Reach[]): string | undefined {
+  if (later.rule.verdict !== 'deny') return undefined;
+  const stage = mainStage(later);
+  const [first] = ahead.filter((earlier) => earlier.stages.includes(stage) && !isException(earlier, later));
+  if (!first || !LETS_THROUGH.includes(first.rule.verdict)) return undefined;
+  const which = covers(first.tools, later.tools) ? '' : ` for the tools that "${first.tools.text}" matches`;
+  return `This deny is hidden at stage ${stage}${which}: ${nameOf(first)} comes first, with the verdict ${first.rule.verdict}.`;
+}
+
+/** Some tools ahead of a plain deny of more: the usual way to write an exception. */
+function isException(earlier: Reach, { tools, clauses, rule }: Reach): boolean {
+  return (
+    clauses.size === 0 && !rule.sequence && covers(tools, earlier.tools) && !covers(earlier.tools, tools)
+  );
+}
+
+function blocksInbound(reach: Reach, ahead: Reach[]): string | undefined {
+  const { rule, stages } = reach;
+  const blocks = rule.verdict === 'sanitize' && !rule.stage && stages.includes('inbound');
+  return blocks && !coverAt('inbound', reach, ahead) ? BLOCKS_INBOUND : undefined;
+}
+
+function unknownTools({ tool_name_glob = '', sequence }: Rule, isKnown: (glob: string) => boolean): string[] {
+  const globs = new Set([tool_name_glob, ...(sequence?.steps.map(({ match }) => match) ?? [])]);
+  return [...globs].filter((glob) => !isKnown(glob)).map((glob) => `"${glob}" matches no known tool.`);
+}
+
+function knownAmong(known: Glob[]): (glob: string) => boolean {
+  const names = new Set(known.map(({ text }) => text));
+  const wildcards = known.filter(({ form }) => form !== 'exact');
+  return (text) => {
+    if (known.length === 0 || names.has(text)) return true;
+    const glob = readGlob(text);
+    return (glob.form === 'exact' ? wildcards : known).some((tool) => overlap(glob, tool));
+  };
+}
+
+function nameOf({ rule: { label, priority }, tools }: Reach): string {
+  return label ? `the rule "${label}"` : `the rule for "${tools.text}" with priority ${priority}`;
+}

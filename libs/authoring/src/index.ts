@@ -1,0 +1,6 @@
+export { Backtest, type InForce } from './backtest/backtest.ts';
+export { DECISION_TYPES, type Recorded } from './backtest/recorded-call.ts';
+export { type BacktestReport, backtestReportSchema } from './backtest/report.ts';
+export { warningsFor } from './check/warnings.ts';
+export { numbered } from './numbered.ts';
+export { Toolbox } from './toolbox.ts';
