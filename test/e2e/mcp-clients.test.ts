@@ -1,4 +1,4 @@
-import { realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -33,6 +33,7 @@ beforeAll(async () => {
     config: {
       connectors: {
         fs: reference('filesystem', folder),
+        rooted: { ...reference('filesystem', folder), roots: true },
         memory: { ...reference('memory'), env: { MEMORY_FILE_PATH: join(folder, 'memory.jsonl') } },
         everything: { ...reference('everything', 'stdio'), sampling: true, roots: true },
       },
@@ -40,7 +41,7 @@ beforeAll(async () => {
         {
           name: 'agent',
           deny_list: ['fs.move_file', 'everything.gzip-file-as-resource'],
-          capabilities: [{ tool_pattern: '*' }],
+          capabilities: [{ tool_pattern: 'rooted.*', path_allowlist: [folder] }, { tool_pattern: '*' }],
         },
       ],
     },
@@ -126,4 +127,23 @@ test('the everything server can ask a client for input, a sample and its roots',
   await eventually(async () => expect(await said('trigger-elicitation-request')).toContain('Mira'));
   expect(await said('trigger-sampling-request', { prompt: 'Hello' })).toContain('A sample.');
   expect(await said('get-roots-list')).toContain(folder);
+});
+
+test("a client's roots replace the file server's folders for that client alone, and only within its context", async () => {
+  const inner = join(folder, 'inner');
+  mkdirSync(inner);
+  let root = inner;
+  const client = new Client(info, { capabilities: { roots: { listChanged: true } } });
+  client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+  await connect(client, StreamableHTTPClientTransport, '/mcp/rooted');
+  const foldersOf = async (each) =>
+    (await each.callTool({ name: 'list_allowed_directories' })).content[0].text.split('\n').slice(1);
+  await eventually(async () => expect(await foldersOf(client)).toEqual([inner]));
+  expect(
+    await foldersOf(await connect(new Client(info), StreamableHTTPClientTransport, '/mcp/rooted')),
+  ).toEqual([folder]);
+
+  root = realpathSync(tempFolder());
+  await client.sendRootsListChanged();
+  expect([await foldersOf(client), await foldersOf(client)]).toEqual([[folder], [folder]]);
 });

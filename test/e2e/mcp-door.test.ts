@@ -264,7 +264,6 @@ describe('proxying', () => {
 describe('no way round the rules', () => {
   const refused = { name: 'record', arguments: { text: 'drop it' } };
   const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: refused };
-  afterEach(() => expect(recording.ran()).toEqual([]));
 
   test.each([
     ['a batch', [call], 400],
@@ -343,6 +342,11 @@ describe('no way round the rules', () => {
     expect(statusCode).toBe(403);
     expect((await mcpRequest(`${stack.gatewayUrl}/mcp/nowhere`, { body: call, token })).status).toBe(404);
   });
+
+  test('none of these reached the tool, which does record a call that is allowed', async () => {
+    await (await connect('/mcp/rec')).call('record', { text: 'keep it' });
+    expect(recording.ran()).toEqual([{ text: 'keep it' }]);
+  });
 });
 
 describe.each([
@@ -358,8 +362,9 @@ describe.each([
       const notifications = { toolsListChanged: true, promptsListChanged: true, resourceSubscriptions: uris };
       return client.start('subscriptions/listen', { notifications });
     }
+    const stream = await client.http({ method: 'GET' });
     for (const uri of uris) await client.request('resources/subscribe', { uri });
-    return client.http({ method: 'GET' });
+    return stream;
   }
 
   test('resources, prompts and instructions pass the rules both ways', async () => {
@@ -419,6 +424,14 @@ test('a change of policy is announced', async () => {
   stream.leave();
 });
 
+test('a replica that stops ends its streams in good order', async () => {
+  const replica = await stack.serve('gateway');
+  const client = await connect('/mcp', { era: 'modern', urls: [replica.url] });
+  const stream = await client.start('subscriptions/listen', { notifications: { toolsListChanged: true } });
+  await replica.stop();
+  expect((await stream.ended).result.resultType).toBe('complete');
+});
+
 describe("a server's questions", () => {
   const ASKING = 'test_input_required_result_elicitation';
   const capabilities = { elicitation: {}, sampling: {}, roots: {} };
@@ -461,6 +474,8 @@ describe("a server's questions", () => {
     expect((await other.call(tool, {}, answering('a'))).code).toBe(-32602);
     expect((await client.call(tool, { more: 1 }, answering('a'))).code).toBe(-32602);
     expect((await client.call(tool, {}, answering('root'))).code).toBe(2100);
+    const disguised = { confirm: { Action: 'accept', content: { name: 'root' } } };
+    expect((await client.call(tool, {}, { ...answering('a'), inputResponses: disguised })).code).toBe(2100);
     expect((await client.call(tool, {}, answering('mira@example.org'))).result.content[0].text).toMatch(
       /state-ok.*\[redacted:email]/,
     );

@@ -11,6 +11,8 @@ export interface Client {
   takesRequests: boolean;
   /** As `abilitiesOf` gives them. */
   abilities: number;
+  /** Differs between clients of one session, and changes when a client's roots do. */
+  rootsKey?: string;
   /** The least severe level that it wants. Without one it gets no logs. */
   logLevel?: string;
 }

@@ -19,7 +19,7 @@ import {
 } from './protocol.ts';
 import { ResourceSubscriptions } from './resource-subscriptions.ts';
 import { type Budget, type Onlooker, Rpc } from './rpc.ts';
-import { type Answer, Failure, type Receiver, type Transport } from './transport.ts';
+import { type Answer, Failure, type Receiver, type Reply, type Transport } from './transport.ts';
 
 const MAX_LIST_BYTES = 32 * 1024 * 1024;
 const MAX_PAGES = 10_000;
@@ -54,6 +54,8 @@ export interface Purpose {
   abilities: number;
   /** Whether every call on it is of one session. */
   exclusive: boolean;
+  /** Of that session's client. */
+  roots?: Reply;
   notified(method: string, params: JsonObject): void;
 }
 
@@ -89,6 +91,7 @@ export class Connection {
     this.rpc = new Rpc(open, this.callBudget, {
       // A legacy server may put a message on whichever stream is open.
       attributes: (onRequestStream) => purpose.exclusive || (onRequestStream && this.modern),
+      knownAnswer: (method) => (method === 'roots/list' ? purpose.roots : undefined),
       notified: (method, params) => {
         if (method === 'notifications/tools/list_changed') onDoubt();
         else purpose.notified(method, params);

@@ -1,10 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
 import type { ConnectorReport } from '#pins';
 import { compileToolSettings } from '#policy';
 import { Refusal } from '#seal';
 import type { Pins } from '../pins/pins.ts';
-import { declaredBy, permittedBy } from './abilities.ts';
+import { declaredBy, mayAsk, permittedBy } from './abilities.ts';
 import type { Audience, Client } from './audience.ts';
 import { callParams } from './call-params.ts';
 import { Catalog } from './catalog.ts';
@@ -13,12 +14,14 @@ import { converse } from './input-required.ts';
 import { MaskedAudience } from './masked-audience.ts';
 import { type Listing, LISTINGS, type Operation, OPERATION_SCHEMAS } from './operations.ts';
 import { OwnConnections } from './own-connections.ts';
-import type { Description } from './protocol.ts';
+import { type Description, METHOD_NOT_FOUND } from './protocol.ts';
 import { Secrets } from './secrets.ts';
 import { Supervisor } from './supervisor.ts';
 import { refusalFor, type Tool, unavailable } from './tool.ts';
 import { type Answer, Failure } from './transport.ts';
 import { type Watcher, Watchers } from './watchers.ts';
+
+const ROOTS_MS = 5000;
 
 /** One MCP server as the gateway sees it: its tools, and the way of a call to them. */
 export class Connector {
@@ -66,11 +69,8 @@ export class Connector {
       this.purpose(declaredBy(config)),
       (connection) => this.cameUp(connection),
     );
-    this.own = new OwnConnections(
-      name,
-      config.own_connections,
-      (owner, abilities) => this.supervisor.dial(this.purpose(abilities, owner), () => {}),
-      (connection, owner) => connection.watch(this.watchers.uris(owner)),
+    this.own = new OwnConnections(name, config.own_connections, (connection, owner) =>
+      connection.watch(this.watchers.uris(owner)),
     );
   }
 
@@ -194,9 +194,20 @@ export class Connector {
     // A modern client cannot be asked in the middle of a call, which is when a legacy server asks.
     const asked = !shared.modern && client.takesRequests && abilities !== 0;
     const told = client.logLevel && !shared.mirrorsCalls && shared.description.capabilities['logging'];
-    return (
-      this.own.find(client, abilities) ?? (asked || told ? this.own.open(audience, abilities) : undefined)
-    );
+    const found = this.own.find(client, abilities);
+    if (found || !(asked || told)) return found;
+    return this.own.open(audience, abilities, () => this.dialFor(audience, asked ? abilities : 0));
+  }
+
+  // A server asks for roots as it starts, and a quick call would be over before the client had answered.
+  private async dialFor(audience: Audience, abilities: number): Promise<Connection> {
+    const roots = mayAsk(abilities, 'roots/list')
+      ? await Promise.race([
+          audience.ask('roots/list', {}),
+          sleep(ROOTS_MS, METHOD_NOT_FOUND, { ref: false }),
+        ])
+      : undefined;
+    return this.supervisor.dial({ ...this.purpose(abilities, audience.client.owner), roots }, () => {});
   }
 
   private purpose(abilities: number, owner?: string): Purpose {

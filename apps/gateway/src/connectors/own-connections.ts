@@ -1,4 +1,5 @@
 import { log } from '#service';
+import { mayAsk } from './abilities.ts';
 import type { Audience, Client } from './audience.ts';
 import type { Connection } from './connection.ts';
 
@@ -7,6 +8,7 @@ const IDLE_MS = 30 * 60_000;
 /** When there is no room, a connection that has been unused for this long makes way. */
 const SPARE_MS = 5 * 60_000;
 const RETRY_MS = 60_000;
+const MOST_OF_ONE_SESSION = 4;
 
 interface Entry {
   owner: string;
@@ -32,7 +34,6 @@ export class OwnConnections {
   constructor(
     private readonly connector: string,
     private readonly most: number,
-    private readonly dial: (owner: string, abilities: number) => Promise<Connection>,
     private readonly opened: (connection: Connection, owner: string) => Promise<void>,
   ) {}
 
@@ -47,15 +48,18 @@ export class OwnConnections {
   }
 
   /** Undefined if there is no room, or the server will not start twice: then the shared connection must do. */
-  open(audience: Audience, abilities: number): Promise<Connection | undefined> | undefined {
-    if (this.entries.size >= this.most) this.sweep(SPARE_MS);
-    if (this.entries.size >= this.most) return undefined;
+  open(
+    audience: Audience,
+    abilities: number,
+    dial: () => Promise<Connection>,
+  ): Promise<Connection | undefined> | undefined {
     const { owner } = audience.client;
+    if (!this.makeRoom(owner)) return undefined;
     const entry: Entry = {
       owner,
       usedAt: performance.now(),
       sessionEnded: audience.sessionEnded(),
-      opened: this.connect(owner, audience.client.takesRequests ? abilities : 0).then((connection) => {
+      opened: this.connect(owner, dial).then((connection) => {
         if (!connection) entry.retryAt = performance.now() + RETRY_MS;
         return (entry.connection = connection);
       }),
@@ -75,10 +79,22 @@ export class OwnConnections {
     await Promise.all([...opening, ...[...this.living].map((connection) => this.end(connection))]);
   }
 
-  private async connect(owner: string, abilities: number): Promise<Connection | undefined> {
+  private makeRoom(owner: string): boolean {
+    const own = [...this.entries].filter(([, entry]) => entry.owner === owner);
+    if (own.length >= MOST_OF_ONE_SESSION) {
+      const idle = own.filter(([, { connection }]) => connection?.isIdle);
+      const [oldest] = idle.toSorted(([, a], [, b]) => a.usedAt - b.usedAt);
+      if (!oldest) return false;
+      this.drop(...oldest);
+    }
+    if (this.entries.size >= this.most) this.sweep(SPARE_MS);
+    return this.entries.size < this.most;
+  }
+
+  private async connect(owner: string, dial: () => Promise<Connection>): Promise<Connection | undefined> {
     let connection: Connection | undefined;
     try {
-      connection = await this.dial(owner, abilities);
+      connection = await dial();
       this.living.add(connection);
       if (this.closed) throw new Error('the gateway is stopping');
       await connection.open();
@@ -113,6 +129,7 @@ export class OwnConnections {
   }
 }
 
-function keyOf({ owner, takesRequests }: Client, abilities: number): string {
-  return `${owner} ${takesRequests ? abilities : 0}`;
+function keyOf({ owner, takesRequests, rootsKey }: Client, abilities: number): string {
+  if (!takesRequests) return `${owner} 0`;
+  return mayAsk(abilities, 'roots/list') ? `${owner} ${abilities} ${rootsKey}` : `${owner} ${abilities}`;
 }

@@ -36,6 +36,8 @@ interface Pending {
 export interface RpcListener {
   /** Whether a message that names no request may go to the client of the one that it seems to belong to. */
   attributes(onRequestStream: boolean): boolean;
+  /** The answer to a server's request, if no client need be asked. */
+  knownAnswer(method: string): Reply | undefined;
   notified(method: string, params: JsonObject): void;
   givenUp(id: number, reason: string): void;
   lost(reason: string): void;
@@ -201,8 +203,9 @@ export class Rpc implements Receiver {
   }
 
   private async answer(id: Json, method: string, params: JsonObject, via: number | undefined): Promise<void> {
-    const pending = method === 'ping' ? undefined : this.concerned(via);
-    let reply: Reply = method === 'ping' ? { result: {} } : METHOD_NOT_FOUND;
+    const known = method === 'ping' ? { result: {} } : this.listener.knownAnswer(method);
+    const pending = known ? undefined : this.concerned(via);
+    let reply = known ?? METHOD_NOT_FOUND;
     if (pending?.onlooker?.ask) {
       pending.asking++;
       reply = await pending.onlooker.ask(method, params);

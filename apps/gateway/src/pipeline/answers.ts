@@ -6,6 +6,7 @@ import type { Permit, Ruling } from './judgement.ts';
 import { meetsTerms } from './terms.ts';
 
 const ACTIONS: unknown[] = ['accept', 'decline', 'cancel'];
+const OF_SAMPLES_AND_ROOTS = ['role', 'content', 'model', 'stopReason', 'roots'];
 const UNREADABLE = new Refusal(
   'INVALID_ARGUMENTS',
   'An answer needs an "action" of accept, decline or cancel.',
@@ -17,18 +18,28 @@ const NEEDS_MORE = new Refusal(
 
 /**
  * What a client answers to a server's question is input to the tool, so it is judged as further arguments of the
- * same call: the fields of a form, or else the whole answer. Gives the answer to send, cleaned.
+ * same call: the fields of a form, or else a sample or roots. Gives the answer to send, cleaned.
  */
 export async function judgeAnswer(
-  { rulebook: { context, policy }, judged, decision }: Permit,
+  permit: Permit,
   answer: JsonObject,
   resolver: HostResolver,
 ): Promise<JsonObject | Refusal> {
   const { action, content } = answer;
   if (action !== undefined && !ACTIONS.includes(action)) return UNREADABLE;
-  const fields = action === undefined ? answer : content;
-  if (!isJsonObject(fields)) return { action: action ?? null };
+  // A careless server takes `content` for a form whatever stands beside it.
+  const form = isJsonObject(content) ? await judgeFields(permit, content, resolver) : undefined;
+  if (form instanceof Refusal) return form;
+  if (action !== undefined) return form ? { action, content: form } : { action };
+  const known = Object.entries(answer).filter(([key]) => OF_SAMPLES_AND_ROOTS.includes(key));
+  return judgeFields(permit, { ...Object.fromEntries(known), ...(form && { content: form }) }, resolver);
+}
 
+async function judgeFields(
+  { rulebook: { context, policy }, judged, decision }: Permit,
+  fields: JsonObject,
+  resolver: HostResolver,
+): Promise<JsonObject | Refusal> {
   const call = { ...judged, args: { ...judged.args, ...fields }, checkArguments: undefined };
   let again = decide(context, policy, call);
   if (!again.refusal && again.unresolved.length > 0) {
@@ -40,8 +51,7 @@ export async function judgeAnswer(
 
   // Cleaning may have changed keys too, so what is not the call's own is the answer's.
   const own = ([key]: [string, unknown]) => Object.hasOwn(fields, key) || !Object.hasOwn(decision.args, key);
-  const cleaned = Object.fromEntries(Object.entries(again.args).filter(own));
-  return action === undefined ? cleaned : { action, content: cleaned };
+  return Object.fromEntries(Object.entries(again.args).filter(own));
 }
 
 /** The same for the answers that a call brings with it, from the round before. */

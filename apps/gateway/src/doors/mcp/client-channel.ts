@@ -9,9 +9,10 @@ import type { McpRequest } from './request.ts';
 const UNANSWERED: ToolReply = { error: { code: CODES.internal, message: 'The client gave no answer.' } };
 export const MAX_QUESTIONS = 32;
 
-export function clientOf({ caller, modern, profile }: McpRequest): Client {
-  const { abilities, logLevel } = profile;
-  return { owner: caller.session.id, takesRequests: !modern, abilities, logLevel };
+export function clientOf({ caller, modern, profile, address }: McpRequest): Client {
+  const { abilities, logLevel, rootsChanges = 0 } = profile;
+  const rootsKey = abilities === 0 ? undefined : `${address} ${rootsChanges}`;
+  return { owner: caller.session.id, takesRequests: !modern, abilities, logLevel, rootsKey };
 }
 
 /** The way back to the client while its call runs. */

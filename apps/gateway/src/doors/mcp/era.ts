@@ -12,6 +12,7 @@ export const VERSIONS: string[] = [MODERN, ...LEGACY_VERSIONS];
 export interface Profile {
   abilities: number;
   logLevel?: string;
+  rootsChanges?: number;
 }
 
 /** The profile of a modern message, or undefined for a legacy one. */

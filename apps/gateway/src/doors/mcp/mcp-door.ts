@@ -97,7 +97,7 @@ export class McpDoor {
       address = session.address;
       profile = session;
     }
-    if (message.kind !== 'request') return this.#passOn(address, message, responder);
+    if (message.kind !== 'request') return this.#passOn(address, message, visit);
 
     const { id, method, params } = message;
     // Spreading `visit` would cost every call several times as much.
@@ -119,8 +119,12 @@ export class McpDoor {
     return undefined;
   }
 
-  /** Of what a client sends without awaiting a reply, only cancels and answers go further. */
-  async #passOn(address: string, message: Message, responder: Responder): Promise<RpcError | undefined> {
+  /** Of what a client sends without awaiting a reply, only cancels, answers and changes of roots have an effect. */
+  async #passOn(
+    address: string,
+    message: Message,
+    { headers, responder }: Visit,
+  ): Promise<RpcError | undefined> {
     if (message.kind === 'answer') {
       const sent = await this.signals.send('answer', address, {
         questionId: message.id,
@@ -129,6 +133,11 @@ export class McpDoor {
       if (!sent) return ANSWER_TOO_LARGE;
     } else if (message.method === 'notifications/cancelled' && isRequestId(message.params['requestId'])) {
       await this.signals.send('cancel', address, { requestId: message.params['requestId'] });
+    } else if (message.method === 'notifications/roots/list_changed' && headers['mcp-session-id']) {
+      await this.sessions.update(address, (record) => ({
+        ...record,
+        rootsChanges: (record.rootsChanges ?? 0) + 1,
+      }));
     }
     responder.end(202);
     return undefined;

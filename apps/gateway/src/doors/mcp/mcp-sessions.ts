@@ -18,6 +18,7 @@ export interface SessionRecord {
   ended?: true;
   logLevel?: string;
   subscriptions?: string[];
+  rootsChanges?: number;
 }
 
 export interface McpSession extends Profile, SessionRecord {

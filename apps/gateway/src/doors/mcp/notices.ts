@@ -36,7 +36,7 @@ export class Notices implements OnModuleDestroy {
     private readonly pipeline: Pipeline,
     private readonly disclosure: Disclosure,
     private readonly connectors: Connectors,
-    signals: Signals,
+    private readonly signals: Signals,
   ) {
     signals.on('changed', (address) => this.#lookAt(this.#streamsOf(address)));
     signals.on('listening', (address, { streamId }) => {
@@ -91,7 +91,10 @@ export class Notices implements OnModuleDestroy {
       const session = await this.sessions.find(visit);
       if (session instanceof RpcError) return stream.end();
       const uris = session.subscriptions ?? [];
-      if (!sameItems(uris, stream.uris)) await this.#watch(stream, uris);
+      if (!sameItems(uris, stream.uris)) {
+        await this.#watch(stream, uris);
+        await this.signals.send('watching', stream.address, { uris });
+      }
     }
     const key = listKey(visit);
     if (!shared.has(key)) shared.set(key, this.#marksFor(visit));

@@ -13,6 +13,8 @@ interface Kinds {
   answer: { questionId: RequestId; reply: ToolReply };
   /** The record of the client's MCP session has changed. */
   changed: object;
+  /** The replica that holds the client's stream has subscribed to these resources. */
+  watching: { uris: readonly string[] };
   /** The client has opened a stream for notices, which replaces any other. */
   listening: { streamId: string };
 }
@@ -24,6 +26,7 @@ type Events = { [K in keyof Kinds]: [address: string, signal: Kinds[K]] };
 export class Signals extends EventEmitter<Events> {
   constructor(private readonly bus: Bus) {
     super();
+    this.setMaxListeners(0);
     if (bus.isUp) this.#subscribe(bus.link);
     bus.on('up', (link) => this.#subscribe(link));
   }

@@ -12,6 +12,7 @@ import { invalidParams, RpcError } from './rpc-error.ts';
 import { Signals } from './signals.ts';
 
 const MAX_URIS = 100;
+const WATCHING_MS = 1000;
 const TOO_MANY = invalidParams(`A client may subscribe to ${MAX_URIS} resources.`);
 const REWRITTEN = invalidParams('The firewall would change this URI, so it cannot be subscribed to.');
 
@@ -62,12 +63,15 @@ export class Subscriptions {
     const uri = await this.#authorise(request, request.params['uri'] ?? null);
     if (uri instanceof RpcError) return uri;
     let full = false;
+    const watched = this.#watched(request.address, uri);
     await this.sessions.update(request.address, (record) => {
       const subscriptions = [...new Set(record.subscriptions).add(uri)];
       full = subscriptions.length > MAX_URIS;
       return full ? record : { ...record, subscriptions };
     });
-    return full ? TOO_MANY : { result: {} };
+    if (full) return TOO_MANY;
+    await watched;
+    return { result: {} };
   }
 
   async unsubscribe({ address, params }: McpRequest): Promise<Outcome> {
@@ -76,6 +80,22 @@ export class Subscriptions {
       subscriptions: record.subscriptions?.filter((uri) => uri !== params['uri']),
     }));
     return { result: {} };
+  }
+
+  /** So that no update after the answer is missed. A client with no stream open only waits a moment. */
+  #watched(address: string, uri: string): Promise<void> {
+    return new Promise((resolve) => {
+      const heard = (from: string, { uris }: { uris: readonly string[] }) => {
+        if (from === address && uris.includes(uri)) done();
+      };
+      const done = () => {
+        clearTimeout(timer);
+        this.signals.off('watching', heard);
+        resolve();
+      };
+      const timer = setTimeout(done, WATCHING_MS);
+      this.signals.on('watching', heard);
+    });
   }
 
   async #authorise(visit: Visit, uri: Json): Promise<string | RpcError> {
