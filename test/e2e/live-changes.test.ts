@@ -23,7 +23,7 @@ beforeAll(async () => {
   policy = await ok(api('POST', '/firewall/policies', { name: 'p', is_default: true }));
   const agent = await newAgent();
   for (const tool of ['t.echo', 'u.echo'])
-    await eventually(async () => expect(await codes(agent, tool)).toEqual(PASSES));
+    await eventually(() => Promise.all(urls.map((url) => ok(agent.call(tool, {}, url)))));
 });
 afterAll(() => stack?.stop());
 

@@ -47,7 +47,8 @@ export class ContextsService {
     );
   }
 
-  replace(operator: Operator, { id: _id, source_file: _file, ...context }: ReplaceContext) {
+  replace(operator: Operator, body: ReplaceContext) {
+    const { id: _id, source_file: _file, ...context } = body;
     return this.#change(operator, context.name, async (change, old) =>
       old ? save(change, operator, old, context) : NO_SUCH_CONTEXT,
     );

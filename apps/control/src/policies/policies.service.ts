@@ -32,7 +32,7 @@ export class PoliciesService {
       rows,
       limit,
       ({ id }) => [String(id)],
-      ({ workspace: _, ...policy }) => ({ ...policy, is_default: policy.id === defaultPolicy?.id }),
+      (row) => ({ ...row, workspace: undefined, is_default: row.id === defaultPolicy?.id }),
     );
   }
 
@@ -51,7 +51,7 @@ export class PoliciesService {
     });
   }
 
-  update(operator: Operator, { id, version, source_file: _, ...given }: PolicyRequests['updatePolicy']) {
+  update(operator: Operator, { id, version, ...given }: PolicyRequests['updatePolicy']) {
     return this.outbox.write(async (change) => {
       const old = await editPolicy(change, operator, id);
       if (old instanceof Problem) return old;
@@ -64,7 +64,7 @@ export class PoliciesService {
       const stored = await loadPolicy(change.tx, old);
       const stranger = strangerAmong(given.rules ?? [], stored.rules);
       if (stranger) return stranger;
-      const rules = given.rules?.map(({ policy_id: _, ...rule }) => rule) ?? stored.rules;
+      const rules = given.rules?.map((rule) => ({ ...rule, policy_id: undefined })) ?? stored.rules;
       const row = await this.editor.save(change, operator, old, { ...stored, ...given, rules });
       return row instanceof Problem ? row : describePolicy(change.tx, row);
     });
