@@ -9,6 +9,7 @@ import { Holds } from './approvals/holds.ts';
 import { AuthoringModule } from './authoring/authoring.module.ts';
 import { ConfigFile } from './config-file/config-file.ts';
 import { ConnectorsModule } from './connectors/connectors.module.ts';
+import { ConsoleModule } from './console/console.module.ts';
 import { ContextsController } from './contexts/contexts.controller.ts';
 import { ContextsService } from './contexts/contexts.service.ts';
 import { EventFeed } from './events/event-feed.ts';
@@ -27,7 +28,14 @@ import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 import { WorkspacesService } from './workspaces/workspaces.service.ts';
 
 @Module({
-  imports: [DiscoveryModule, PoliciesModule, AuthoringModule, ConnectorsModule, WebhooksModule],
+  imports: [
+    DiscoveryModule,
+    PoliciesModule,
+    AuthoringModule,
+    ConnectorsModule,
+    ConsoleModule,
+    WebhooksModule,
+  ],
   controllers: [
     HealthController,
     ApprovalsController,

@@ -5,6 +5,7 @@ import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import type { StartService } from '#service';
 import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
+import { serveConsole } from './console/serve-console.ts';
 import { ControlModule } from './control.module.ts';
 import { useExactJson } from './exact-json.ts';
 import { setFirstAdminKey } from './keys/first-admin-key.ts';
@@ -25,6 +26,7 @@ export const start: StartService = async (options) => {
     content.limits.request_bytes,
   );
   useExactJson(app.getHttpAdapter().getInstance());
+  await serveConsole(app.getHttpAdapter().getInstance(), content.oidc);
   app.get(OpenApiController).describes(app);
   const configFile = app.get(ConfigFile);
   await setFirstAdminKey(app.get(DataSource), options.adminToken);

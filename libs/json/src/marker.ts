@@ -1,6 +1,8 @@
 // The native parser and printer cannot keep a number's spelling, so such a number crosses them behind a
 // marker. The marker is random and never leaves this process, so no input can imitate it.
-export const MARKER = Buffer.from(crypto.getRandomValues(new Uint8Array(12))).toString('base64url');
+export const MARKER = Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) =>
+  part.toString(36),
+).join('_');
 
 const MARKED = new RegExp(`"${MARKER}([-+.\\deE]+)"`, 'g');
 

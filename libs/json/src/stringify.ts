@@ -1,6 +1,10 @@
 import { printWithSpellings } from './marker.ts';
 
 /** `JSON.stringify`, with each number spelled as `parseJson` found it. */
-export function stringifyJson(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
-  return printWithSpellings(() => JSON.stringify(value, replacer));
+export function stringifyJson(
+  value: unknown,
+  replacer?: (key: string, value: unknown) => unknown,
+  indent?: number,
+): string {
+  return printWithSpellings(() => JSON.stringify(value, replacer, indent));
 }

@@ -7,6 +7,18 @@ import { Problem } from '#service';
 import { oidcOperator } from './oidc.ts';
 import type { Operator } from './operator.ts';
 
+/** Starts the token that a sign-in link is traded for. It acts as the key that made the link. */
+export const SIGN_IN_PREFIX = 'cwc_';
+
+const KEY = 'SELECT id, name, workspace, role, scopes, contexts';
+const BY_KEY = `${KEY}, is_first FROM api_keys WHERE token_hash = $1`;
+const BY_SIGN_IN = `${KEY}, false AS is_first FROM api_keys JOIN sign_ins ON token_hash = key_hash
+  WHERE hash = $1 AND redeemed AND expires_at > now()`;
+
+export function bearerToken(authorization: string | undefined): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+}
+
 export function hashToken(token: string): string {
   return hash('sha256', token);
 }
@@ -16,7 +28,7 @@ export class Authenticator {
 
   constructor(
     private readonly store: DataSource,
-    private readonly oidc: Config['oidc'],
+    readonly oidc: Config['oidc'],
   ) {
     this.#issuers = new TrustedIssuers(oidc);
   }
@@ -31,12 +43,10 @@ export class Authenticator {
 
   /** `authorization` is the request's header of that name. Nothing is cached: a deleted key stops at once. */
   async authenticate(authorization: string | undefined): Promise<Operator | Problem> {
-    const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    const token = bearerToken(authorization);
     if (!token) return new Problem('unauthenticated', 'Send an API key as "Authorization: Bearer <key>".');
-    const [key] = await this.store.query<Operator[]>(
-      'SELECT id, name, workspace, role, scopes, contexts, is_first FROM api_keys WHERE token_hash = $1',
-      [hashToken(token)],
-    );
+    const query = token.startsWith(SIGN_IN_PREFIX) ? BY_SIGN_IN : BY_KEY;
+    const [key] = await this.store.query<Operator[]>(query, [hashToken(token)]);
     if (key) return key;
     if (this.oidc.length === 0 || !token.includes('.'))
       return new Problem('unauthenticated', 'This is not a known API key.');

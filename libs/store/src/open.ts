@@ -13,6 +13,7 @@ import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
 import { Tickets1798848004100 } from './migrations/1798848004100-tickets.ts';
 import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
 import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
+import { Console1798848900000 } from './migrations/1798848900000-console.ts';
 
 /** Waits until Postgres answers, and brings the schema up to date. Any number of services may do so at once. */
 export function openStore(url: string | undefined): Promise<DataSource> {
@@ -29,6 +30,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         Approvals1798848004100,
         ToolPins1798848500000,
         FollowUp1798848007000,
+        Console1798848900000,
       ],
       applicationName: 'callward',
       installExtensions: false,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isJsonObject } from '#json';
 import { globSchema, nameSchema } from '#policy';
 import { isOAuthSessionId } from '#seal';
-import { pageQuery, textSchema, timeSchema } from '#store';
+import { textSchema, timeSchema } from '#store';
 
 const HOUR_MS = 3_600_000;
 
@@ -64,10 +64,7 @@ export const openSessionSchema = z.preprocess(
   ]),
 );
 
-export const listSessionsSchema = z.strictObject(pageQuery(z.tuple([timeSchema, nameSchema])));
-
 export const sessionIdSchema = z.object({ id: textSchema });
 
 export type Terms = z.infer<typeof termsSchema>;
 export type OpenSession = z.infer<typeof openSessionSchema>;
-export type ListSessions = z.infer<typeof listSessionsSchema>;

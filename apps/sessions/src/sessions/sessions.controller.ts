@@ -2,8 +2,9 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { SESSION_REQUESTS } from '#events';
 import type { RelayedRequest } from '#service';
+import { listSessionsSchema } from '#session-records';
 import { OperatorRequests } from '../operator-requests.ts';
-import { listSessionsSchema, openSessionSchema, sessionIdSchema } from './schemas.ts';
+import { openSessionSchema, sessionIdSchema } from './schemas.ts';
 import { SessionsService } from './sessions.service.ts';
 
 @Controller()

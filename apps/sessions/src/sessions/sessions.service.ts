@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource, IsNull, MoreThan } from 'typeorm';
+import { DataSource, IsNull } from 'typeorm';
 import type { Operator } from '#operator-auth';
 import { Outbox } from '#outbox';
 import { type BearerGrant, createBearerToken, hashBearerToken, type SessionGrant } from '#seal';
 import { Problem } from '#service';
-import { revokeSession } from '#session-records';
-import { pageOf, SessionRow } from '#store';
+import { describeSession, listLiveSessions, type ListSessions, revokeSession } from '#session-records';
+import { SessionRow } from '#store';
 import { Admissions } from './admissions.ts';
-import { describeSession, grantOf } from './describe.ts';
+import { grantOf } from './grant.ts';
 import { newSession, planFor } from './new-session.ts';
-import type { ListSessions, OpenSession } from './schemas.ts';
+import type { OpenSession } from './schemas.ts';
 
 const NO_SUCH_SESSION = new Problem('not_found', 'There is no such session.');
 const NOT_A_LAUNCHER = new Problem(
@@ -44,19 +44,8 @@ export class SessionsService {
   }
 
   /** The live sessions, newest first. */
-  async list(operator: Operator, { limit, cursor }: ListSessions) {
-    const query = this.store
-      .createQueryBuilder(SessionRow, 'session')
-      .where({ ...reachOf(operator), revoked_at: IsNull(), expires_at: MoreThan(new Date()) })
-      .orderBy({ created_at: 'DESC', id: 'DESC' })
-      .limit(limit + 1);
-    if (cursor) query.andWhere('(created_at, id) < (:...cursor)', { cursor });
-    return pageOf(
-      await query.getMany(),
-      limit,
-      (row) => [row.created_at.toISOString(), row.id],
-      describeSession,
-    );
+  list(operator: Operator, query: ListSessions) {
+    return listLiveSessions(this.store, reachOf(operator), query);
   }
 
   async get(operator: Operator, id: string) {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type EventFields, sessionFields } from '#events';
 import { type Claims, type SessionGrant, TOKEN_AUDIENCE, TOKEN_ISSUER } from '#seal';
 import type { SessionRow } from '#store';
-import { grantOf } from '../sessions/describe.ts';
+import { grantOf } from '../sessions/grant.ts';
 import { TokenSigner } from './token-signer.ts';
 
 @Injectable()
