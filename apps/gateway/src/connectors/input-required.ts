@@ -15,7 +15,7 @@ const UNANSWERED = new Failure('broken', 'asked for input that was refused or no
 
 /** A modern server's result that ends a round and not the call. */
 interface InputRequired {
-  /** Without its state. */
+  /** The questions alone: other fields would be data that no result layer has shaped. */
   result: JsonObject;
   questions: { key: string; method: string; params: JsonObject }[];
   state?: string;
@@ -58,8 +58,7 @@ function inputRequired({ reply }: Answer, abilities: number): InputRequired | Fa
   if (!('result' in reply) || !isJsonObject(reply.result)) return undefined;
   const { resultType } = reply.result;
   if (resultType !== 'input_required') return resultType === 'task' ? UNRELAYED : undefined;
-  const { requestState: state, ...result } = reply.result;
-  const { inputRequests = {} } = result;
+  const { requestState: state, inputRequests = {} } = reply.result;
   if (!isJsonObject(inputRequests)) return UNRELAYED;
   const questions: InputRequired['questions'] = [];
   for (const [key, question] of Object.entries(inputRequests)) {
@@ -67,6 +66,7 @@ function inputRequired({ reply }: Answer, abilities: number): InputRequired | Fa
     if (typeof method !== 'string' || !mayAsk(abilities, method)) return UNRELAYED;
     questions.push({ key, method, params: isJsonObject(params) ? params : {} });
   }
+  const result = { resultType, ...(questions.length > 0 && { inputRequests }) };
   return { result, questions, state: typeof state === 'string' ? state : undefined };
 }
 
