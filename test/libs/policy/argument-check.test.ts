@@ -13,7 +13,7 @@ test('the error names each field and what it takes, and its event names none', (
   expect(code).toBe(2104);
   expect(message).toBe(
     "The arguments do not fit the tool's schema: town is not a field (the fields are: city, days, unit); " +
-      'city is required, and takes "string"; days must be <= 7; unit must be one of ["C","F"].',
+      'city is required, and takes "string"; unit must be one of ["C","F"]; days must be <= 7.',
   );
   expect(reason).not.toContain('town');
 });
@@ -69,4 +69,73 @@ test('a schema that cannot be used closes its tool, unless the connector is not 
   const schema = { $ref: 'https://schemas.example/a.json' };
   expect(lazyArgumentCheck(schema, true)({}).message).toContain('strict: false');
   expect(lazyArgumentCheck(schema, false)({})).toBeUndefined();
+});
+
+const lookahead = { pattern: '^(?=x)' };
+const model = object({ x: {} });
+const text = { type: 'string' };
+
+test.each([
+  ['such a pattern under not', { type: 'string', not: lookahead }, 'y', 1],
+  ['such a pattern under not, by reference', { type: 'string', not: { $ref: '#/$defs/ahead' } }, 'y', 1],
+  ['such a pattern under oneOf', { oneOf: [{ ...text, ...lookahead }, { const: 'y' }] }, 'y', 1],
+  ['such a pattern under if', { type: 'string', if: lookahead, else: { minLength: 1 } }, 'y', 1],
+  [
+    'such a pattern of keys',
+    object({ n: { type: 'number' } }, { patternProperties: { '^(?!n)': text }, additionalProperties: false }),
+    { n: 1, s: 's' },
+    { n: 's' },
+  ],
+  ["JavaScript's class of any character", { ...text, pattern: '^[^]*[a]$' }, 'za', 1],
+  ['nullable without a type', { nullable: true, allOf: [text] }, null, 1],
+  ['a nullable enum', { ...text, nullable: true, enum: ['a'] }, null, 'b'],
+  ['an exclusive bound of draft 4', { minimum: 0, exclusiveMinimum: true, exclusiveMaximum: false }, 1, 0],
+  ['required on the field itself', { ...text, required: true, format: null }, 'a', 1],
+  ["Swagger's type file", object({ f: { type: 'file' }, s: text }), { f: 'a' }, { s: 1 }],
+  ['a tuple of draft 7 in no dialect', { items: [text] }, ['a'], [1]],
+  ['cents', { multipleOf: 0.01 }, 19.99, 19.995],
+  ['a tuple with a free-form place', { prefixItems: [model, { type: 'object' }] }, [{}, { y: 1 }], [{}, 1]],
+  ['a model or a dict', { anyOf: [object({ k: model }), { type: 'object' }] }, { k: { y: 1 } }, 1],
+  [
+    'a list of models or any list',
+    { anyOf: [{ type: 'array', items: model }, { type: 'array' }] },
+    [{ y: 1 }],
+    1,
+  ],
+  ['a model or a named dict', { anyOf: [model, { $ref: '#/$defs/dict' }] }, { y: 1 }, 1],
+  ['a model or null', { anyOf: [model, { type: 'null' }] }, { x: 1 }, { y: 1 }],
+  ['a list of models', { type: 'array', items: model }, [{ x: 1 }], [{ y: 1 }]],
+])('a schema with %s takes a valid call, and still refuses another', (_, a, valid, invalid) => {
+  const schema = object({ a }, { $defs: { ahead: lookahead, dict: { type: 'object' } } });
+  expect(faults(schema, { a: valid })).toEqual([]);
+  expect(faults(schema, { a: invalid })[0].path).toMatch(/^\/a/);
+});
+
+describe('a recursive union', () => {
+  const node = { $ref: '#/$defs/node' };
+  const unionOf = (...kinds) =>
+    object(
+      { child: node },
+      { $defs: { node: { anyOf: kinds.map((kind) => object({ child: node, kind })) } } },
+    );
+  const nest = (depth, leaf) => (depth === 0 ? { kind: leaf } : { child: nest(depth - 1, leaf), kind: 'or' });
+
+  test('with a tag is checked at any depth', () => {
+    const schema = unionOf({ const: 'and' }, { const: 'or' });
+    expect(faults(schema, { child: nest(60, 'or') })).toEqual([]);
+    expect(faults(schema, { child: nest(60, 'xor') })[0].message).toMatch(/must be one of/);
+  });
+
+  test('without one is refused before its work has doubled too often', () => {
+    const schema = unionOf({ type: 'number' }, text);
+    expect(faults(schema, { child: nest(8, 'or') })).toEqual([]);
+    expect(faults(schema, { child: nest(60, 'or') })).toEqual([
+      { path: '', message: 'must be nested less deeply' },
+    ]);
+  });
+
+  test('takes a long list', () => {
+    const schema = { ...unionOf(text), properties: { all: { items: node } } };
+    expect(faults(schema, { all: Array.from({ length: 50_000 }, () => ({})) })).toEqual([]);
+  });
 });

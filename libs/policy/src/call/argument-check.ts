@@ -1,7 +1,7 @@
 import type { ErrorObject } from 'ajv';
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
 import { Refusal } from '#seal';
-import { compileSchema, type SchemaCheck } from './json-schema.ts';
+import { compileSchema, type SchemaCheck, TOO_COSTLY } from './json-schema.ts';
 import { type Shape, shapeOf } from './shape.ts';
 
 export type ArgumentCheck = (args: JsonObject) => Refusal | undefined;
@@ -30,7 +30,8 @@ export function compileArgumentCheck(
     let errors = firstFault(args);
     if (errors.length === 0 && faults.length === 0) return undefined;
     if (stringifyJson(args).length <= ALL_FAULTS_UP_TO_CHARS) {
-      errors = (allFaults ??= compileSchema(schema, { allErrors: true }))(args);
+      const all = (allFaults ??= compileSchema(schema, { allErrors: true }))(args);
+      if (all !== TOO_COSTLY) errors = all;
     }
     const isNew = ({ path }: Fault) => !faults.some((fault) => fault.path === path);
     return invalid(

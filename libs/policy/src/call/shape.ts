@@ -15,10 +15,14 @@ const OPENING_KEYWORDS = [
   '$dynamicRef',
 ];
 
+/** Stands for an alternative that says nothing of a value's keys, so that none is unlisted at any depth. */
+const FREE_FORM: JsonObject = { additionalProperties: true };
+
 function takesAnyObject(branch: Json | undefined): boolean {
   if (!isJsonObject(branch)) return branch === true;
-  const isBare = ['properties', '$ref', 'allOf', 'anyOf', 'oneOf'].every((keyword) => !(keyword in branch));
-  return isBare && (branch['type'] === 'object' || Object.keys(branch).length === 0);
+  const lacks = (keywords: string[]) => keywords.every((keyword) => !(keyword in branch));
+  if (!lacks(['properties', '$ref', 'allOf', 'anyOf', 'oneOf'])) return false;
+  return [branch['type']].flat().includes('object') || lacks(['type', 'const', 'enum', 'required', 'not']);
 }
 
 export function shapeOf(schema: JsonObject): Shape {
@@ -44,9 +48,18 @@ export class Shape {
   }
 
   get items(): Shape {
-    return (this.knownItems ??= this.all.of(
-      this.schemas.flatMap((one) => [one.items, one.prefixItems].flat()),
+    return (this.knownItems ??= this.inner(
+      this.schemas.flatMap((one) =>
+        [one.items ?? (one.type === 'array' && !one.prefixItems), one.prefixItems].flat(),
+      ),
     ));
+  }
+
+  private inner(declared: (Json | undefined)[]): Shape {
+    const isFree =
+      this.schemas.includes(FREE_FORM) ||
+      (declared.filter(Boolean).length > 1 && declared.some((one) => this.all.isFreeForm(one)));
+    return this.all.of(isFree ? [...declared, FREE_FORM] : declared);
   }
 
   get isEmpty(): boolean {
@@ -61,19 +74,18 @@ export class Shape {
   }
 
   private allowsMore(schema: JsonObject): boolean {
-    const { required, $ref: ref, anyOf, oneOf } = schema;
+    const { required, $ref: ref } = schema;
     return (
       OPENING_KEYWORDS.some((keyword) => schema[keyword]) ||
       (typeof ref === 'string' && this.all.referenced(ref) === undefined) ||
       (Array.isArray(required) &&
-        required.some((key) => typeof key === 'string' && !this.properties.has(key))) ||
-      [anyOf, oneOf].flat().some(takesAnyObject)
+        required.some((key) => typeof key === 'string' && !this.properties.has(key)))
     );
   }
 
   /** The values of a map, whose keys are not declared. */
   get others(): Shape {
-    return (this.knownOthers ??= this.all.of(
+    return (this.knownOthers ??= this.inner(
       this.schemas.flatMap(({ additionalProperties, patternProperties }) => [
         additionalProperties,
         ...(isJsonObject(patternProperties) ? Object.values(patternProperties) : []),
@@ -93,7 +105,7 @@ export class Shape {
     const maps = this.schemas.map((schema) => schema.properties).filter(isJsonObject);
     const names = [...new Set(maps.flatMap((map) => Object.keys(map)))];
     return (this.knownProperties = new Map(
-      names.map((name) => [name, this.all.of(maps.map((map) => map[name]))]),
+      names.map((name) => [name, this.inner(maps.map((map) => map[name]))]),
     ));
   }
 }
@@ -111,11 +123,16 @@ class Shapes {
       if (!this.ids.has(schema)) this.ids.set(schema, this.ids.size);
       const parts = [this.referenced(schema.$ref), schema.allOf, schema.anyOf, schema.oneOf].flat();
       for (const part of parts.filter(isJsonObject)) schemas.add(part);
+      if ([schema.anyOf, schema.oneOf].flat().some((one) => this.isFreeForm(one))) schemas.add(FREE_FORM);
     }
     const key = Array.from(schemas, (schema) => this.ids.get(schema)).join();
     const shape = this.known.get(key) ?? new Shape([...schemas], this);
     this.known.set(key, shape);
     return shape;
+  }
+
+  isFreeForm(schema: Json | undefined): boolean {
+    return takesAnyObject(schema) || (isJsonObject(schema) && takesAnyObject(this.referenced(schema.$ref)));
   }
 
   referenced(ref: Json | undefined): Json | undefined {
