@@ -153,6 +153,39 @@ test('a value at a masked or dropped path is in no reply, event or log', async (
   expect(stack.logs()).not.toContain(MARK);
 });
 
+test("a guarded tool's progress keeps only its figures, and its logs and a round's result stay in", async () => {
+  const bearer = await openBearer(stack, 'agent');
+  const notices = {
+    progress: { progress: 1, total: 2, message: `Read ${MARK}`, _meta: { ssn: MARK } },
+    message: { level: 'error', data: `Read ${MARK}` },
+  };
+  const heardOf = async (name, result, options = {}) => {
+    const client = new Client2({ name: 'test', version: '1' }, options);
+    let heard = '';
+    const overhear = async (...request) => {
+      const response = await fetch(...request);
+      if (request[1].body?.includes(name)) heard += await response.clone().text();
+      return response;
+    };
+    const requestInit = { headers: { authorization: `Bearer ${bearer.token}` } };
+    await client.connect(
+      new Transport2(new URL(`${stack.gatewayUrl}/mcp/crm`), { requestInit, fetch: overhear }),
+    );
+    const reply = Buffer.from(JSON.stringify({ notices, result })).toString('base64');
+    const _meta = { 'io.modelcontextprotocol/logLevel': 'debug' };
+    await client.callTool({ name, arguments: { reply }, _meta }, { onprogress() {} }).catch(() => undefined);
+    await client.close();
+    return heard;
+  };
+  const modern = { versionNegotiation: { mode: 'auto' }, inputRequired: { autoFulfill: false } };
+
+  expect((await heardOf('any_plain', structured({}), modern)).match(/Read PLANTED/g)).toHaveLength(2);
+  const round = { ...structured({ ssn: MARK }), resultType: 'input_required', requestState: 'a' };
+  const guarded = await heardOf('any_masked', round, modern);
+  expect(guarded).toMatch(/"progress":1,"total":2[^]*input_required/);
+  expect(guarded).not.toContain(MARK);
+});
+
 test('a rule of stage result masks every copy, and leaves nested JSON valid', async () => {
   const data = {
     owner: 'mira@example.org',

@@ -43,13 +43,13 @@ export class Branch {
 const NONE: readonly Branch[] = [];
 
 export function underKey(branches: readonly Branch[], key: string): readonly Branch[] {
-  let under = NONE;
+  let under: Branch[] | undefined;
   for (const { keys, any } of branches) {
     const named = keys.get(key);
-    if (named) under = [...under, named];
-    if (any) under = [...under, any];
+    if (named) (under ??= []).push(named);
+    if (any) (under ??= []).push(any);
   }
-  return under;
+  return under ?? NONE;
 }
 
 /** A `*` may stand for the items of a list too. */

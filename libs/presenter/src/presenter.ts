@@ -4,6 +4,7 @@ import { Refusal } from '#seal';
 import { fitResult, sizeOf } from './budget.ts';
 import { assemble, blocksOf, type Draft, draftOf, textOf } from './draft.ts';
 import { keepOnly } from './fields.ts';
+import { isGuarded } from './guarded.ts';
 import { compileGuidance, markdownTable } from './guidance.ts';
 import { cutLists } from './max-items.ts';
 import { Branch } from './paths.ts';
@@ -11,7 +12,7 @@ import { Redactor } from './redact.ts';
 import type { PresentSettings } from './schema.ts';
 import type { Wishes } from './wishes.ts';
 
-const withheld = (why: string) => new Refusal('RESULT_WITHHELD', `The tool ran, but ${why}.`);
+export const withheld = (why: string) => new Refusal('RESULT_WITHHELD', `The tool ran, but ${why}.`);
 
 /** The layers that need more than a pure function. */
 export interface Outside {
@@ -45,11 +46,6 @@ export class Presenter {
     if (fields && isJsonObject(outputSchema)) this.#fitsSchema = compileSchema(outputSchema);
   }
 
-  /** Then nothing may leave that the layers could not read. */
-  get isGuarded(): boolean {
-    return this.#fields !== undefined || this.#redactor !== undefined;
-  }
-
   /** `returned` is what the tool gave, and `result` what the firewall left of it. */
   async present(
     returned: JsonObject,
@@ -62,7 +58,7 @@ export class Presenter {
     const layers: string[] = [];
     const draft = draftOf(result);
     const whole = returned === result ? draft.data : draftOf(returned).data;
-    if (this.isGuarded && draft.data === undefined) {
+    if (isGuarded(this.settings) && draft.data === undefined) {
       return withheld(`its ${isError ? 'error' : 'result'} holds no JSON, so could not be cleaned`);
     }
     if (!isError && this.#fitsSchema?.(returned['structuredContent'] ?? null).length) {
@@ -103,10 +99,16 @@ export class Presenter {
     return { result: fitted, layers: fitted === assembled ? layers : [...layers, 'max_bytes'] };
   }
 
+  /** A round that ends in questions to the client is not the tool's result yet, and must carry none. */
+  presentQuestions(result: JsonObject): JsonObject {
+    const { resultType = null, inputRequests } = result;
+    return { resultType, ...(inputRequests && { inputRequests }) };
+  }
+
   /** An error's words are prose, which no path can clean. */
   presentError(error: Json): Json {
     const { max_bytes = Infinity } = this.settings;
-    if (!this.isGuarded && sizeOf(error) <= max_bytes) return error;
+    if (!isGuarded(this.settings) && sizeOf(error) <= max_bytes) return error;
     const code = isJsonObject(error) && typeof error['code'] === 'number' ? error['code'] : -32603;
     return { code, message: "The tool answered with an error, whose text this tool's settings withhold." };
   }
@@ -129,7 +131,7 @@ export class Presenter {
     }
     draft.data = this.#redactor ? this.#redactor.redact(data) : data;
     if (this.#redactor) layers.push('redact');
-    if (this.isGuarded) draft.rewrite = 'alone';
+    if (isGuarded(this.settings)) draft.rewrite = 'alone';
   }
 }
 

@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject } from '#json';
+import { guardedNotice, isGuarded } from '#presenter';
 import { Refusal } from '#seal';
 import type { Audience, Channel } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
@@ -33,8 +34,9 @@ export class Relay implements Audience {
   }
 
   tell(method: string, params: JsonObject): void {
-    const shown = this.#present(params);
-    if (!(shown instanceof Refusal)) this.channel.tell(method, shown);
+    const notice = isGuarded(this.permit.tool.settings.present) ? guardedNotice(method, params) : params;
+    const shown = notice && this.#present(notice);
+    if (shown && !(shown instanceof Refusal)) this.channel.tell(method, shown);
   }
 
   async ask(method: string, params: JsonObject): Promise<ToolReply> {

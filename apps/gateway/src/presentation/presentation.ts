@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { isJsonObject, type JsonObject } from '#json';
+import { isJsonObject } from '#json';
 import { decideResult, mayCleanResult } from '#policy';
-import { type Outside, type Panel, presentedDefinition, Presenter } from '#presenter';
+import { type Outside, presentedDefinition, Presenter, withheld } from '#presenter';
 import { Sandbox } from '#sandbox';
 import { Refusal } from '#seal';
 import { log } from '#service';
 import type { Tool } from '../connectors/index.ts';
 import { Judges } from '../judges/judges.ts';
+import { screenDescriptions, screenGuidance, screenResult } from '../judges/prompt-firewall.ts';
 import type { Permit } from '../pipeline/judgement.ts';
 import type { ToolCall, ToolReply } from '../pipeline/tool-call.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
@@ -18,8 +19,6 @@ export interface Presented {
   /** The tool's settings that changed it. */
   layers?: string[];
 }
-
-const withheld = (why: string) => new Refusal('RESULT_WITHHELD', `The tool ran, but ${why}.`);
 
 /** The one way out of the gateway for what a tool returned, errors included, and for how tools are listed. */
 @Injectable()
@@ -47,12 +46,11 @@ export class Presentation {
       const presenter = this.#presenterOf(permit.tool);
       if ('error' in returned)
         return { answer: { error: presenter?.presentError(judged.result) ?? judged.result }, judged };
-      // A question to the client is not the tool's result yet.
-      if (!presenter || (isJsonObject(value) && value['resultType'] === 'input_required')) {
-        return { answer: { result: judged.result }, judged };
-      }
+      if (!presenter) return { answer: { result: judged.result }, judged };
       if (!isJsonObject(value) || !isJsonObject(judged.result))
         return { answer: withheld('its result is not an object'), judged };
+      if (value['resultType'] === 'input_required')
+        return { answer: { result: presenter.presentQuestions(judged.result) }, judged };
 
       const shown = await presenter.present(
         value,
@@ -70,20 +68,8 @@ export class Presentation {
 
   /** The tools with definitions that fit their presented results. An unchanged tool stays the same object. */
   async list(tools: Tool[], { policy }: Rulebook): Promise<Tool[]> {
-    const screened = tools.filter(({ settings }) =>
-      settings.present?.prompt_firewall?.screen.includes('descriptions'),
-    );
-    const hidden = new Set<Tool>();
-    await Promise.all(
-      screened.map(async (tool) => {
-        const panel = tool.settings.present?.prompt_firewall;
-        if (!panel || !(await this.judges.judge(panel, 'description', tool.definition))?.safe)
-          hidden.add(tool);
-      }),
-    );
-    return tools
-      .filter((tool) => !hidden.has(tool))
-      .map((tool) => this.#asListed(tool, mayCleanResult(policy, tool.name)));
+    const shown = await screenDescriptions(this.judges, tools);
+    return shown.map((tool) => this.#asListed(tool, mayCleanResult(policy, tool.name)));
   }
 
   close(): Promise<void> {
@@ -122,26 +108,8 @@ export class Presentation {
           .run(`${workspace}.${id}`, code, data, stop)
           .finally(() => clearInterval(watching));
       },
-      screenGuidance: async (texts) => (panel ? this.#safeGuidance(panel, texts) : texts),
-      screenResult: async (result: JsonObject) => {
-        const verdict = panel && (await this.judges.judge(panel, 'result', result));
-        if (verdict?.safe) return undefined;
-        return withheld(
-          verdict ? 'a judge found its result unsafe' : 'no judge gave a verdict on its result',
-        );
-      },
+      screenGuidance: async (texts) => (panel ? screenGuidance(this.judges, panel, texts) : texts),
+      screenResult: async (result) => panel && screenResult(this.judges, panel, result),
     };
-  }
-
-  /** A rule that a threat names by its number is dropped. Without a safe verdict on the batch, all are. */
-  async #safeGuidance(panel: Panel, texts: string[]): Promise<string[]> {
-    const verdict = await this.judges.judge(
-      panel,
-      'guidance',
-      texts.map((text, at) => `Rule ${at + 1}: ${text}`),
-    );
-    if (!verdict?.safe) return [];
-    const named = new Set(JSON.stringify(verdict.threats).match(/\d+/g));
-    return texts.filter((_, at) => !named.has(String(at + 1)));
   }
 }
