@@ -59,6 +59,18 @@ beforeAll(async () => {
       contexts: [
         { name: 'agent', capabilities: [{ tool_pattern: '*' }] },
         { name: 'paths', capabilities: [{ tool_pattern: '*', path_allowlist: ['/a'] }] },
+        { name: 'chained', policy: 'chained', capabilities: [{ tool_pattern: '*' }] },
+      ],
+      policies: [
+        {
+          name: 'chained',
+          rules: [
+            {
+              verdict: 'deny',
+              sequence: { enforce: 'inline', steps: [{ match: '*' }, { match: '*', egress: true }] },
+            },
+          ],
+        },
       ],
     },
   });
@@ -143,6 +155,16 @@ describe('middleware', () => {
     const move = (to) => confined.call('t.echo', { do: 'move', path: '/a/1', to });
     expect((await move('/a/2')).result.structuredContent.path).toBe('/a/2');
     expect((await move('/etc/passwd')).code).toBe(2002);
+  });
+
+  test('a destination that it adds counts in a sequence', async () => {
+    const chained = await openAgent(stack, { context: 'chained' });
+    const codeFor = async (args) => (await chained.call('t.echo', args)).code;
+    expect([await codeFor({}), await codeFor({}), await codeFor({ do: 'link' })]).toEqual([
+      undefined,
+      undefined,
+      2100,
+    ]);
   });
 
   test('a result that it changes is still presented', async () => {

@@ -1,15 +1,11 @@
 import { isJsonObject, type JsonObject, parseJson, stringifyJson } from '#json';
-import type { Call, Outcome } from '#middleware';
-import { Refusal } from '#seal';
-import { log } from '#service';
+import type { Outcome } from '#middleware';
 import { type Claim, type Claimant, refusedAfterAll } from '../pipeline/claim.ts';
 import type { Judgement, Permit, Ruling } from '../pipeline/judgement.ts';
-import type { ToolCall, ToolReply } from '../pipeline/tool-call.ts';
+import type { ToolCall } from '../pipeline/tool-call.ts';
 import type { Chain } from './chain.ts';
+import { callFor, inTime, MAX_DEPTH, outcomeOf, refusalIn, reviewed } from './exchange.ts';
 
-const TIME_LIMIT_MS = 10_000;
-const MAX_ANNOTATIONS = 16;
-const MAX_DEPTH = 1000;
 const NOT_RUN: Outcome = { refusal: { code: 5000, message: 'The call was stopped after this middleware.' } };
 
 /**
@@ -62,7 +58,13 @@ export class UserMiddleware implements Claimant {
     const stricter =
       again.decision.verdict === 'pending_approval' || was.verdict === 'allow' ? again.decision : was;
     const cap = [was.cap, again.decision.cap].sort((a, b) => capOf(a) - capOf(b))[0];
-    return { ...again, wishes: first.wishes, decision: { ...stricter, args: again.decision.args, cap } };
+    // Only the grounds may be the old ones. What the call sends, and where, is true of the new arguments.
+    const { verdict, stage, rule, reason, flags } = stricter;
+    return {
+      ...again,
+      wishes: first.wishes,
+      decision: { ...again.decision, verdict, stage, rule, reason, flags, cap },
+    };
   }
 }
 
@@ -70,70 +72,8 @@ function capOf(cap: Permit['decision']['cap']): number {
   return cap?.enforced ? cap.microcents : Number.MAX_VALUE;
 }
 
-function callFor(
-  { tool, caller }: ToolCall,
-  args: JsonObject,
-  annotations: NonNullable<Permit['annotations']>,
-): Call {
-  const { workspace, id, context, sub, wid } = caller.session;
-  return {
-    tool,
-    door: caller.evidence.door ?? '',
-    session: { workspace, id, context, sub, wid },
-    args,
-    annotate(name, value) {
-      if (Object.keys(annotations).length >= MAX_ANNOTATIONS) return;
-      annotations[name.slice(0, 64)] =
-        typeof value === 'number' || typeof value === 'boolean' ? value : String(value).slice(0, 256);
-    },
-    refuse: (message) => ({ refusal: { code: 2103, message } }),
-  };
-}
-
-function outcomeOf(answer: ToolReply | Refusal | undefined): Outcome {
-  if (answer instanceof Refusal) return { refusal: { code: answer.code, message: answer.message } };
-  return (answer ?? { allowed: true }) as Outcome;
-}
-
-/** Whatever the chain answers, it cannot turn a call that has no result into one that has. */
-async function reviewed(ended: Promise<Outcome>, answer: ToolReply | Refusal | undefined) {
-  try {
-    const outcome = await inTime(ended);
-    if (answer instanceof Refusal) return answer;
-    const refusal = refusalIn(outcome, answer ? 'RESULT_WITHHELD' : 'INPUT_REJECTED');
-    if (refusal || !answer) return refusal;
-    const { result, error } = parseJson(stringifyJson(outcome), MAX_DEPTH) as JsonObject;
-    if (result !== undefined) return { result };
-    if (error !== undefined) return { error };
-    throw new Error('it returned no outcome');
-  } catch (err) {
-    log.error({ err }, 'a middleware failed');
-    if (answer instanceof Refusal) return answer;
-    return answer
-      ? new Refusal('RESULT_WITHHELD', 'The tool ran, but a middleware failed on its result.')
-      : new Refusal('UNAVAILABLE', 'A middleware failed on this call.');
-  }
-}
-
-/** The user's message may quote an argument, so the event does not get it. */
-function refusalIn(
-  outcome: Outcome | undefined,
-  name: 'INPUT_REJECTED' | 'RESULT_WITHHELD',
-): Refusal | undefined {
-  if (!outcome || !('refusal' in outcome)) return undefined;
-  const message = `${name === 'RESULT_WITHHELD' ? 'The tool ran, but its result is withheld. ' : ''}${outcome.refusal.message}`;
-  return new Refusal(name, message, {}, 'A middleware refused.');
-}
-
 function deferred<T>() {
   let resolve: (value: T) => void = () => undefined;
   const promise = new Promise<T>((settle) => (resolve = settle));
   return { promise, resolve };
-}
-
-function inTime<T>(work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error('a middleware took too long')), TIME_LIMIT_MS);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
