@@ -8,13 +8,14 @@ import { type ConnectorPins, NOT_PINNED } from '../pins/connector-pins.ts';
 import type { Audience } from './audience.ts';
 import { type Mirror, mirrorsOf } from './http/mirrored-headers.ts';
 import type { Secrets } from './secrets.ts';
-import { type Tool, UNKNOWN_TOOL } from './tool.ts';
+import { type Obstacle, type Tool, UNKNOWN_TOOL } from './tool.ts';
 
 type Call = (
   name: string,
   mirrors: readonly Mirror[],
   params: JsonObject,
-  audience?: Audience,
+  audience: Audience | undefined,
+  obstacle: Obstacle,
 ) => ReturnType<Tool['call']>;
 
 interface Entry {
@@ -106,6 +107,7 @@ export class Catalog {
       connector: this.connector,
       ...describeTool(own, definition),
     };
+    const closedNow = () => this.pins?.refusal(this.entries.get(name)?.sighting ?? sighting);
     const tool: Tool = {
       name,
       connector: this.connector,
@@ -116,9 +118,10 @@ export class Catalog {
         : undefined,
       settings: this.settingsFor(own),
       // The definition may have changed while the call was being judged and recorded.
-      call: (params, audience) => {
-        const closed = this.pins?.refusal(this.entries.get(name)?.sighting ?? sighting);
-        return closed ? Promise.resolve(closed) : this.call(own, mirrors, params, audience);
+      call: (params, audience, obstacle) => {
+        const closed = closedNow();
+        if (closed) return Promise.resolve(closed);
+        return this.call(own, mirrors, params, audience, () => obstacle?.() ?? closedNow());
       },
     };
     return { tool, text, sighting };

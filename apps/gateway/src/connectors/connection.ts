@@ -46,6 +46,7 @@ export interface Outgoing {
   /** The agent's own `_meta`. */
   meta: Json | undefined;
   mirrors: readonly Mirror[];
+  mayGo?: () => boolean;
 }
 
 /** What a connection is for. */
@@ -191,7 +192,7 @@ export class Connection {
   }
 
   call(outgoing: Outgoing, audience?: MaskedAudience, round?: Round): Promise<Answer | Failure> {
-    const { method, params, meta, mirrors } = outgoing;
+    const { method, params, meta, mirrors, mayGo } = outgoing;
     const own = this.modern ? modernMeta(audience?.abilities ?? 0, audience?.logLevel) : undefined;
     const resumed = this.modern && round && roundParams(round);
     // The request's id is the progress token, so no agent's token can meet another's.
@@ -201,7 +202,7 @@ export class Connection {
       _meta: callMeta(meta, { ...own, progressToken }),
     });
     const headers = this.mirrorsCalls ? callHeaders(method, mirrors, params) : undefined;
-    return this.rpc.request(method, paramsFor, this.callBudget, headers, audience);
+    return this.rpc.request(method, paramsFor, this.callBudget, { headers, mayGo }, audience);
   }
 
   /** Lets the calls in flight finish first. */
@@ -272,7 +273,7 @@ export class Connection {
   ): Promise<Answer | Failure> {
     if (!this.modern) return this.rpc.request(method, () => params, budget);
     const paramsFor = () => ({ ...params, _meta: modernMeta(this.purpose.abilities) });
-    return this.rpc.request(method, paramsFor, budget, { 'mcp-method': method }, onlooker);
+    return this.rpc.request(method, paramsFor, budget, { headers: { 'mcp-method': method } }, onlooker);
   }
 }
 

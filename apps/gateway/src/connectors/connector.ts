@@ -17,7 +17,7 @@ import { OwnConnections } from './own-connections.ts';
 import { type Description, METHOD_NOT_FOUND } from './protocol.ts';
 import { Secrets } from './secrets.ts';
 import { Supervisor } from './supervisor.ts';
-import { refusalFor, type Tool, unavailable } from './tool.ts';
+import { type Obstacle, refusalFor, type Tool, unavailable } from './tool.ts';
 import { type Answer, Failure } from './transport.ts';
 import { type Watcher, Watchers } from './watchers.ts';
 
@@ -53,10 +53,11 @@ export class Connector {
       name,
       config,
       this.secrets,
-      (tool, mirrors, params, audience) =>
+      (tool, mirrors, params, audience, obstacle) =>
         this.call(
           { method: 'tools/call', params: callParams(params, tool), meta: params['_meta'], mirrors },
           audience,
+          obstacle,
         ),
       pin ? pins?.open(workspace, name) : undefined,
     );
@@ -87,11 +88,11 @@ export class Connector {
   async operation(name: string, method: Operation): Promise<Tool | Refusal> {
     await this.supervisor.settling;
     if (!this.supervisor.connection) return this.down();
-    const call: Tool['call'] = async ({ arguments: args, _meta: meta }, audience) => {
+    const call: Tool['call'] = async ({ arguments: args, _meta: meta }, audience, obstacle) => {
       const params = isJsonObject(args) ? args : {};
       // Only the decision is wanted here: `watch` subscribes, on the replica that holds the client's stream.
       if (method === 'resources/subscribe') return { reply: { result: params }, bytes: 0 };
-      return this.call({ method, params, meta, mirrors: [] }, audience);
+      return this.call({ method, params, meta, mirrors: [] }, audience, obstacle);
     };
     const settings = this.settingsFor(name.slice(this.name.length + 1));
     return {
@@ -163,14 +164,20 @@ export class Connector {
     return this.inFlight < this.config.max_in_flight ? this.catalog.find(name) : this.busy();
   }
 
-  private async call(outgoing: Outgoing, audience?: Audience): Promise<Answer | Refusal> {
+  private async call(
+    outgoing: Outgoing,
+    audience?: Audience,
+    obstacle?: Obstacle,
+  ): Promise<Answer | Refusal> {
     let { connection } = this.supervisor;
     if (!connection) return this.down();
+    let stopped: Refusal | undefined;
+    outgoing.mayGo = () => !(stopped = obstacle?.());
     const own = audience && this.ownConnection(connection, audience);
     if (own) {
       connection = (await own) ?? connection;
-      const obstacle = audience.obstacle();
-      if (obstacle) return obstacle;
+      stopped = obstacle?.();
+      if (stopped) return stopped;
     }
     if (this.inFlight >= this.config.max_in_flight) return this.busy();
 
@@ -179,6 +186,7 @@ export class Connector {
     const answer = await converse(connection, outgoing, masked, this.limits.tool_total_seconds * 1000);
     this.inFlight--;
     if (answer instanceof Failure) {
+      if (stopped && answer.kind === 'unsent') return stopped;
       if (own && answer.kind === 'expired') void connection.close();
       this.supervisor.callFailed(connection, answer);
       return refusalFor(this.name, answer);

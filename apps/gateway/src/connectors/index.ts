@@ -5,5 +5,5 @@ export { Connectors } from './connectors.ts';
 export { mirroredValue, mirrorsOf } from './http/mirrored-headers.ts';
 export { type Listing, LISTINGS, type Operation } from './operations.ts';
 export { IMPLEMENTATION, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from './protocol.ts';
-export { type Tool, UNKNOWN_TOOL } from './tool.ts';
+export { mayHaveRun, type Tool, UNKNOWN_TOOL } from './tool.ts';
 export type { Reply } from './transport.ts';

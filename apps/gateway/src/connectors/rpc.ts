@@ -3,7 +3,15 @@ import { InFlight } from '#service';
 import type { Cancellation } from './cancellation.ts';
 import { META, METHOD_NOT_FOUND } from './protocol.ts';
 import { ReplyIdScanner } from './reply-id-scanner.ts';
-import { type Answer, CANCELLED, Failure, type Receiver, type Reply, type Transport } from './transport.ts';
+import {
+  type Answer,
+  CANCELLED,
+  Failure,
+  type Receiver,
+  type Reply,
+  type Request,
+  type Transport,
+} from './transport.ts';
 
 /** What one request may take. */
 export interface Budget {
@@ -79,7 +87,7 @@ export class Rpc implements Receiver {
     method: string,
     paramsFor: (id: number) => JsonObject,
     budget: Budget,
-    headers?: Record<string, string>,
+    options?: Pick<Request, 'headers' | 'mayGo'>,
     onlooker?: Onlooker,
   ): Promise<Answer | Failure> {
     if (this.lostBecause) return Promise.resolve(new Failure('unsent', this.lostBecause));
@@ -102,7 +110,13 @@ export class Rpc implements Receiver {
       if (onlooker) onlooker.cancellation.onCancel = () => this.cancel(id);
       this.pending.set(id, pending);
       if (budget.bytes > this.usual.bytes) this.generous.add(pending);
-      pending.hangUp = this.transport.request({ id, text, maxBytes: budget.bytes, headers });
+      pending.hangUp = this.transport.request({
+        id,
+        text,
+        maxBytes: budget.bytes,
+        headers: options?.headers,
+        mayGo: options?.mayGo,
+      });
     });
   }
 

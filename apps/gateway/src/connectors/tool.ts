@@ -16,9 +16,17 @@ export interface Tool {
   readonly settings: ToolSettings;
   /**
    * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never
-   * rejects and never retries. UNAVAILABLE means that certainly nothing was sent.
+   * rejects and never retries. `obstacle` is asked after any wait for a process, a token or a socket.
    */
-  call(params: JsonObject, audience?: Audience): Promise<Answer | Refusal>;
+  call(params: JsonObject, audience?: Audience, obstacle?: Obstacle): Promise<Answer | Refusal>;
+}
+
+/** Why a call may no longer be sent. */
+export type Obstacle = () => Refusal | undefined;
+
+/** After any other refusal from `Tool.call`, the server was certainly sent nothing. */
+export function mayHaveRun({ name }: Refusal): boolean {
+  return name === 'UPSTREAM_FAILED' || name === 'UPSTREAM_TIMEOUT' || name === 'RESULT_WITHHELD';
 }
 
 export const UNKNOWN_TOOL = new Refusal('UNKNOWN_TOOL', 'No such tool. A tool is named <connector>.<tool>.');
@@ -28,17 +36,17 @@ export function unavailable(connector: string, reason: string): Refusal {
 }
 
 export function refusalFor(connector: string, { kind, reason }: Failure): Refusal {
-  const mayHaveRun = `Connector "${connector}" ${reason}. The tool may have run; check before calling it again.`;
+  const warning = `Connector "${connector}" ${reason}. The tool may have run; check before calling it again.`;
   switch (kind) {
     case 'unsent':
       return unavailable(connector, reason);
     case 'broken':
     case 'cancelled':
-      return new Refusal('UPSTREAM_FAILED', mayHaveRun);
+      return new Refusal('UPSTREAM_FAILED', warning);
     case 'expired':
       return new Refusal('UPSTREAM_FAILED', `Connector "${connector}" ${reason}. Call the tool again.`);
     case 'timeout':
-      return new Refusal('UPSTREAM_TIMEOUT', mayHaveRun);
+      return new Refusal('UPSTREAM_TIMEOUT', warning);
     case 'oversized':
       return new Refusal(
         'RESULT_WITHHELD',

@@ -22,6 +22,8 @@ export interface Request {
   /** A transport need not read a longer reply than this. */
   maxBytes: number;
   headers?: Record<string, string>;
+  /** A transport that may wait before it writes asks this first. If not, the request fails as `unsent`. */
+  mayGo?: () => boolean;
 }
 
 export const CANCELLED = new Failure('cancelled', 'was told to stop, since the client cancelled or left');

@@ -92,14 +92,8 @@ function verdictOf({ refusal, decision }: Ruling): Decision['verdict'] {
   return decision.verdict === 'pending_approval' ? 'allow' : decision.verdict;
 }
 
-/** Whether this answer to a dispatch means that the tool was certainly sent nothing. */
-export function wasNotSent({ name }: Refusal): boolean {
-  return name === 'UNAVAILABLE' || name === 'TOOL_CHANGED';
-}
-
 function statusOf(answer: Presented['answer']): AuditEvent['status'] {
   if (answer instanceof Refusal) {
-    if (wasNotSent(answer)) return 'not_dispatched';
     return answer.name === 'RESULT_WITHHELD' || answer.name === 'TRANSFORM_FAILED' ? 'withheld' : 'failed';
   }
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';

@@ -5,14 +5,14 @@ import { Refusal } from '#seal';
 import { log } from '#service';
 import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
-import type { Tool } from '../connectors/index.ts';
+import { mayHaveRun, type Tool } from '../connectors/index.ts';
 import { type Caller, liveSession } from '../identity/caller.ts';
 import { Floods } from '../limits/floods.ts';
 import { Presentation, type Presented } from '../presentation/presentation.ts';
 import { markCounted } from '../sequences/counted.ts';
 import type { Rulebook } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
-import { decisionEvent, outcomeEvent, wasNotSent } from './call-events.ts';
+import { decisionEvent, outcomeEvent } from './call-events.ts';
 import { Claims } from './claims.ts';
 import { Judgement, type Permit, type Refused, type Ruling } from './judgement.ts';
 import { Relay } from './relay.ts';
@@ -53,11 +53,14 @@ export class Pipeline {
     // Dispatch, present the result, and record the outcome without waiting.
     const startedAt = performance.now();
     const relay = call.channel && new Relay(call, call.channel, permit, this, this.judgement);
-    const returned = await permit.tool.call({ ...call.params, arguments: permit.decision.args }, relay);
+    const obstacle = () => (relay ? relay.obstacle() : this.overtaken(call, permit));
+    const params = { ...call.params, arguments: permit.decision.args };
+    const returned = await permit.tool.call(params, relay, obstacle);
     if (returned instanceof Refusal) {
       await permit.review?.(returned);
-      if (wasNotSent(returned)) await permit.giveBack?.();
-      return this.#finish(decided, { answer: returned }, { startedAt });
+      if (mayHaveRun(returned)) return this.#finish(decided, { answer: returned }, { startedAt });
+      await permit.giveBack?.();
+      return this.#finish(decided, { answer: returned });
     }
     const { reply, bytes } = returned;
     const answer = (permit.review && (await permit.review(reply))) ?? reply;
@@ -69,9 +72,10 @@ export class Pipeline {
   /** For a tool that the agent runs itself: the same path, with no dispatch. */
   async evaluate(call: ToolCall): Promise<Authorized | Refusal> {
     const authorized = await this.#authorize(call);
-    if (authorized instanceof Refusal) return authorized;
-    const answer = await authorized.permit.review?.();
-    if (!(answer instanceof Refusal)) return authorized;
+    if (authorized instanceof Refusal || !authorized.permit.review) return authorized;
+    const reviewed = await authorized.permit.review();
+    const answer = reviewed instanceof Refusal ? reviewed : this.overtaken(call, authorized.permit);
+    if (!answer) return authorized;
     await authorized.permit.giveBack?.();
     return this.#finish(authorized.decided, { answer });
   }

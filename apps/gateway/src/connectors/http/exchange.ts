@@ -30,6 +30,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   constructor(
     private readonly maxBytes: number,
     private readonly listener: ExchangeListener,
+    private readonly mayGo?: () => boolean,
   ) {}
 
   /** False while no byte of the request can have left. */
@@ -42,7 +43,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.controller?.abort(new Error('hung up'));
   }
 
+  // The access token and the socket are at hand, and the request is written as this returns.
   onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.mayGo?.() === false) return controller.abort(new Error('stopped'));
     this.controller = controller;
     if (this.hungUp) this.hangUp();
   }

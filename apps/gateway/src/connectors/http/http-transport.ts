@@ -34,7 +34,7 @@ export class HttpTransport implements Transport {
     this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
   }
 
-  request({ id, text, maxBytes, headers }: Request): () => void {
+  request({ id, text, maxBytes, headers, mayGo }: Request): () => void {
     const { receiver } = this;
     const listener: ExchangeListener = {
       started: (status, { 'mcp-session-id': sessionId }) => {
@@ -71,7 +71,7 @@ export class HttpTransport implements Transport {
     };
     let resumedAt: string | undefined;
     let retryMs = 0;
-    let exchange = new Exchange(maxBytes, listener);
+    let exchange = new Exchange(maxBytes, listener, mayGo);
     this.dispatch({ method: 'POST', body: text }, exchange, headers);
     return () => exchange.hangUp();
   }
