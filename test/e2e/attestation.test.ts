@@ -1,5 +1,6 @@
 import { compactVerify, decodeJwt, decodeProtectedHeader } from 'jose';
 import { attest, CallwardClient, generateKeyPair, openSession, refreshSession, signEnvelope } from '#client';
+import { EVALUATE_METHOD } from '#seal';
 import { http, invoke, openAgent, recordingServer, storedEvents, toolCall } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';
 import { startIssuer } from '../support/issuer.ts';
@@ -133,7 +134,7 @@ describe('refresh', () => {
   test('an envelope is traded once for a token that ends no later than its session', async () => {
     const expiresAt = new Date(Date.now() + 600_000);
     const agent = await openAgent(stack, { context: 'agent', expiresAt });
-    const envelope = await agent.sign('t.echo');
+    const envelope = await signEnvelope(agent, { jsonrpc: '2.0', id: 1, method: 'seal/refresh' });
     const { security_token: securityToken } = await ok(post('refresh', envelope));
     expect(securityToken).not.toBe(agent.securityToken);
     expect(decodeJwt(securityToken).exp).toBe(Math.floor(expiresAt / 1000));
@@ -141,6 +142,15 @@ describe('refresh', () => {
     expect((await post('refresh', envelope)).body.error.details.reason).toBe('replayed');
     expect((await invoke(stack.gatewayUrl, envelope)).code).toBe(1003);
   });
+
+  test.each(['tools/call', EVALUATE_METHOD])(
+    'an envelope that was signed for %s gets no token',
+    async (method) => {
+      const agent = await openAgent(stack, { context: 'agent' });
+      const envelope = await signEnvelope(agent, { jsonrpc: '2.0', id: 1, method, params: {} });
+      expect((await post('refresh', envelope)).body.error.code).toBe(1000);
+    },
+  );
 
   test('it needs the key, and a session that is neither halted nor revoked', async () => {
     const agent = await openAgent(stack, { context: 'agent' });

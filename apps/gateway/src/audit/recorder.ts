@@ -64,6 +64,12 @@ export class Recorder {
     }
   }
 
+  /** For a known caller whose request cannot be read. Its envelope is used up all the same. */
+  async reject(caller: Caller, refusal: Refusal): Promise<Refusal> {
+    const unrecorded = await this.record(caller);
+    return unrecorded ?? this.rejections.record(new Rejection(refusal, caller.session, caller.evidence));
+  }
+
   /** Uses up the envelope ahead of its decision, and says whether it was new. From then on it needs no id. */
   async useUp(caller: Caller): Promise<boolean> {
     if (caller.onceId === undefined) return true;

@@ -2,13 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { SESSION_REQUESTS } from '#events';
 import { readJsonBody } from '#http';
 import { JsonError } from '#json';
-import { malformed, readEnvelope, Refusal, type SessionGrant } from '#seal';
+import { EVALUATE_METHOD, malformed, readEnvelope, Refusal, type SessionGrant } from '#seal';
 import { Recorder } from '../audit/recorder.ts';
 import { Rejections } from '../audit/rejections.ts';
 import { Rejection } from '../identity/caller.ts';
 import { EnvelopeVerifier } from '../identity/envelope-verifier.ts';
 import { GatewaySettings } from '../settings.ts';
 import { SessionsRelay } from './sessions-relay.ts';
+
+const A_CALL = malformed('it was signed for a call; to refresh, sign the method "seal/refresh"');
 
 /** Trades an envelope for a new token. It passes the checks of a call, and is used up like one. */
 @Injectable()
@@ -24,11 +26,12 @@ export class Refreshes {
   async refresh(body: Buffer | undefined): Promise<SessionGrant | Refusal> {
     const json = readJsonBody(body, this.settings.limits.json_depth);
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
-    const caller =
-      envelope instanceof Refusal
-        ? new Rejection(envelope, undefined, { door: 'signed' })
-        : await this.verifier.identify(envelope);
+    if (envelope instanceof Refusal)
+      return this.rejections.record(new Rejection(envelope, undefined, { door: 'signed' }));
+    const caller = await this.verifier.identify(envelope);
     if (caller instanceof Rejection) return this.rejections.record(caller);
+    const { method } = envelope.payload;
+    if (method === 'tools/call' || method === EVALUATE_METHOD) return this.recorder.reject(caller, A_CALL);
 
     const { workspace, id } = caller.session;
     return (

@@ -67,10 +67,7 @@ export class HookDoor {
     question: Question | Refusal,
     isAbandoned: () => boolean,
   ): Promise<Evaluation | Refusal> {
-    if (question instanceof Refusal) {
-      const unrecorded = await this.recorder.record(caller);
-      return unrecorded ?? this.rejections.record(new Rejection(question, caller.session, caller.evidence));
-    }
+    if (question instanceof Refusal) return this.recorder.reject(caller, question);
     const { tool_name: tool, args, destination, cost_cents } = question;
     const authorized = await this.pipeline.evaluate({
       caller,

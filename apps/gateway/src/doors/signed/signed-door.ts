@@ -62,10 +62,7 @@ export class SignedDoor {
     if (caller instanceof Rejection) return this.rejections.record(caller);
 
     const request = readRequest(envelope.payload);
-    if (request instanceof Refusal) {
-      const unrecorded = await this.recorder.record(caller);
-      return unrecorded ?? this.rejections.record(new Rejection(request, caller.session, caller.evidence));
-    }
+    if (request instanceof Refusal) return this.recorder.reject(caller, request);
     if (request.method === 'tools/call') {
       return this.pipeline.callTool({
         caller,
