@@ -42,17 +42,13 @@ export class Bucket {
 
   /** Writes only if the key is still at `revision` (0: has no value), and says whether it did. */
   async compareAndSet(key: string, value: Uint8Array | string, revision: number): Promise<boolean> {
-    return (await this.swap(key, value, revision)) !== undefined;
-  }
-
-  /** The same, but answers the new revision if it wrote. */
-  async swap(key: string, value: Uint8Array | string, revision: number): Promise<number | undefined> {
     try {
-      return await (await this.kv()).put(key, value, { previousSeq: revision });
+      await (await this.kv()).put(key, value, { previousSeq: revision });
+      return true;
     } catch (error) {
       const { StreamWrongLastSequence, StreamWrongLastSequenceUnknown } = JetStreamApiCodes;
       if (isApiError(error, StreamWrongLastSequence) || isApiError(error, StreamWrongLastSequenceUnknown)) {
-        return undefined;
+        return false;
       }
       throw error;
     }
