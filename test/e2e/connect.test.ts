@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -13,6 +14,7 @@ import { runCli } from '../support/cli.ts';
 import { startConnect } from '../support/connect.ts';
 import { eventually } from '../support/eventually.ts';
 import { seededDataDir, tempFolder, writeConfig } from '../support/folders.ts';
+import { ok, operatorApi } from '../support/operator.ts';
 import { startStack } from '../support/stack.ts';
 
 const project = tempFolder();
@@ -214,6 +216,19 @@ describe('sessions', () => {
     expect(admin.stderr()).not.toContain('opened session');
   });
 
+  test('a client that starts during a halt is told of its tools when the halt ends', async () => {
+    const halt = (halted) => ok(operatorApi(stack)('PUT', '/halt', { halted }));
+    await halt(true);
+    const client = connect();
+    await client.request('initialize', { protocolVersion: '2025-06-18' });
+    expect((await client.request('tools/list')).error.code).toBe(2105);
+    // It looks again every two seconds, and must meet the halt when it does.
+    await sleep(2500);
+    await halt(false);
+    await eventually(() => expect(client.messages().at(-1).method).toBe('notifications/tools/list_changed'));
+    await client.leave();
+  });
+
   test('it outlives a restart on other ports, in the same session and with the same key', async () => {
     const client = connect();
     const id = await client.sessionId();
@@ -235,21 +250,24 @@ describe('sessions', () => {
   });
 
   test('it refreshes its token, renews a session that ran out in a sleep, and stays out once revoked', async () => {
-    const [awake, asleep, revoked] = [connect(), connect(), connect()];
-    const ids = await Promise.all([awake, asleep, revoked].map((client) => client.sessionId()));
-    process.kill(asleep.pid, 'SIGSTOP');
-    await http('DELETE', sessionUrl(ids[2]), { token: stack.adminToken });
-    // By the fourth, the first tokens of all three have expired.
-    await storedEvents(stack, { session_id: ids[0], type: 'TokenIssued' }, 4).finally(() =>
-      process.kill(asleep.pid, 'SIGCONT'),
+    const clients = [connect(), connect(), connect(), connect()];
+    const [awake, asleep, revoked, revokedAsleep] = clients;
+    const ids = await Promise.all(clients.map((client) => client.sessionId()));
+    const signalSleepers = (signal) => [asleep, revokedAsleep].map(({ pid }) => process.kill(pid, signal));
+    signalSleepers('SIGSTOP');
+    for (const id of ids.slice(2)) await http('DELETE', sessionUrl(id), { token: stack.adminToken });
+    // By the fifth, the first tokens of them all have expired.
+    await storedEvents(stack, { session_id: ids[0], type: 'TokenIssued' }, 5).finally(() =>
+      signalSleepers('SIGCONT'),
     );
 
     expect(codeOf(await awake.call('mock__inspect'))).toBeUndefined();
     expect(codeOf(await asleep.call('mock__inspect'))).toBeUndefined();
     expect(codeOf(await revoked.call('mock__inspect'))).toBe(1005);
-    const now = await Promise.all([awake, asleep, revoked].map((client) => client.sessionId()));
-    expect(now.map((id, at) => id === ids[at])).toEqual([true, false, true]);
-    await Promise.all([awake, asleep, revoked].map((client) => client.leave()));
+    expect(codeOf(await revokedAsleep.call('mock__inspect'))).toBe(1005);
+    const now = await Promise.all(clients.map((client) => client.sessionId()));
+    expect(now.map((id, at) => id === ids[at])).toEqual([true, false, true, true]);
+    await Promise.all(clients.map((client) => client.leave()));
   });
 });
 

@@ -1,7 +1,9 @@
 import type { Claims } from '#seal';
+import { CallwardError } from './error.ts';
 import { refreshSession } from './sessions.ts';
 import type { Credentials } from './sign.ts';
 
+const REVOKED_OR_HALTED = [1005, 1006];
 const RETRY_MS = 10_000;
 /** On a clock that runs ahead, a short-lived token is due as soon as it arrives. */
 const LEAST_PAUSE_MS = 1000;
@@ -15,8 +17,8 @@ export interface AgentSession extends Credentials {
 
 /** A session's token, replaced halfway through its life. An expired one cannot be, so an idle agent's is too. */
 export class RefreshingToken {
-  /** Why the last refresh failed, if it did. */
-  failure?: unknown;
+  /** Whether a refresh found the session revoked or halted, and none has worked since. */
+  isShutOut = false;
   #session: AgentSession;
   #refreshAt = Infinity;
   #timer?: NodeJS.Timeout;
@@ -45,13 +47,15 @@ export class RefreshingToken {
 
   async #replace(): Promise<void> {
     this.#session = await refreshSession(this.#session);
-    this.failure = undefined;
+    this.isShutOut = false;
     this.#schedule(Date.now() + LEAST_PAUSE_MS);
   }
 
   #refreshQuietly(): void {
     this.#schedule(Date.now() + RETRY_MS);
-    this.#replace().catch((error: unknown) => (this.failure = error));
+    this.#replace().catch((error: unknown) => {
+      this.isShutOut ||= error instanceof CallwardError && REVOKED_OR_HALTED.includes(error.code);
+    });
   }
 
   #schedule(notBefore = 0): void {

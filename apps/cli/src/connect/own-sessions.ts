@@ -4,6 +4,7 @@ import {
   type Launcher,
   openSession,
   RefreshingToken,
+  requestJson,
   revokeSession,
 } from '#client';
 import { Refusal } from '#seal';
@@ -11,7 +12,6 @@ import { messageOf, say, UsageError } from '../failure.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 
 const SESSION_MS = 12 * 3_600_000;
-const REVOKED_OR_HALTED = [1005, 1006];
 const ENDED = new Refusal('SESSION_NOT_FOUND', 'An operator ended this session. Stop, and tell your user.');
 
 export type Launch = Launcher & { context: string };
@@ -25,7 +25,7 @@ interface Opened {
 /** Opens a session with a launcher key, and another whenever that one runs out. */
 export class OwnSessions implements SessionSource {
   #opened?: Opened;
-  #opening?: Promise<Opened>;
+  #opening?: Promise<Opened | undefined>;
 
   /** `locate` is asked each time, since Callward may have started again, with another port or key. */
   constructor(
@@ -37,10 +37,8 @@ export class OwnSessions implements SessionSource {
     const launch = this.locate();
     let opened = this.#opened;
     if (opened?.launcherKey !== launch.token || opened.token.isRunningOut) {
-      // Whoever revoked or halted the session meant the agent to stop, so it gets no other.
-      const failure = opened?.token.failure;
-      if (failure instanceof CallwardError && REVOKED_OR_HALTED.includes(failure.code)) return ENDED;
-      opened = await (this.#opening ??= this.#open(launch).finally(() => (this.#opening = undefined)));
+      opened = await (this.#opening ??= this.#renew(launch).finally(() => (this.#opening = undefined)));
+      if (!opened) return ENDED;
     }
     opened.token.moveTo(launch.url);
     return { ...opened.token.credentials, url: launch.url };
@@ -57,6 +55,18 @@ export class OwnSessions implements SessionSource {
     }
   }
 
+  /** Whoever revoked or halted the last session meant the agent to stop, so it gets no other. */
+  async #renew(launch: Launch): Promise<Opened | undefined> {
+    try {
+      return this.#opened && (await wasStopped(this.#opened, launch)) ? undefined : await this.#open(launch);
+    } catch (error) {
+      if (error instanceof CallwardError && error.code < 500) throw new UsageError(error.message);
+      throw new NotRunning(
+        `cannot open a session at ${launch.url}: ${messageOf((error as Error).cause ?? error)}`,
+      );
+    }
+  }
+
   async #open(launch: Launch): Promise<Opened> {
     const { context } = launch;
     const options = {
@@ -65,17 +75,25 @@ export class OwnSessions implements SessionSource {
       expiresAt: new Date(Date.now() + SESSION_MS),
       launcherOnly: true,
     };
-    const session = await openSession(launch, options).catch((error: unknown) => {
-      if (error instanceof CallwardError && error.code < 500) throw new UsageError(error.message);
-      throw new NotRunning(
-        `cannot open a session at ${launch.url}: ${messageOf((error as Error).cause ?? error)}`,
-      );
-    });
+    const session = await openSession(launch, options);
     say(`opened session ${session.sessionId} in context ${context}`);
     return (this.#opened = {
       id: session.sessionId,
       launcherKey: launch.token,
       token: new RefreshingToken(session),
     });
+  }
+}
+
+async function wasStopped({ id, launcherKey, token }: Opened, launch: Launch): Promise<boolean> {
+  if (token.isShutOut) return true;
+  // A token that ran out in a sleep has heard nothing, but the key that opened its session can look it up.
+  if (launcherKey !== launch.token) return false;
+  try {
+    await requestJson(launch.url, `/v1/seal/sessions/${id}`, { token: launcherKey });
+    return false;
+  } catch (error) {
+    if (error instanceof CallwardError && error.code === 404) return true;
+    throw error;
   }
 }

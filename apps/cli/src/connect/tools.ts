@@ -6,6 +6,7 @@ import { sendSigned } from './signed-requests.ts';
 
 /** The signed door sends no notices, so changes are found by looking: often while there is no list to show. */
 const LOOK_MS = { listed: 30_000, unlisted: 2000 };
+const PASSING: Refusal['name'][] = ['UNAVAILABLE', 'HALTED'];
 const NEVER = new AbortController().signal;
 
 /** The gateway's tools, under the names that model APIs accept. */
@@ -63,7 +64,7 @@ export class Tools {
     const look = async () => {
       const tools = await this.#fetch(NEVER);
       // A session that is refused now will be refused again, and each refusal is an event.
-      if (tools instanceof Refusal && tools.name !== 'UNAVAILABLE') return void (this.#known = undefined);
+      if (tools instanceof Refusal && !PASSING.includes(tools.name)) return void (this.#known = undefined);
       const text = tools instanceof Refusal ? this.#known : stringifyJson(tools);
       if (text !== this.#known) this.changed();
       this.#known = text;
