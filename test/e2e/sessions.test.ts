@@ -144,3 +144,16 @@ test("another workspace sees none of this one's sessions, events or tools", asyn
   const events = await storedEvents(other, { session_id: ours.sessionId }, 3);
   expect(events.map(({ workspace }) => workspace)).toEqual(['other', 'other', 'other']);
 });
+
+test('sessions that are too large for one page are listed in several', async () => {
+  const allowed_tool_patterns = Array.from({ length: 240 }, (_, n) => `t.${n}`.padEnd(250, 'x'));
+  const opened = await Promise.all(Array.from({ length: 20 }, () => open({ allowed_tool_patterns })));
+  const listed = [];
+  for (let query = ''; query !== null;) {
+    const { status, body } = await sessions('GET', query);
+    expect(status).toBe(200);
+    listed.push(...body.items.map(({ id }) => id));
+    query = body.next_cursor && `?cursor=${body.next_cursor}`;
+  }
+  expect(listed).toEqual(expect.arrayContaining(opened.map(({ body }) => body.session_id)));
+});

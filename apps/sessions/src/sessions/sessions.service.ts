@@ -11,6 +11,8 @@ import { grantOf } from './grant.ts';
 import { newSession, planFor } from './new-session.ts';
 import type { OpenSession } from './schemas.ts';
 
+/** A page reaches the gateway in one NATS message, which may have 1 MiB. */
+const MAX_PAGE_BYTES = 900_000;
 const NO_SUCH_SESSION = new Problem('not_found', 'There is no such session.');
 const NOT_A_LAUNCHER = new Problem(
   'forbidden',
@@ -43,9 +45,11 @@ export class SessionsService {
     return (await this.admissions.admit(session, operator.name)) ?? { ...grantOf(session), bearer_token };
   }
 
-  /** The live sessions, newest first. */
-  list(operator: Operator, query: ListSessions) {
-    return listLiveSessions(this.store, reachOf(operator), query);
+  /** The live sessions, newest first. A page may be shorter than was asked. */
+  async list(operator: Operator, query: ListSessions): ReturnType<typeof listLiveSessions> {
+    const page = await listLiveSessions(this.store, reachOf(operator), query);
+    if (page.items.length <= 1 || Buffer.byteLength(JSON.stringify(page)) <= MAX_PAGE_BYTES) return page;
+    return this.list(operator, { ...query, limit: page.items.length >> 1 });
   }
 
   async get(operator: Operator, id: string) {
