@@ -2,9 +2,11 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { signEnvelope } from '#client';
 import { http, invoke, openAgent } from '../support/agent.ts';
+import { openBearer } from '../support/bearer.ts';
 import { runCli } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { tempFolder, writeConfig } from '../support/folders.ts';
+import { mcpClient } from '../support/mcp-client.ts';
 import { stdioServer } from '../support/mcp.ts';
 import { startServers } from '../support/servers.ts';
 import { sql, withBus } from '../support/stores.ts';
@@ -138,6 +140,26 @@ test('a changed tool is hidden and refused on every replica until it is accepted
     { definition_digest: digest, fields: ['description'] },
     { definition_digest: digest, object: 'pin', actor: expect.any(String) },
   ]);
+});
+
+test('an MCP client is told when a tool closes, and again when it is accepted', async () => {
+  await add('told');
+  const gatewayUrl = gateways[0].url;
+  const { token } = await openBearer({ ...servers, gatewayUrl }, 'agent');
+  const client = await mcpClient([`${gatewayUrl}/mcp`], token);
+  const stream = await client.http({ method: 'GET' });
+  const expectNotice = async () => {
+    await eventually(() =>
+      expect(stream.messages).toMatchObject([{ method: 'notifications/tools/list_changed' }]),
+    );
+    stream.messages.length = 0;
+  };
+
+  await change('told', 'Changed.');
+  await expectNotice();
+  await accept();
+  await expectNotice();
+  stream.leave();
 });
 
 test('a member may look, and only an admin may accept', async () => {
