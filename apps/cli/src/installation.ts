@@ -6,3 +6,4 @@ const manifest = require.resolve('callward/package.json');
 
 export const { version } = require(manifest) as { version: string };
 export const callwardBin = join(dirname(manifest), 'bin', 'callward.js');
+export const configSchemaFile = join(dirname(manifest), 'callward.schema.json');

@@ -1,4 +1,5 @@
 import type { Scenario } from '../harness/scenario.ts';
+import { backtest } from './backtest.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
 import { sequences } from './sequences.ts';
@@ -17,4 +18,5 @@ export const scenarios: Record<string, Scenario> = {
   sequences,
   results,
   sandbox,
+  backtest,
 };

@@ -1,6 +1,9 @@
 export { Backtest, type InForce } from './backtest/backtest.ts';
 export { DECISION_TYPES, type Recorded } from './backtest/recorded-call.ts';
-export { type BacktestReport, backtestReportSchema } from './backtest/report.ts';
+export { type BacktestLine, type BacktestReport, backtestReportSchema } from './backtest/report.ts';
 export { warningsFor } from './check/warnings.ts';
 export { numbered } from './numbered.ts';
 export { Toolbox } from './toolbox.ts';
+export { Learner, type Lesson, lessonSchema } from './learn/learner.ts';
+export { runTests, type TestResult } from './tests/run-tests.ts';
+export { testFileSchema } from './tests/schema.ts';

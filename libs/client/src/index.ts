@@ -4,7 +4,7 @@ export { sessionFromEnvironment } from './environment.ts';
 export { CallwardError } from './error.ts';
 export type { HookOptions } from './hook.ts';
 export { generateKeyPair, type KeyPair } from './keys.ts';
-export { requestJson } from './request.ts';
+export { readReply, requestJson, send } from './request.ts';
 export {
   attest,
   type BearerSession,

@@ -7,13 +7,16 @@ interface ProblemReply {
   errors?: { path: string; message: string }[];
 }
 
+type Init = Pick<RequestInit, 'method' | 'body' | 'signal'> & { token?: string };
+
 /** Sends one request to Callward and reads its JSON. Any answer but a success is thrown as a `CallwardError`. */
-export async function requestJson<Reply>(
-  baseUrl: string,
-  path: string,
-  { token, ...init }: Pick<RequestInit, 'method' | 'body' | 'signal'> & { token?: string },
-): Promise<Reply> {
-  const response = await fetch(baseUrl.replace(/\/$/, '') + path, {
+export async function requestJson<Reply>(baseUrl: string, path: string, init: Init): Promise<Reply> {
+  return readReply(await send(baseUrl, path, init));
+}
+
+/** For a reply that is read as it comes. */
+export function send(baseUrl: string, path: string, { token, ...init }: Init): Promise<Response> {
+  return fetch(baseUrl.replace(/\/$/, '') + path, {
     ...init,
     redirect: 'error',
     headers: {
@@ -21,6 +24,9 @@ export async function requestJson<Reply>(
       ...(token !== undefined && { authorization: `Bearer ${token}` }),
     },
   });
+}
+
+export async function readReply<Reply>(response: Response): Promise<Reply> {
   const text = await response.text();
   const body = response.headers.get('content-type')?.includes('json') ? fromText(text) : undefined;
   if (response.ok) return body as Reply;

@@ -27,7 +27,7 @@ export class ConfigError extends Error {
   }
 }
 
-function printFault({ file, line, column, path, message }: Fault): string {
+export function printFault({ file, line, column, path, message }: Fault): string {
   const text = `${file}:${line}:${column}: ${path && `${path}: `}${message}`;
   // Keys come from the file, and must not drive the terminal or hide in it.
   return text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);

@@ -1,5 +1,8 @@
 export { loadActionTargets } from './action-targets.ts';
-export { ConfigError } from './faults.ts';
+export { loadDocument, placeIn } from './document.ts';
+export { ConfigError, type Fault, printFault } from './faults.ts';
+export { configJsonSchema } from './json-schema.ts';
+export { loadRulebook, type Rulebook } from './rulebook.ts';
 export { checkConfig, type Config, configDigest, loadConfig } from './load.ts';
 export { sessionSecondsSchema } from './sections/attestation.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';

@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { globSchema } from '#policy';
-import { ConfigError } from './faults.ts';
+import { readValue } from './document.ts';
 import { loadConfig } from './load.ts';
 import { toolSettings } from './sections/connectors.ts';
 import { workspaceSchema } from './sections/workspace.ts';
 import { Source } from './source.ts';
-import { validate } from './validate.ts';
 import { Values } from './values.ts';
 
 const KEYS = ['workspace', 'tools'];
@@ -29,10 +28,5 @@ function readConnectors(source: Source): z.output<typeof connectorsSchema> {
       Object.fromEntries(Object.entries(entry ?? {}).filter(([key]) => KEYS.includes(key))),
     ],
   );
-  const values = new Values(source);
-  const written = values.read(Object.fromEntries(entries), ['connectors']);
-  const { data, problems } = validate(connectorsSchema, written, ['connectors']);
-  if (data && values.problems.length === 0) return data;
-  const faults = [...values.problems, ...values.withoutEchoes(problems).map((each) => values.conceal(each))];
-  throw new ConfigError(faults.map((fault) => source.place(fault)));
+  return readValue(source, new Values(source), Object.fromEntries(entries), connectorsSchema, ['connectors']);
 }

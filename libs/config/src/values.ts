@@ -8,10 +8,14 @@ export class Values {
   readonly problems: Problem[] = [];
   private readonly expanded: { path: Path; values: string[] }[] = [];
 
-  constructor(private readonly source: Source) {}
+  constructor(
+    private readonly source: Source,
+    private readonly expands = true,
+  ) {}
 
   read(value: unknown, path: Path): Json {
-    if (typeof value === 'string') return value.includes('${') ? this.expand(value, path) : value;
+    if (typeof value === 'string')
+      return this.expands && value.includes('${') ? this.expand(value, path) : value;
     if (typeof value === 'boolean') return value;
     if (typeof value === 'bigint') {
       return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(String(value));

@@ -35,3 +35,4 @@ export { STRICTNESS, type Verdict } from './firewall/judgement.ts';
 export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';
 export { Skills } from './skills.ts';
 export { compileToolSettings } from './tool-settings.ts';
+export { usesOf } from './context/uses.ts';

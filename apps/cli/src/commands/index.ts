@@ -6,6 +6,8 @@ import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
 import { init } from './init.ts';
+import { policy } from './policy.ts';
+import { schema } from './schema.ts';
 import { serve } from './serve.ts';
 import { subscriber } from './subscriber.ts';
 import { session } from './session.ts';
@@ -18,6 +20,8 @@ export const commands: ((program: Command) => void)[] = [
   connect,
   serve,
   demo,
+  policy,
+  schema,
   session,
   events,
   approvals,

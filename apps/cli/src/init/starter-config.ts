@@ -1,6 +1,8 @@
 import { basename, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Document, isScalar, visit } from 'yaml';
 import { AUTONOMY_LEVELS, RULE_PRESETS } from '#policy';
+import { configSchemaFile } from '../installation.ts';
 import type { Imported } from './import-server.ts';
 import { literal } from './references.ts';
 
@@ -49,7 +51,8 @@ export function starterConfig(connectors: ReadonlyMap<string, Imported>, own: Ow
         : entries.flatMap((entry) => capabilities(...entry, own)),
   };
   const written = new Map(entries.map(([name, { connector }]) => [name, connector]));
-  return `# Callward's config. \`callward up\` reads it from the folder that it starts in.
+  return `# yaml-language-server: $schema=${pathToFileURL(configSchemaFile).href}
+# Callward's config. \`callward up\` reads it from the folder that it starts in.
 # Before you share or commit this file, replace each secret in it with \${VARIABLE} or \${file:PATH}.
 
 # The MCP servers behind the gateway. Rules know their tools as <connector>.<tool>.

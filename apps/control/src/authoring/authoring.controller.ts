@@ -1,13 +1,14 @@
 import { Readable } from 'node:stream';
 import { Body, Controller, Post, StreamableFile } from '@nestjs/common';
 import { z } from 'zod';
-import { backtestReportSchema } from '#authoring';
+import { backtestReportSchema, lessonSchema } from '#authoring';
 import type { Operator } from '#operator-auth';
 import { Problem } from '#service';
 import { Caller, Route } from '../access/route.ts';
 import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
 import { BacktestService } from './backtest.service.ts';
 import { CheckService } from './check.service.ts';
+import { type Learn, learnSchema, LearnService } from './learn.service.ts';
 
 const JSON_LINES = 'application/jsonl';
 
@@ -22,6 +23,7 @@ export class AuthoringController {
   constructor(
     private readonly checks: CheckService,
     private readonly backtests: BacktestService,
+    private readonly lessons: LearnService,
   ) {}
 
   @Post('check')
@@ -62,5 +64,16 @@ export class AuthoringController {
     if (lines instanceof Problem) return lines;
     const text = Readable.from(lines).map((line) => `${JSON.stringify(line)}\n`);
     return new StreamableFile(text, { type: JSON_LINES });
+  }
+
+  // What it answers is made of arguments.
+  @Post('learn')
+  @Route({
+    role: 'admin',
+    summary: 'Find the narrowest context that allows the calls of sessions',
+    returns: lessonSchema,
+  })
+  learn(@Caller() operator: Operator, @Body({ schema: learnSchema }) body: Learn) {
+    return this.lessons.learn(operator, body);
   }
 }

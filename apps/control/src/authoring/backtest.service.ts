@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { Backtest, type BacktestReport, Toolbox } from '#authoring';
+import { Backtest, type BacktestLine, type BacktestReport, Toolbox } from '#authoring';
 import type { Operator } from '#operator-auth';
 import { Problem } from '#service';
 import { PolicyRow } from '#store';
@@ -12,8 +12,6 @@ import { RecordedCalls, type Selection } from './recorded-calls.ts';
 
 /** How many events before its first call a bounded backtest reads, to learn the spend and chains of sessions. */
 const BOUNDED_HISTORY = 100_000;
-
-export type BacktestLine = { done: number; total: number } | { report: BacktestReport };
 
 @Injectable()
 export class BacktestService {

@@ -24,7 +24,9 @@ export async function contextsInForce(tx: EntityManager, workspace: string): Pro
       const [{ time }] = await tx.query<[{ time: Date | null }]>(LAST_MOVE, [workspace, String(id)]);
       policies.set(id, { policy: await loadPolicy(tx, { id }), since: time?.getTime() ?? 0 });
     }
-    inForce.push({ context: { name, ...definition }, since: 0, ...policies.get(id) });
+    const judge = policies.get(id);
+    const policy = policy_id === null ? undefined : judge?.policy.name;
+    inForce.push({ context: { name, policy, ...definition }, since: 0, ...judge });
   }
   return inForce;
 }

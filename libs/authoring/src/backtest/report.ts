@@ -21,6 +21,9 @@ export const backtestReportSchema = z.object({
 
 export type BacktestReport = z.infer<typeof backtestReportSchema>;
 
+/** A streamed backtest says how far it is, and ends with its report. */
+export type BacktestLine = { done: number; total: number } | { report: BacktestReport };
+
 /** Counts calls by what became of their verdict, in bounded memory. */
 export class Tally {
   readonly #counts = { total: 0, unchanged: 0, unknown: 0 };

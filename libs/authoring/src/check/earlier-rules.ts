@@ -7,6 +7,8 @@ export interface Reach {
   index: number;
   rule: Rule;
   tools: Glob;
+  /** Whether the rule can decide only some of `tools`, which no one glob names. */
+  isRough: boolean;
   skills: Glob;
   stages: Stage[];
   clauses: Set<string>;
@@ -21,11 +23,17 @@ export function reachOf(rule: Rule, index: number): Reach {
   return {
     index,
     rule,
-    tools: readGlob(rule.tool_name_glob),
+    ...toolsOf(rule),
     skills: readGlob(rule.skill_name_glob),
     stages,
     clauses,
   };
+}
+
+/** A sequence decides only the call that meets its last step. */
+function toolsOf({ tool_name_glob, sequence }: Rule): Pick<Reach, 'tools' | 'isRough'> {
+  const [own, last] = [readGlob(tool_name_glob), readGlob(sequence?.steps.at(-1)?.match)];
+  return covers(own, last) ? { tools: last, isRough: false } : { tools: own, isRough: !covers(last, own) };
 }
 
 /** The deciding rules so far, filed by their first clause and their tool, so that few pairs are compared. */
@@ -50,7 +58,7 @@ export class EarlierRules {
       .flatMap((clause) => tools.flatMap((tool) => this.#files.get(`${clause}\n${tool}`) ?? []))
       .filter(
         (earlier) =>
-          overlap(earlier.tools, later.tools) &&
+          (later.isRough ? covers : overlap)(earlier.tools, later.tools) &&
           covers(earlier.skills, later.skills) &&
           [...earlier.clauses].every((clause) => later.clauses.has(clause)),
       )

@@ -46,7 +46,7 @@ function refuse(message: string): Refusal {
   return new Refusal('POLICY_VIOLATION_PATH_NOT_ALLOWED', message);
 }
 
-function pathsIn(args: JsonObject, only: readonly string[] | undefined): Json[] {
+export function pathsIn(args: JsonObject, only: readonly string[] | undefined): Json[] {
   const paths: Json[] = [];
   visitArguments(args, (name, value) => {
     if (typeof value !== 'string' && !isNumber(value)) return true;

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { Toolbox, warningsFor } from '#authoring';
+import { ConfigError, type Fault, loadRulebook, placeIn, printFault } from '#config';
+import { Failure, UsageError } from '../failure.ts';
+import { counted, printJson } from './output.ts';
+
+export interface CheckFlags {
+  strict?: true;
+  json?: true;
+}
+
+export function check(file: string, { strict, json }: CheckFlags): void {
+  if (!existsSync(file)) throw new UsageError(`there is no file ${file}`);
+  const { errors, warnings, valid } = findingsIn(file);
+  if (json) printJson({ errors, warnings });
+  else {
+    for (const fault of errors) console.log(printFault(fault));
+    for (const fault of warnings) console.log(printFault({ ...fault, message: `warning: ${fault.message}` }));
+    if (valid) console.log(`${valid}: no errors, ${counted(warnings.length, 'warning')}`);
+  }
+  if (errors.length > 0) throw new Failure(counted(errors.length, 'error'));
+  if (strict && warnings.length > 0) throw new Failure('--strict allows no warning');
+}
+
+export function findingsIn(file: string): { errors: readonly Fault[]; warnings: Fault[]; valid?: string } {
+  try {
+    const rulebook = loadRulebook(file);
+    const { contexts, policies, tools } = rulebook;
+    const remarks = policies.flatMap(({ rules, workspace }, at) =>
+      warningsFor(rules, new Toolbox(tools, workspace).known()).map(({ rule_index, message }) => {
+        const path = rulebook.pathOf(at, rule_index);
+        return {
+          path,
+          message: path.at(-1) === 'presets' ? `"${rules[rule_index]?.label}": ${message}` : message,
+        };
+      }),
+    );
+    const valid = `${counted(contexts.length, 'context')}, ${counted(policies.length, 'policy', 'policies')}`;
+    return { errors: [], warnings: placeIn(file, remarks), valid };
+  } catch (error) {
+    if (error instanceof ConfigError) return { errors: error.faults, warnings: [] };
+    throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import { stringify } from 'yaml';
+import type { Lesson } from '#authoring';
+import { say } from '../failure.ts';
+import { literal } from '../init/references.ts';
+import { askControl } from '../operator/api.ts';
+import { printable } from '../operator/terminal.ts';
+import { locateCallward } from '../stack/locate.ts';
+import { counted, printJson } from './output.ts';
+
+export interface LearnFlags {
+  session: string[];
+  name: string;
+  dataDir?: string;
+  json?: true;
+}
+
+export async function learn({ session, name, dataDir, json }: LearnFlags): Promise<void> {
+  const lesson = await askControl<Lesson>(locateCallward(dataDir), '/firewall/learn', 'POST', {
+    session_ids: session,
+    name,
+  });
+  if (json) return printJson(lesson);
+  for (const line of lessonLines(lesson)) console.log(printable(line));
+  // Whoever sends the context to a file must still hear what it leaves open.
+  if (!process.stdout.isTTY) for (const note of lesson.notes) say(printable(note));
+}
+
+// Agents chose these strings. In double quotes the terminal's escapes are YAML's too, and no `${` may expand.
+function lessonLines({ context, calls, notes }: Lesson): string[] {
+  const yaml = stringify(
+    { contexts: [{ ...context, deny_list: undefined }] },
+    (_key, value: unknown) => (typeof value === 'string' ? literal(value) : value),
+    { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN', doubleQuotedAsJSON: true, lineWidth: 0 },
+  );
+  const comments = [
+    `Learnt from ${counted(calls, 'call')}. It has no rate limit, size limit or deny list.`,
+    ...notes,
+  ];
+  return [...comments.map((comment) => `# ${comment}`), ...yaml.trimEnd().split('\n')];
+}

@@ -1,0 +1,50 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { runTests, testFileSchema } from '#authoring';
+import { ConfigError, type Fault, loadDocument, loadRulebook, placeIn, printFault } from '#config';
+import { Failure } from '../failure.ts';
+import { junitReport } from './junit.ts';
+import { counted, printJson } from './output.ts';
+
+export interface TestFlags {
+  config?: string;
+  junit?: string;
+  json?: true;
+}
+
+/** One call of a test file, and its place there. */
+export interface TestedCall extends Omit<Fault, 'message'> {
+  case: string;
+  tool: string;
+  failure?: string;
+}
+
+export function test(files: string[], { config, junit, json }: TestFlags): void {
+  const tests = files.flatMap((file) => runTestFile(file, config));
+  const failed = tests.filter(({ failure }) => failure !== undefined);
+  if (junit !== undefined) writeFileSync(junit, junitReport(tests));
+  const passed = tests.length - failed.length;
+  if (json) printJson({ passed, failed: failed.length, tests });
+  else {
+    for (const each of failed)
+      console.log(printFault({ ...each, path: '', message: `${each.case}: ${each.tool}: ${each.failure}` }));
+    console.log(`${passed} passed, ${failed.length} failed`);
+  }
+  if (failed.length > 0) throw new Failure(`${counted(failed.length, 'call')} did not get what was expected`);
+}
+
+/** Throws a `ConfigError` if the file or its config is wrong. */
+export function runTestFile(file: string, config?: string): TestedCall[] {
+  const tests = loadDocument(file, testFileSchema);
+  const named = tests.config && (isAbsolute(tests.config) ? tests.config : join(dirname(file), tests.config));
+  const { results, problems } = runTests(tests, loadRulebook(config ?? named));
+  if (problems.length > 0) throw new ConfigError(placeIn(file, problems));
+  const places = placeIn(
+    file,
+    results.map(({ path }) => ({ path, message: '' })),
+  );
+  return results.map((result, at) => {
+    const { line = 1, column = 1, path = '' } = places[at] ?? {};
+    return { ...result, file, line, column, path };
+  });
+}

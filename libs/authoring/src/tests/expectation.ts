@@ -1,0 +1,52 @@
+import { isJsonObject, stringifyJson } from '#json';
+import type { Decision } from '#policy';
+import type { TestCall } from './schema.ts';
+
+type RuleRef = Decision['flags'][number];
+
+export interface Outcome
+  extends Partial<Omit<Decision, 'verdict' | 'flags'>>, Pick<Decision, 'verdict' | 'flags'> {
+  code?: number;
+  result?: unknown;
+  /** The sequence rules that the call completes. */
+  matches?: RuleRef[];
+}
+
+/** How an outcome differs from what its test expects, or undefined if it does not. */
+export function differenceOf({ is, has }: TestCall, outcome: Outcome): string | undefined {
+  const { verdict, code = outcome.refusal?.code, rule, reason } = outcome;
+  if (is !== verdict && is !== code) {
+    const why = rule?.label ? `the rule "${rule.label}"` : reason;
+    return `expected ${is}, got ${verdict}${code ? ` ${code}` : ''}${why ? ` (${why})` : ''}`;
+  }
+  const like = (expected: unknown, { id, label }: RuleRef) =>
+    typeof expected === 'number' ? id : (label ?? id);
+  const found: Record<string, unknown> = {
+    ...outcome,
+    rule: rule ? like(has.rule, rule) : null,
+    flags: outcome.flags.map((flag, at) => like(has.flags?.[at], flag)),
+    matches: (outcome.matches ?? []).map((match, at) => like(has.matches?.[at], match)),
+    max_response_size: outcome.maxResponseSize,
+    rate_limits: outcome.rateLimits,
+  };
+  const differences = Object.entries(has)
+    .filter(([key, expected]) => !includes(found[key], expected))
+    .map(
+      ([key, expected]) =>
+        `expected ${key} ${stringifyJson(expected)}, got ${stringifyJson(found[key] ?? null)}`,
+    );
+  return differences.join('; ') || undefined;
+}
+
+/** A mapping may have more keys than were expected. A list must have just its items. */
+function includes(found: unknown, expected: unknown): boolean {
+  if (Array.isArray(expected)) {
+    return (
+      Array.isArray(found) &&
+      found.length === expected.length &&
+      expected.every((item, at) => includes(found[at], item))
+    );
+  }
+  if (!isJsonObject(expected)) return stringifyJson(found) === stringifyJson(expected);
+  return isJsonObject(found) && Object.entries(expected).every(([key, value]) => includes(found[key], value));
+}

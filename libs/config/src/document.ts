@@ -1,0 +1,35 @@
+import type { z } from 'zod';
+import { ConfigError, type Fault, type Problem } from './faults.ts';
+import { Source } from './source.ts';
+import { validate } from './validate.ts';
+import { Values } from './values.ts';
+
+/** Reads some other YAML file as strictly as the config, but with `${` as plain text. Throws a `ConfigError`. */
+export function loadDocument<Data>(file: string, schema: z.ZodType<Data>): Data {
+  const source = new Source(file);
+  return readValue(source, new Values(source, false), source.sections, schema, []);
+}
+
+/** One part of a file. Throws a `ConfigError` that lists its faults. */
+export function readValue<Data>(
+  source: Source,
+  values: Values,
+  written: unknown,
+  schema: z.ZodType<Data>,
+  path: string[],
+): Data {
+  const { data, problems } = validate(schema, values.read(written, path), path);
+  const all = [
+    ...values.problems,
+    ...values.withoutEchoes(problems).map((problem) => values.conceal(problem)),
+  ];
+  const faults = [...source.faults, ...all.map((problem) => source.place(problem))];
+  if (data === undefined || faults.length > 0) throw new ConfigError(faults);
+  return data;
+}
+
+/** Gives each remark on a file its line and column. */
+export function placeIn(file: string, remarks: readonly Problem[]): Fault[] {
+  const source = new Source(file);
+  return remarks.map((remark) => source.place(remark));
+}

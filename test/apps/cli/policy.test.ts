@@ -1,0 +1,140 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import { parse } from 'yaml';
+import { configJsonSchema } from '#config';
+import { findingsIn } from '../../../apps/cli/src/policy/check.ts';
+import { progressBar } from '../../../apps/cli/src/policy/output.ts';
+import { runTestFile } from '../../../apps/cli/src/policy/test.ts';
+import { runCli } from '../../support/cli.ts';
+import { tempFolder, writeConfig } from '../../support/folders.ts';
+
+const EXAMPLES = ['coding', 'support', 'research'].map((name) => `examples/policies/${name}`);
+const errors = (text) =>
+  findingsIn(writeConfig(text)).errors.map(({ line, message }) => `${line}: ${message}`);
+const failures = (file, config?) => runTestFile(file, config).filter(({ failure }) => failure);
+const onWindows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+
+test.each(EXAMPLES)('%s has no warning and passes its tests, with none of its secrets', (example) => {
+  expect(findingsIn(`${example}.yaml`)).toMatchObject({ errors: [], warnings: [] });
+  expect(failures(`${example}.test.yaml`)).toEqual([]);
+});
+
+describe('policy check', () => {
+  const DOUBTFUL = `name: p
+presets: [block_ssrf_egress]
+rules:
+  - { label: café, tool_name_glob: "fs.*", verdict: allow }
+  - { tool_name_glob: fs.rm, verdict: deny }
+`;
+
+  test('places a warning, and fails on it only when strict', async () => {
+    const file = writeConfig(onWindows(DOUBTFUL));
+    const { code, stdout } = await runCli(['policy', 'check', file]);
+    expect(stdout).toMatch(/:5:5: rules\[1\]: warning: This deny is hidden.*"café"/);
+    expect(code).toBe(0);
+    expect((await runCli(['policy', 'check', '--strict', file])).code).toBe(1);
+  });
+
+  test('gives the file and line of a syntax error', async () => {
+    const file = writeConfig('policies:\n  - name: p\n   rules: []\n');
+    expect(await runCli(['policy', 'check', file])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(`${file}:3:`),
+    });
+  });
+
+  test('takes no mistake in an allowlist for "allow all"', () => {
+    const context = (line) => `contexts:\n  - name: c\n    ${line}\n`;
+    expect(errors(context('capabilites: [{ tool_pattern: read_page }]'))).toEqual([
+      '3: unknown key; did you mean "capabilities"?',
+    ]);
+    expect(errors(context('capabilities:'))).toEqual([expect.stringMatching(/^3: has no value/)]);
+    const tests = writeConfig({ cases: [{ name: 'none', calls: [{ tool: 'read_page', is: 2006 }] }] });
+    expect(failures(tests, writeConfig(context('capabilities: []')))).toEqual([]);
+  });
+
+  const listing = (entry) => ({
+    contexts: [{ name: 'c', capabilities: [{ tool_pattern: '*', domain_allowlist: [entry] }] }],
+  });
+
+  test.each(['.shop.example', 'https://shop.example/'])('refuses the domain %s', (entry) => {
+    expect(errors(listing(entry))).toEqual([expect.stringContaining('write')]);
+  });
+
+  test.each([
+    ['*.shop.example', 'api.shop.example'],
+    ['Shop.Example', 'shop.example'],
+  ])('takes the domain %s for %s alone', (entry, allowed) => {
+    const hosts = ['shop.example', 'api.shop.example', 'myshop.example'];
+    const calls = hosts.map((host) => ({ args: { host }, is: host === allowed ? 'allow' : 2004 }));
+    expect(
+      failures(writeConfig({ cases: [{ name: entry, tool: 'get', calls }] }), writeConfig(listing(entry))),
+    ).toEqual([]);
+  });
+});
+
+describe('policy test', () => {
+  test('says which call differed and why, also as JUnit', async () => {
+    const file = writeConfig(
+      onWindows(`cases:
+  - name: <café> & "co"
+    policy: { rules: [{ label: no, tool_name_glob: a, verdict: deny }] }
+    calls:
+      - { tool: b, is: audit }
+      - { tool: a, is: allow }
+      - { tool: a, is: deny, has: { rule: yes } }
+`),
+    );
+    const junit = join(tempFolder(), 'junit.xml');
+    const { code, stdout } = await runCli(['policy', 'test', file, '--junit', junit]);
+    expect(stdout.split('\n')).toEqual([
+      `${file}:6:9: <café> & "co": a: expected allow, got deny 2100 (the rule "no")`,
+      `${file}:7:9: <café> & "co": a: expected rule "yes", got "no"`,
+      '1 passed, 2 failed',
+      '',
+    ]);
+    expect(code).toBe(1);
+    const xml = readFileSync(junit, 'utf8');
+    expect(xml).toContain('<testsuites tests="3" failures="2">');
+    expect(xml).toContain('classname="&#60;café&#62; &#38; &#34;co&#34;" name="calls[1] a"');
+  });
+
+  test.each([
+    [{ calls: [{ tool: 'a', is: 'allow' }] }, 'no rules would be tested'],
+    [{ policy: 'gone', calls: [{ tool: 'a', is: 'allow' }] }, 'no policy "gone"'],
+    [{ policy: {}, calls: [{ tool: 'a', is: 'alow' }] }, 'did you mean "allow"?'],
+    [{ policy: {}, calls: [{ tool: 'a', is: 'audit', has: { rules: 1 } }] }, 'did you mean "rule"?'],
+    [{ policy: {}, calls: [{ is: 'audit' }] }, 'tool: is required'],
+    [{ policy: {} }, 'needs "calls" or "chain"'],
+  ])('refuses the case %j', (each, message) => {
+    expect(() => runTestFile(writeConfig({ cases: [{ name: 'a', ...each }] }))).toThrow(message);
+  });
+});
+
+test('progress is drawn on a terminal, and nowhere else', () => {
+  const drawn = (isTTY) => {
+    const written = [];
+    progressBar({ isTTY, write: (text) => written.push(text) }).show(500, 1000);
+    return written;
+  };
+  expect(drawn(true)).toEqual([expect.stringMatching(/\[#{15}-{15}\] 500 of 1,000 calls$/)]);
+  expect(drawn(false)).toEqual([]);
+});
+
+describe('the JSON Schema', () => {
+  const schema = JSON.parse(readFileSync('callward.schema.json', 'utf8'));
+
+  test('is current; `callward schema > callward.schema.json` makes it so', () => {
+    expect(schema).toEqual(configJsonSchema());
+  });
+
+  test('takes the examples, and finds a misspelled key', () => {
+    const fits = new Ajv({ strict: false, validateFormats: false }).compile(schema);
+    for (const example of [...EXAMPLES, 'examples/callward']) {
+      fits(parse(readFileSync(`${example}.yaml`, 'utf8')));
+      expect(fits.errors).toBeNull();
+    }
+    expect(fits({ policies: [{ name: 'p', rules: [{ verdict: 'deny', tool_glob: 'a' }] }] })).toBe(false);
+  });
+});
