@@ -65,7 +65,10 @@ beforeAll(async () => {
   stack = await startStack({
     config: {
       judges: { judge: { api: 'openai', url: judge.url, model: 'judge' } },
-      connectors: { crm: { ...stdioServer('crm-server', ...Object.keys(tools)), tools } },
+      connectors: {
+        crm: { ...stdioServer('crm-server', ...Object.keys(tools)), tools },
+        open: stdioServer('crm-server', 'any_plain'),
+      },
       contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }],
       policies: [
         { name: 'main', is_default: true, rules: ['crm.sanitized', 'crm.any_plain'].map(cleanEmails) },
@@ -159,7 +162,8 @@ test("a guarded tool's progress keeps only its figures, and its logs and a round
     progress: { progress: 1, total: 2, message: `Read ${MARK}`, _meta: { ssn: MARK } },
     message: { level: 'error', data: `Read ${MARK}` },
   };
-  const heardOf = async (name, result, options = {}) => {
+  const heardOf = async (connector, name, result) => {
+    const options = { versionNegotiation: { mode: 'auto' }, inputRequired: { autoFulfill: false } };
     const client = new Client2({ name: 'test', version: '1' }, options);
     let heard = '';
     const overhear = async (...request) => {
@@ -169,7 +173,7 @@ test("a guarded tool's progress keeps only its figures, and its logs and a round
     };
     const requestInit = { headers: { authorization: `Bearer ${bearer.token}` } };
     await client.connect(
-      new Transport2(new URL(`${stack.gatewayUrl}/mcp/crm`), { requestInit, fetch: overhear }),
+      new Transport2(new URL(`${stack.gatewayUrl}/mcp/${connector}`), { requestInit, fetch: overhear }),
     );
     const reply = Buffer.from(JSON.stringify({ notices, result })).toString('base64');
     const _meta = { 'io.modelcontextprotocol/logLevel': 'debug' };
@@ -177,11 +181,11 @@ test("a guarded tool's progress keeps only its figures, and its logs and a round
     await client.close();
     return heard;
   };
-  const modern = { versionNegotiation: { mode: 'auto' }, inputRequired: { autoFulfill: false } };
 
-  expect((await heardOf('any_plain', structured({}), modern)).match(/Read PLANTED/g)).toHaveLength(2);
+  expect((await heardOf('open', 'any_plain', structured({}))).match(/Read PLANTED/g)).toHaveLength(2);
+  expect(await heardOf('crm', 'any_plain', structured({}))).not.toContain('notifications/message');
   const round = { ...structured({ ssn: MARK }), resultType: 'input_required', requestState: 'a' };
-  const guarded = await heardOf('any_masked', round, modern);
+  const guarded = await heardOf('crm', 'any_masked', round);
   expect(guarded).toMatch(/"progress":1,"total":2[^]*input_required/);
   expect(guarded).not.toContain(MARK);
 });
@@ -262,6 +266,6 @@ test('a screened result or description passes only with a safe verdict', async (
     2106,
   ]);
   const names = (await new CallwardClient(agent).listTools()).map(({ name }) => name);
-  expect(names).toHaveLength(Object.keys(tools).length - 1);
+  expect(names.filter((name) => name.startsWith('crm.'))).toHaveLength(Object.keys(tools).length - 1);
   expect(names).not.toContain('crm.poisoned');
 });

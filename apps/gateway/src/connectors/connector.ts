@@ -3,6 +3,7 @@ import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
 import type { ConnectorReport } from '#pins';
 import { compileToolSettings } from '#policy';
+import { isGuarded } from '#presenter';
 import { Refusal } from '#seal';
 import type { Pins } from '../pins/pins.ts';
 import { declaredBy, mayAsk, permittedBy } from './abilities.ts';
@@ -34,6 +35,8 @@ export class Connector {
   private readonly own: OwnConnections;
   private readonly watchers = new Watchers();
   private readonly permitted: number;
+  /** No path can clean a log, and a server may send one during another call than the one that it is about. */
+  private readonly relaysLogs: boolean;
   private readonly settingsFor;
   private description: Description | undefined;
   private inFlight = 0;
@@ -47,6 +50,7 @@ export class Connector {
     const { workspace, server, pin } = config;
     this.workspace = workspace;
     this.permitted = permittedBy(config);
+    this.relaysLogs = !Object.values(config.tools).some(({ present }) => isGuarded(present));
     this.settingsFor = compileToolSettings(config.tools);
     this.secrets = new Secrets(server.type === 'stdio' ? server.cwd : undefined);
     this.catalog = new Catalog(
@@ -182,7 +186,7 @@ export class Connector {
     if (this.inFlight >= this.config.max_in_flight) return this.busy();
 
     this.inFlight++;
-    const masked = audience && new MaskedAudience(audience, this.permitted, this.secrets);
+    const masked = audience && new MaskedAudience(audience, this.permitted, this.relaysLogs, this.secrets);
     const answer = await converse(connection, outgoing, masked, this.limits.tool_total_seconds * 1000);
     this.inFlight--;
     if (answer instanceof Failure) {
@@ -201,7 +205,11 @@ export class Connector {
     const abilities = client.abilities & this.permitted;
     // A modern client cannot be asked in the middle of a call, which is when a legacy server asks.
     const asked = !shared.modern && client.takesRequests && abilities !== 0;
-    const told = client.logLevel && !shared.mirrorsCalls && shared.description.capabilities['logging'];
+    const told =
+      this.relaysLogs &&
+      client.logLevel &&
+      !shared.mirrorsCalls &&
+      shared.description.capabilities['logging'];
     const found = this.own.find(client, abilities);
     if (found || !(asked || told)) return found;
     return this.own.open(audience, abilities, () => this.dialFor(audience, asked ? abilities : 0));

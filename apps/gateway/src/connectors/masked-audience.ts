@@ -17,16 +17,18 @@ export class MaskedAudience implements Onlooker {
   constructor(
     private readonly audience: Audience,
     permitted: number,
+    private readonly takesLogs: boolean,
     private readonly secrets: Secrets,
   ) {
     this.abilities = audience.client.abilities & permitted;
-    this.logLevel = audience.client.logLevel;
+    this.logLevel = takesLogs ? audience.client.logLevel : undefined;
     this.takesRequests = audience.client.takesRequests;
     this.round = audience.round;
     this.cancellation = audience.cancellation;
   }
 
   tell(method: string, params: JsonObject): void {
+    if (method === 'notifications/message' && !this.takesLogs) return;
     this.audience.tell(method, this.secrets.mask(params));
   }
 

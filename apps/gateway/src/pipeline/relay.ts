@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { guardedNotice, isGuarded } from '#presenter';
+import { figuresOf, isGuarded } from '#presenter';
 import { Refusal } from '#seal';
 import type { Audience, Channel } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
@@ -34,9 +34,9 @@ export class Relay implements Audience {
   }
 
   tell(method: string, params: JsonObject): void {
-    const notice = isGuarded(this.permit.tool.settings.present) ? guardedNotice(method, params) : params;
-    const shown = notice && this.#present(notice);
-    if (shown && !(shown instanceof Refusal)) this.channel.tell(method, shown);
+    const isBare = method === 'notifications/progress' && isGuarded(this.permit.tool.settings.present);
+    const shown = this.#present(isBare ? figuresOf(params) : params);
+    if (!(shown instanceof Refusal)) this.channel.tell(method, shown);
   }
 
   async ask(method: string, params: JsonObject): Promise<ToolReply> {
