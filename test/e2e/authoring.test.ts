@@ -1,37 +1,111 @@
+import { parse } from 'yaml';
 import { openAgent, recordingServer, storedEvents } from '../support/agent.ts';
-import { ok, operatorApi } from '../support/operator.ts';
+import { runCli } from '../support/cli.ts';
+import { writeConfig } from '../support/folders.ts';
+import { newWorkspace, ok, operatorApi } from '../support/operator.ts';
 import { startStack } from '../support/stack.ts';
 
-let stack, api;
+const when = (value) => ({ args_match: { clauses: [{ path: '$', op: 'contains', value }] } });
+const POLICY = {
+  name: 'p',
+  rules: [
+    { label: 'no', verdict: 'deny', ...when('forbidden') },
+    { label: 'ask', verdict: 'pending_approval', ...when('risky') },
+    { label: 'cap', tool_name_glob: 'sdk.record', verdict: 'cap_cost', cap_cost_cents: 2 },
+    {
+      verdict: 'deny',
+      sequence: { steps: [{ match: 'sdk.record' }, { match: 'sdk.echo' }], enforce: 'inline' },
+    },
+  ],
+};
+const CALLS = [
+  ['sdk.echo', 'hello', undefined],
+  ['sdk.echo', 'forbidden', 2100],
+  ['sdk.echo', 'risky', 2101],
+  ['sdk.big', 'not in the context', 2001],
+  ['sdk.record', 'one', undefined],
+  ['sdk.record', 'two', undefined],
+  ['sdk.record', 'three', 2102],
+  ['sdk.echo', 'the end of a chain', 2100],
+];
+
+let stack, api, policy_id, agent;
+const backtest = (rules, more?) =>
+  ok(api('POST', '/firewall/backtest', { policy: { rules }, policy_id, ...more }));
+const cli = (...args) => runCli(['policy', ...args, '--data-dir', stack.dataDir]);
+const argsOf = (tool, text) => (tool === 'sdk.echo' ? { text } : { path: `/w/${text}` });
+
 beforeAll(async () => {
-  stack = await startStack({
-    config: { connectors: { sdk: { ...recordingServer().connector, tools: { record: { cost_cents: 1 } } } } },
-  });
+  const sdk = { ...recordingServer().connector, strict: false, tools: { record: { cost_cents: 1 } } };
+  stack = await startStack({ config: { connectors: { sdk } } });
   api = operatorApi(stack);
+  ({ id: policy_id } = await ok(api('POST', '/firewall/policies', POLICY)));
+  const capabilities = [{ tool_pattern: '*' }];
+  await ok(
+    api('POST', '/security-contexts', { name: 'c', policy: 'p', deny_list: ['sdk.big'], capabilities }),
+  );
+  await ok(api('POST', '/security-contexts', { name: 'other', capabilities }));
+
+  await (await openAgent(stack, { context: 'other' })).call('sdk.echo', { text: 'elsewhere' });
+  agent = await openAgent(stack, { context: 'c' });
+  for (const [tool, text, code] of CALLS)
+    expect((await agent.call(tool, argsOf(tool, text))).code).toBe(code);
+  await storedEvents(stack, { type: 'PolicyViolationBlocked' }, 4);
 });
 afterAll(() => stack?.stop());
 
-test('backtests and checks over the API', async () => {
-  const policy = { name: 'p', rules: [{ verdict: 'cap_cost', cap_cost_cents: 2 }] };
-  const { id } = await ok(api('POST', '/firewall/policies', policy));
-  await ok(
-    api('POST', '/security-contexts', { name: 'c', policy: 'p', capabilities: [{ tool_pattern: '*' }] }),
-  );
-  const agent = await openAgent(stack, { context: 'c' });
-  for (let n = 0; n < 3; n++) await agent.call('sdk.record', {});
-  await storedEvents(stack, { type: 'PolicyViolationBlocked' });
-  const backtest = (rules) => ok(api('POST', '/firewall/backtest', { policy: { rules }, policy_id: id }));
-  expect(await backtest(policy.rules)).toEqual({ total: 3, unchanged: 3, unknown: 0, changed: [] });
-  expect(await backtest([{ verdict: 'cap_cost', cap_cost_cents: 1 }])).toMatchObject({
-    unchanged: 2,
-    unknown: 0,
-  });
-  expect(await backtest([])).toMatchObject({ changed: [{ from: 'deny', to: 'audit', count: 1 }] });
-  const rules = [
-    { tool_name_glob: 'sdk.recrod', verdict: 'deny' },
-    { tool_name_glob: 'sdk.record', verdict: 'deny' },
-  ];
+test("a check knows the connectors' tools", async () => {
+  const rules = ['sdk.recrod', 'sdk.record', 'sdk.resources/read'].map((tool_name_glob) => ({
+    tool_name_glob,
+    verdict: 'deny',
+  }));
   expect(await ok(api('POST', '/firewall/check', { policy: { rules } }))).toEqual({
     warnings: [{ rule_index: 0, message: '"sdk.recrod" matches no known tool.' }],
   });
+});
+
+test('a backtest of the policy in force changes no verdict', async () => {
+  expect(await backtest(POLICY.rules)).toEqual({ total: 8, unchanged: 8, unknown: 0, changed: [] });
+});
+
+test('a lower cap counts the calls of a session from before those that are replayed', async () => {
+  const rules = POLICY.rules.map((rule) => (rule.label === 'cap' ? { ...rule, cap_cost_cents: 1 } : rule));
+  const change = { tool_name: 'sdk.record', from: 'audit', to: 'deny', rule_label: 'cap', count: 1 };
+  const { total, changed } = await backtest(rules, { limit: 3 });
+  expect({ total, changed }).toMatchObject({ total: 3, changed: [change] });
+  expect(await storedEvents(stack, { call_id: changed[0].example_call_id })).toContainEqual(
+    expect.objectContaining({ tool_name: 'sdk.record' }),
+  );
+  expect((await backtest(rules, { since: '2999-01-01T00:00:00Z' })).total).toBe(0);
+});
+
+test('the command replays the calls of the policy with the same name, or all', async () => {
+  const file = writeConfig({ name: 'p', default_verdict: 'deny' });
+  const { code, stdout } = await cli('backtest', file);
+  expect(stdout).toMatch(
+    /^ +2 {2}sdk\.record {2}audit -> deny.*\n(.*\n){2}8 calls: 4 changed, 4 unchanged, 0 unknown\n$/,
+  );
+  expect(code).toBe(0);
+  expect(JSON.parse((await cli('backtest', file, '--all', '--json')).stdout).total).toBe(9);
+  expect(await cli('backtest', file, '--since', 'yesterday')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('since'),
+  });
+});
+
+test('a learnt context can be saved, and names the tools that were used', async () => {
+  const { stdout } = await cli('learn', '--session', agent.sessionId);
+  const [context] = parse(stdout).contexts;
+  expect(context).toMatchObject({
+    policy: 'p',
+    capabilities: [{ tool_pattern: 'sdk.echo' }, { tool_pattern: 'sdk.record' }],
+  });
+  await ok(api('POST', '/security-contexts', context));
+});
+
+test("another workspace's calls and policies are out of reach", async () => {
+  const other = await newWorkspace(stack);
+  expect((await ok(other.api('POST', '/firewall/backtest', { policy: {} }))).total).toBe(0);
+  expect((await other.api('POST', '/firewall/backtest', { policy: {}, policy_id })).status).toBe(404);
+  expect((await other.api('POST', '/firewall/learn', { session_ids: [agent.sessionId] })).status).toBe(404);
 });

@@ -23,6 +23,8 @@ export interface Batch {
 }
 
 const BATCH = 1000;
+/** Each holds a connection, and a halt must always find one free. */
+const MAX_READERS = 3;
 
 const CHOSEN = `workspace = $1 AND type = ANY($2) AND time >= $3 AND ($5::text[] IS NULL OR session_id = ANY($5))
   AND ($4::text[] IS NULL OR substring(body FROM '"scp":"([^"]*)"') = ANY($4))`;
@@ -41,11 +43,16 @@ const SESSIONS = `SELECT body, (${CHOSEN} AND seq >= $6) AS selected FROM events
 
 @Injectable()
 export class RecordedCalls {
+  #readers = 0;
+  readonly #waiting: (() => void)[] = [];
+
   constructor(private readonly store: DataSource) {}
 
   /** Reads through a cursor, on one snapshot, so memory does not grow with the record. */
   async *read({ workspace, contexts, sessions, since, limit, history }: Selection): AsyncGenerator<Batch> {
     const chosen = [workspace, DECISION_TYPES, since ?? new Date(0), contexts, sessions];
+    while (this.#readers >= MAX_READERS) await new Promise<void>((wake) => this.#waiting.push(wake));
+    this.#readers++;
     const runner = this.store.createQueryRunner();
     const { manager } = runner;
     try {
@@ -66,6 +73,8 @@ export class RecordedCalls {
         yield { total, events };
       }
     } finally {
+      this.#readers--;
+      this.#waiting.shift()?.();
       await runner.rollbackTransaction().finally(() => runner.release());
     }
   }
