@@ -19,5 +19,10 @@ export async function listLiveSessions(
     .orderBy({ created_at: 'DESC', id: 'DESC' })
     .limit(limit + 1);
   if (cursor) query.andWhere('(created_at, id) < (:...cursor)', { cursor });
-  return pageOf(await query.getMany(), limit, (row) => [row.created_at.toISOString(), row.id], describeSession);
+  return pageOf(
+    await query.getMany(),
+    limit,
+    (row) => [row.created_at.toISOString(), row.id],
+    describeSession,
+  );
 }

@@ -12,7 +12,7 @@ import { Rejection } from '../../identity/caller.ts';
 import { ProtectedResource } from '../../identity/protected-resource.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { type Profile, readModern } from './era.ts';
-import { McpSessions } from './mcp-sessions.ts';
+import { addressOf, McpSessions } from './mcp-sessions.ts';
 import { isRequestId, type Message, readMessage, type RequestId } from './message.ts';
 import { Methods, NO_SESSION } from './methods.ts';
 import { checkOrigin } from './origin.ts';
@@ -89,7 +89,7 @@ export class McpDoor {
     const { caller, connector, headers, responder } = visit;
     const modern = readModern(message, headers);
     if (modern instanceof RpcError) return modern;
-    let address = caller.session.id;
+    let address = addressOf(caller);
     let profile: Profile = modern ?? { abilities: 0 };
     if (!modern && (message.kind !== 'request' || message.method !== 'initialize')) {
       const session = await this.sessions.find(visit);

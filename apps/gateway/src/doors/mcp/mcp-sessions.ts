@@ -3,6 +3,8 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Bus } from '#bus';
 import { CODES } from '#mcp';
+import { scopedId } from '#state';
+import type { Caller } from '../../identity/caller.ts';
 import type { Profile } from './era.ts';
 import { ExpiringBucket } from './expiring-bucket.ts';
 import type { Visit } from './request.ts';
@@ -51,8 +53,8 @@ export class McpSessions {
   /** A request that names no session is served as a client that can be asked nothing. */
   async find(visit: Visit): Promise<McpSession | RpcError> {
     const id = visit.headers['mcp-session-id']?.toString();
-    if (id === undefined) return { address: visit.caller.session.id, abilities: 0 };
-    const address = `${visit.caller.session.id}.${visit.connector ?? '__'}.${id}`;
+    if (id === undefined) return { address: addressOf(visit.caller), abilities: 0 };
+    const address = `${addressOf(visit.caller)}.${visit.connector ?? '__'}.${id}`;
     let session = this.#known.get(address);
     if (!session) {
       const [, start, abilities, tag] = SESSION_ID.exec(id) ?? [];
@@ -83,6 +85,11 @@ export class McpSessions {
   }
 }
 
+/** Two workspaces may each have a session of the same id. */
+export function addressOf({ session }: Caller): string {
+  return scopedId(session.workspace, session.id);
+}
+
 function ownerTag({ caller, connector = '' }: Visit, start: string): string {
-  return hash('sha256', `${caller.session.id} ${connector} ${start}`).slice(0, 16);
+  return hash('sha256', `${addressOf(caller)} ${connector} ${start}`).slice(0, 16);
 }

@@ -7,7 +7,7 @@ import { BearerVerifier } from '../../identity/bearer-verifier.ts';
 import { Rejection } from '../../identity/caller.ts';
 import { Disclosure } from '../../pipeline/disclosure.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
-import { McpSessions } from './mcp-sessions.ts';
+import { addressOf, McpSessions } from './mcp-sessions.ts';
 import type { Marks, NoticeStream } from './notice-stream.ts';
 import { readOperation } from './read-call.ts';
 import type { Visit } from './request.ts';
@@ -48,7 +48,8 @@ export class Notices implements OnModuleDestroy {
   async add(stream: NoticeStream, begin: () => void): Promise<RpcError | undefined> {
     const marks = await this.#marksFor(stream.visit);
     const { caller, responder } = stream.visit;
-    const own = [...this.#streams].filter(({ visit }) => visit.caller.session.id === caller.session.id);
+    const address = addressOf(caller);
+    const own = [...this.#streams].filter(({ visit }) => addressOf(visit.caller) === address);
     if (own.length >= STREAMS_PER_SESSION) return TOO_MANY;
     if (!responder.isOpen) return undefined;
     this.#streams.add(stream);
