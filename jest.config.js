@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
@@ -18,5 +20,7 @@ export default {
   },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
-  testTimeout: 60_000,
+  // Most tests wait on servers, so more run at once than there are cores.
+  maxWorkers: Math.min(availableParallelism() + 1, 6),
+  testTimeout: 120_000,
 };

@@ -46,7 +46,7 @@ const signMany = (count, sign) => Promise.all(Array.from({ length: count }, (_, 
 async function codesOf(agent, ...tools) {
   const codes = [];
   for (const [n, tool] of tools.entries())
-    codes.push((await agent.call(`t.${tool}`, {}, urls[n % 2])).code ?? 200);
+    codes.push((await agent.call(`t.${tool}`, { ms: 1 }, urls[n % 2])).code ?? 200);
   return codes;
 }
 

@@ -8,7 +8,6 @@ export {
   ensureStream,
   epochOf,
   EVENT_STREAM,
-  isApiError,
   nextMessage,
 } from './streams.ts';
 export { EventReader, streamHolds, type StreamPosition } from './reader.ts';

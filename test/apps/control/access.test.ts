@@ -65,10 +65,12 @@ async function statusOf({ method, path }, token) {
 }
 
 describe('every route of the running service', () => {
-  test('declares a role, and only the description of the API is public', () => {
+  test('declares a role, and only the description of the API and signing in are public', () => {
     expect(routes.length).toBeGreaterThan(20);
     expect(routes.filter(({ role }) => !RANKS.includes(role))).toEqual([
       { method: 'GET', path: '/api/openapi.json', role: 'public' },
+      { method: 'GET', path: '/api/sign-in', role: 'public' },
+      { method: 'POST', path: '/api/sign-in', role: 'public' },
     ]);
   });
 
@@ -80,7 +82,9 @@ describe('every route of the running service', () => {
           .map(({ role }) => role),
       ),
     ];
-    expect(rolesOf(({ method }) => method !== 'GET')).not.toContain('member');
+    expect(rolesOf(({ method, path }) => method !== 'GET' && !path.endsWith('/sign-in'))).not.toContain(
+      'member',
+    );
     expect(rolesOf(({ path }) => /events|approvals/.test(path))).toEqual(['developer']);
     expect(rolesOf(({ path }) => path.includes('/keys'))).toEqual(['admin']);
     expect(rolesOf(({ method, path }) => method !== 'GET' && path.includes('contexts'))).toEqual(['admin']);

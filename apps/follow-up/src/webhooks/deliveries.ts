@@ -65,7 +65,7 @@ export class Deliveries {
          ) event
          WHERE event.type = wanted.type
            -- A hold is announced once, however often its agent asks again.
-           AND event.body NOT LIKE '%"retry":true%'
+           AND event.body !~ '"approval_id":"[^"]*","retry":true'
          ORDER BY event.seq`,
         [JSON.stringify(wanted), EVENTS_PER_ROUND],
       );
