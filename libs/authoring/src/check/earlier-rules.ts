@@ -44,7 +44,7 @@ export class EarlierRules {
     const { verdict, sequence, egress } = reach.rule;
     if (verdict === 'flag' || verdict === 'cap_cost' || sequence || egress) return;
     const [clause = ''] = reach.clauses;
-    for (const tool of ['', reach.tools.form === 'exact' ? reach.tools.text : '*']) {
+    for (const tool of filesOf(reach.tools)) {
       const file = this.#files.get(`${clause}\n${tool}`);
       if (file) file.push(reach);
       else this.#files.set(`${clause}\n${tool}`, [reach]);
@@ -53,7 +53,7 @@ export class EarlierRules {
 
   /** Those that match whenever `later` does, on one or more of its tools. In the order of evaluation. */
   ahead(later: Reach): Reach[] {
-    const tools = later.tools.form === 'exact' ? [later.tools.text, '*'] : [''];
+    const tools = filesNear(later.tools);
     return ['', ...later.clauses]
       .flatMap((clause) => tools.flatMap((tool) => this.#files.get(`${clause}\n${tool}`) ?? []))
       .filter(
@@ -64,4 +64,24 @@ export class EarlierRules {
       )
       .sort((a, b) => a.rule.priority - b.rule.priority || a.index - b.index);
   }
+}
+
+const ALL = '';
+const OPEN_AT_START = '*';
+const under = (prefix: string) => `*${prefix}`;
+
+/** The first few prefix globs that cover a name or another prefix glob. */
+function prefixesOf({ text }: Glob): string[] {
+  const words = text.split(/(?<=[._])/, 8).filter((word) => /[._]$/.test(word));
+  return words.map((_, at) => `${words.slice(0, at + 1).join('')}*`);
+}
+
+function filesOf(glob: Glob): string[] {
+  return glob.text.startsWith('*') ? [ALL, OPEN_AT_START] : [ALL, glob.text, ...prefixesOf(glob).map(under)];
+}
+
+/** Where the globs that may overlap this one are filed. */
+function filesNear(glob: Glob): string[] {
+  if (glob.text.startsWith('*')) return [ALL];
+  return [OPEN_AT_START, ...prefixesOf(glob), glob.form === 'exact' ? glob.text : under(glob.text)];
 }
