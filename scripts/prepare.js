@@ -54,7 +54,7 @@ function sourcesDigest() {
   const sources = ['apps', 'libs', 'bench']
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
-    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => /\.(tsx?|css|html|svg)$/.test(file))
     .sort();
   const hash = createHash('sha256');
   for (const file of ['package-lock.json', 'tsconfig.json', ...sources])
@@ -71,5 +71,8 @@ if (stale || !packaging) installDependencies();
 if (!packaging) buildRe2();
 if (stale) {
   run('building', process.execPath, ['node_modules/typescript/bin/tsc']);
+  run('building the console', process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/console'], {
+    NODE_ENV: 'production',
+  });
   writeFileSync(STAMP, digest);
 }

@@ -3,7 +3,10 @@ import { adminKeyFile, defaultDataDir } from './data-dir.ts';
 import type { Stack } from './stack.ts';
 
 /** Where the stack listens and what to try next. It says where the admin key is, never what it is. */
-export function banner(stack: Stack, { keyFromEnvironment }: { keyFromEnvironment: boolean }): string {
+export function banner(
+  stack: Stack,
+  { keyFromEnvironment, link }: { keyFromEnvironment: boolean; link: string },
+): string {
   const keyFile = adminKeyFile(stack.dataDir);
   const key = keyFromEnvironment ? '$CALLWARD_ADMIN_TOKEN' : `$(cat ${shellWord(keyFile)})`;
   // In a checkout, the command is not on the PATH.
@@ -17,6 +20,10 @@ Callward is ready.
   Config        ${stack.configFile ?? 'none'}
   Data          ${stack.dataDir}
   Admin key     in ${keyFromEnvironment ? 'CALLWARD_ADMIN_TOKEN' : keyFile}
+
+Sign in to the console with this link. It works once, within 10 minutes; for another, run: ${callward} console${dataDir}
+
+  ${link}
 
 Try next, in another terminal:
 

@@ -3,6 +3,7 @@ import { messageOf, say } from '../failure.ts';
 import { banner } from './banner.ts';
 import { defaultDataDir } from './data-dir.ts';
 import { secretsFromEnvironment } from './service-options.ts';
+import { signInLink } from './sign-in-link.ts';
 import { startStack, type StackOptions } from './stack.ts';
 
 /** Runs a stack until this process is told to stop. */
@@ -28,7 +29,10 @@ export async function runInForeground(flags: Partial<StackOptions>): Promise<voi
     if (!signal.aborted) throw error;
   });
   if (!stack) return;
-  console.log(banner(stack, { keyFromEnvironment: secrets.adminToken !== undefined }));
+  const { controlUrl, adminToken } = stack;
+  // The stack is running, and must be stopped in order even if `control` has just died.
+  const link = await signInLink({ controlUrl, token: adminToken }).catch(messageOf);
+  console.log(banner(stack, { keyFromEnvironment: secrets.adminToken !== undefined, link }));
   await interrupted;
   say('stopping');
   await stack.stop();

@@ -1,0 +1,45 @@
+import { QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { api } from './client.ts';
+import type { Input, Path } from './types.ts';
+
+// The server may be on this machine, so being offline is no reason not to ask.
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, refetchOnWindowFocus: false, refetchOnReconnect: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+const POLL_MS = 3000;
+
+/** Reads a route, and keeps reading it while the tab is in view. */
+export function useGet<P extends Path<'get'>>(
+  route: P,
+  input?: Input<'get', P>,
+  refetchInterval: number | false = POLL_MS,
+) {
+  return useQuery({ queryKey: [route, input], queryFn: () => api('get', route, input), refetchInterval });
+}
+
+/** One page of a list. Other filters start again from the first. */
+export function usePaged<P extends Path<'get'>>(
+  route: P,
+  filters?: Input<'get', P>['query'],
+  pollMs?: number | false,
+) {
+  const scope = JSON.stringify(filters);
+  const [trail, setTrail] = useState({ scope, cursors: [] as string[] });
+  const cursors = trail.scope === scope ? trail.cursors : [];
+  const query = { ...(filters as object), cursor: cursors.at(-1) } as Input<'get', P>['query'];
+  const page = useGet(route, { query }, pollMs);
+  return { page, cursors, turn: (cursors: string[]) => setTrail({ scope, cursors }) };
+}
+
+/** A request that changes something. What is on show is read again after it, whatever its outcome. */
+export function useWrite<Result, Argument = void>(
+  write: (argument: Argument) => Promise<Result>,
+  onSuccess?: (result: Result) => void,
+) {
+  return useMutation({ mutationFn: write, onSuccess, onSettled: () => queries.invalidateQueries() });
+}

@@ -1,0 +1,4649 @@
+// Generated from /api/openapi.json by `npm run console:types`.
+export interface paths {
+  '/healthz': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get: operations['HealthController_alive'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/readyz': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get: operations['HealthController_ready'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/approvals': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List approvals, newest first */
+    get: operations['ApprovalsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/approvals/{id}/decision': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Approve or reject a held call */
+    post: operations['ApprovalsController_decide'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/openapi.json': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** This document */
+    get: operations['OpenApiController_get'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/security-contexts': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List security contexts */
+    get: operations['ContextsController_list'];
+    /** Replace a security context */
+    put: operations['ContextsController_replace'];
+    /** Create a security context */
+    post: operations['ContextsController_create'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/security-contexts/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a security context */
+    get: operations['ContextsController_get'];
+    put?: never;
+    post?: never;
+    /** Delete a security context; its sessions can then call nothing */
+    delete: operations['ContextsController_delete'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/events': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List events, newest first */
+    get: operations['EventsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/events/stream': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Follow events; Last-Event-ID resumes */
+    get: operations['EventsController_follow'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/halt': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List what is halted */
+    get: operations['HaltsController_list'];
+    /** Halt or resume the workspace, a connector or a session */
+    put: operations['HaltsController_set'];
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/keys': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List API keys */
+    get: operations['KeysController_list'];
+    put?: never;
+    /** Create an API key */
+    post: operations['KeysController_create'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/keys/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    post?: never;
+    /** Delete an API key */
+    delete: operations['KeysController_delete'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspaces': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Create a workspace and its admin key */
+    post: operations['WorkspacesController_create'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/policies': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List policies, without rules */
+    get: operations['PoliciesController_list'];
+    /** Change the given fields of a policy */
+    put: operations['PoliciesController_update'];
+    /** Create a policy */
+    post: operations['PoliciesController_create'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/policies/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a policy and its rules */
+    get: operations['PoliciesController_get'];
+    put?: never;
+    post?: never;
+    /** Delete a policy that no context names */
+    delete: operations['PoliciesController_delete'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/rules': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    /** Replace a rule */
+    put: operations['RulesController_update'];
+    /** Add a rule to a policy */
+    post: operations['RulesController_create'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/rules/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    post?: never;
+    /** Delete a rule */
+    delete: operations['RulesController_delete'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/presets': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List the presets and their rules */
+    get: operations['PresetsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/policies/{id}/presets': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Copy a preset's rules in, ahead of the policy's own */
+    post: operations['PresetsController_copy'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/autonomy': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Write the default policy of an autonomy level */
+    post: operations['PresetsController_setAutonomy'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/test': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Judge a call, and neither run nor record it */
+    post: operations['DryRunController_run'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/check': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Warn of rules that are unlikely to do what was meant */
+    post: operations['AuthoringController_check'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/backtest': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Replay the newest calls against a policy */
+    post: operations['AuthoringController_backtest'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/backtest/stream': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Replay any number of calls: lines of `{done, total}`, and then `{report}` */
+    post: operations['AuthoringController_streamBacktest'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/connectors': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List connectors, with their health, tools and changed definitions */
+    get: operations['ConnectorsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/connectors/{name}/accept': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Accept changed tool definitions */
+    post: operations['ConnectorsController_accept'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/overview': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Count recent calls by verdict, tool and rule */
+    get: operations['OverviewController_get'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/sessions': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List live sessions, newest first */
+    get: operations['SessionsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/sessions/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    post?: never;
+    /** Revoke a session */
+    delete: operations['SessionsController_revoke'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/me': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Whose credential this is */
+    get: operations['SignInController_me'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/sign-in': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Make the code of a sign-in link */
+    post: operations['SignInController_link'];
+    /** End this token, if a sign-in link gave it */
+    delete: operations['SignInController_end'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/sign-in': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List the issuers to sign in at */
+    get: operations['SignInController_providers'];
+    put?: never;
+    /** Trade the code of a sign-in link for a token */
+    post: operations['SignInController_redeem'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/webhooks/deliveries': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** List the deliveries that no receiver has taken yet */
+    get: operations['WebhooksController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/webhooks/{name}/retry': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Send a webhook's parked deliveries again */
+    post: operations['WebhooksController_retry'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+  schemas: {
+    Problem: {
+      type: string;
+      title: string;
+      status: number;
+      detail: string;
+      errors: {
+        path: string;
+        message: string;
+      }[];
+    };
+  };
+  responses: never;
+  parameters: never;
+  requestBodies: never;
+  headers: never;
+  pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+  HealthController_alive: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  HealthController_ready: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  ApprovalsController_list: {
+    parameters: {
+      query?: {
+        state?: 'pending' | 'approved' | 'rejected' | 'expired';
+        session_id?: string;
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              /** Format: uuid */
+              id: string;
+              /**
+               * @description One that was approved but not used in time ends as `expired`
+               * @enum {string}
+               */
+              state: 'pending' | 'approved' | 'rejected' | 'expired';
+              /** @description Whether the approved call has gone through */
+              used: boolean;
+              session_id: string;
+              sub: string;
+              context: string;
+              tool_name: string;
+              rule_id?: number;
+              rule_label?: string;
+              /** @description With secrets masked, and only while it is pending */
+              args?: {
+                [key: string]: unknown;
+              };
+              /** @description Those that the arguments do not name */
+              destinations?: string[];
+              /** @description What the call answers to the tool's questions */
+              answers?: {
+                [key: string]: unknown;
+              };
+              /** @description Whether the call holds more than is shown */
+              truncated?: boolean;
+              /** Format: date-time */
+              created_at: string;
+              /** Format: date-time */
+              expires_at: string;
+              decided_by: string | null;
+              /** Format: date-time */
+              decided_at: string | null;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ApprovalsController_decide: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @enum {string} */
+          decision: 'approve' | 'reject';
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description One that was approved but not used in time ends as `expired`
+             * @enum {string}
+             */
+            state: 'pending' | 'approved' | 'rejected' | 'expired';
+            /** @description Whether the approved call has gone through */
+            used: boolean;
+            session_id: string;
+            sub: string;
+            context: string;
+            tool_name: string;
+            rule_id?: number;
+            rule_label?: string;
+            /** @description With secrets masked, and only while it is pending */
+            args?: {
+              [key: string]: unknown;
+            };
+            /** @description Those that the arguments do not name */
+            destinations?: string[];
+            /** @description What the call answers to the tool's questions */
+            answers?: {
+              [key: string]: unknown;
+            };
+            /** @description Whether the call holds more than is shown */
+            truncated?: boolean;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            decided_by: string | null;
+            /** Format: date-time */
+            decided_at: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  OpenApiController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            [key: string]: unknown;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ContextsController_list: {
+    parameters: {
+      query?: {
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              name: string;
+              description?: string;
+              policy?: string;
+              /** @default [] */
+              deny_list: string[];
+              /** @default [] */
+              capabilities: {
+                tool_pattern: string;
+                path_allowlist?: string[];
+                path_denylist?: string[];
+                path_base?: string;
+                path_args?: string[];
+                command_allowlist?: string[];
+                subcommand_allowlist?:
+                  | string[]
+                  | {
+                      [key: string]: string[];
+                    };
+                command_args?: string[];
+                domain_allowlist?: string[];
+                destination_args?: string[];
+                max_response_size?: number;
+                rate_limit?: {
+                  calls: number;
+                  per_seconds: number;
+                  /** @enum {string} */
+                  per?: 'session' | 'subject' | 'workspace';
+                };
+              }[];
+              rate_limit?: {
+                calls: number;
+                per_seconds: number;
+                /** @enum {string} */
+                per?: 'session' | 'subject' | 'workspace';
+              };
+              id: string;
+              /** @description The config file that owns it, if one does */
+              source_file: string | null;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ContextsController_replace: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          name: string;
+          description?: string;
+          policy?: string;
+          /** @default [] */
+          deny_list?: string[];
+          /** @default [] */
+          capabilities?: {
+            tool_pattern: string;
+            path_allowlist?: string[];
+            path_denylist?: string[];
+            path_base?: string;
+            path_args?: string[];
+            command_allowlist?: string[];
+            subcommand_allowlist?:
+              | string[]
+              | {
+                  [key: string]: string[];
+                };
+            command_args?: string[];
+            domain_allowlist?: string[];
+            destination_args?: string[];
+            max_response_size?: number;
+            rate_limit?: {
+              calls: number;
+              per_seconds: number;
+              /** @enum {string} */
+              per?: 'session' | 'subject' | 'workspace';
+            };
+          }[];
+          rate_limit?: {
+            calls: number;
+            per_seconds: number;
+            /** @enum {string} */
+            per?: 'session' | 'subject' | 'workspace';
+          };
+          id?: string;
+          /** @description The config file that owns it, if one does */
+          source_file?: string | null;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            description?: string;
+            policy?: string;
+            /** @default [] */
+            deny_list: string[];
+            /** @default [] */
+            capabilities: {
+              tool_pattern: string;
+              path_allowlist?: string[];
+              path_denylist?: string[];
+              path_base?: string;
+              path_args?: string[];
+              command_allowlist?: string[];
+              subcommand_allowlist?:
+                | string[]
+                | {
+                    [key: string]: string[];
+                  };
+              command_args?: string[];
+              domain_allowlist?: string[];
+              destination_args?: string[];
+              max_response_size?: number;
+              rate_limit?: {
+                calls: number;
+                per_seconds: number;
+                /** @enum {string} */
+                per?: 'session' | 'subject' | 'workspace';
+              };
+            }[];
+            rate_limit?: {
+              calls: number;
+              per_seconds: number;
+              /** @enum {string} */
+              per?: 'session' | 'subject' | 'workspace';
+            };
+            id: string;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ContextsController_create: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          name: string;
+          description?: string;
+          policy?: string;
+          /** @default [] */
+          deny_list?: string[];
+          /** @default [] */
+          capabilities?: {
+            tool_pattern: string;
+            path_allowlist?: string[];
+            path_denylist?: string[];
+            path_base?: string;
+            path_args?: string[];
+            command_allowlist?: string[];
+            subcommand_allowlist?:
+              | string[]
+              | {
+                  [key: string]: string[];
+                };
+            command_args?: string[];
+            domain_allowlist?: string[];
+            destination_args?: string[];
+            max_response_size?: number;
+            rate_limit?: {
+              calls: number;
+              per_seconds: number;
+              /** @enum {string} */
+              per?: 'session' | 'subject' | 'workspace';
+            };
+          }[];
+          rate_limit?: {
+            calls: number;
+            per_seconds: number;
+            /** @enum {string} */
+            per?: 'session' | 'subject' | 'workspace';
+          };
+        };
+      };
+    };
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            description?: string;
+            policy?: string;
+            /** @default [] */
+            deny_list: string[];
+            /** @default [] */
+            capabilities: {
+              tool_pattern: string;
+              path_allowlist?: string[];
+              path_denylist?: string[];
+              path_base?: string;
+              path_args?: string[];
+              command_allowlist?: string[];
+              subcommand_allowlist?:
+                | string[]
+                | {
+                    [key: string]: string[];
+                  };
+              command_args?: string[];
+              domain_allowlist?: string[];
+              destination_args?: string[];
+              max_response_size?: number;
+              rate_limit?: {
+                calls: number;
+                per_seconds: number;
+                /** @enum {string} */
+                per?: 'session' | 'subject' | 'workspace';
+              };
+            }[];
+            rate_limit?: {
+              calls: number;
+              per_seconds: number;
+              /** @enum {string} */
+              per?: 'session' | 'subject' | 'workspace';
+            };
+            id: string;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ContextsController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            description?: string;
+            policy?: string;
+            /** @default [] */
+            deny_list: string[];
+            /** @default [] */
+            capabilities: {
+              tool_pattern: string;
+              path_allowlist?: string[];
+              path_denylist?: string[];
+              path_base?: string;
+              path_args?: string[];
+              command_allowlist?: string[];
+              subcommand_allowlist?:
+                | string[]
+                | {
+                    [key: string]: string[];
+                  };
+              command_args?: string[];
+              domain_allowlist?: string[];
+              destination_args?: string[];
+              max_response_size?: number;
+              rate_limit?: {
+                calls: number;
+                per_seconds: number;
+                /** @enum {string} */
+                per?: 'session' | 'subject' | 'workspace';
+              };
+            }[];
+            rate_limit?: {
+              calls: number;
+              per_seconds: number;
+              /** @enum {string} */
+              per?: 'session' | 'subject' | 'workspace';
+            };
+            id: string;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ContextsController_delete: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  EventsController_list: {
+    parameters: {
+      query?: {
+        session_id?: string;
+        call_id?: string;
+        sub?: string;
+        type?:
+          | 'ToolCallAuthorized'
+          | 'PolicyViolationBlocked'
+          | 'ApprovalRequested'
+          | 'ApprovalDecided'
+          | 'ToolCallReleased'
+          | 'ToolCallCompleted'
+          | 'EnvelopeRejected'
+          | 'SessionCreated'
+          | 'SessionRevoked'
+          | 'TokenIssued'
+          | 'AttestationFailed'
+          | 'ConfigChanged'
+          | 'HaltChanged'
+          | 'ToolDefinitionChanged'
+          | 'SequenceMatched'
+          | 'FollowUpExecuted';
+        tool_name?: string;
+        verdict?: string;
+        since?: string;
+        until?: string;
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              /** Format: uuid */
+              id: string;
+              /** @enum {string} */
+              type:
+                | 'ToolCallAuthorized'
+                | 'PolicyViolationBlocked'
+                | 'ApprovalRequested'
+                | 'ApprovalDecided'
+                | 'ToolCallReleased'
+                | 'ToolCallCompleted'
+                | 'EnvelopeRejected'
+                | 'SessionCreated'
+                | 'SessionRevoked'
+                | 'TokenIssued'
+                | 'AttestationFailed'
+                | 'ConfigChanged'
+                | 'HaltChanged'
+                | 'ToolDefinitionChanged'
+                | 'SequenceMatched'
+                | 'FollowUpExecuted';
+              /** Format: date-time */
+              time: string;
+              workspace: string;
+              /** @description The session */
+              session_id?: string;
+              /** @description Who the session acts for */
+              sub?: string;
+              /** @description The context of the session */
+              scp?: string;
+              /** @description The workload that the session runs in */
+              wid?: string;
+              /** @description The session, under the name that SEAL gives it */
+              exec_id?: string;
+              /** @description The id of the security token */
+              jti?: string;
+              /** @description The operator who acted */
+              actor?: string;
+              /** @description Joins a decision to its outcome */
+              call_id?: string;
+              /**
+               * @description How the call came in
+               * @enum {string}
+               */
+              door?: 'signed' | 'mcp' | 'hook';
+              /** @description The tool, as `<connector>.<tool>` */
+              tool_name?: string;
+              /** @description SHA-256 of the tool's definition with its keys sorted, in hex */
+              definition_digest?: string;
+              /** @description The skill that owns the tool */
+              skill?: string;
+              /** @description SHA-256 of the canonical payload, in hex */
+              payload_digest?: string;
+              /** @description The signature of the envelope */
+              signature?: string;
+              /** @description The signed time of the envelope, in Unix seconds */
+              timestamp?: number;
+              /** @description The firewall stage that decided */
+              stage?: string;
+              /** @description What was decided */
+              verdict?: string;
+              /** @description The error code that the caller got */
+              code?: number;
+              /** @description Why, in words */
+              reason?: string;
+              /** @description The pattern of the capability, or the deny-list entry, that decided */
+              capability?: string;
+              /** @description The rule that decided */
+              rule_id?: number;
+              /** @description The label of that rule */
+              rule_label?: string;
+              /** @description The first 100 `flag` rules that matched, by id */
+              flagged_by?: number[];
+              /** @description The version of the policy that judged the call */
+              policy_version?: number;
+              /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */
+              cost_cents?: number;
+              /** @description The approval that the call waits for, used or was refused by */
+              approval_id?: string;
+              /**
+               * @description Whether an earlier call had already asked for this approval
+               * @enum {boolean}
+               */
+              retry?: true;
+              /**
+               * @description How an authorized call ended
+               * @enum {string}
+               */
+              status?: 'ok' | 'tool_error' | 'withheld' | 'failed' | 'not_dispatched';
+              /** @description The time from dispatch to the result */
+              duration_ms?: number;
+              /** @description The size of the reply of the tool */
+              result_bytes?: number;
+              /** @description The settings of the tool that were applied to its result */
+              layers?: string[];
+              /** @description What middleware noted about the call */
+              annotations?: {
+                [key: string]: string | number | boolean;
+              };
+              /** @description How many refusals this one event stands for */
+              count?: number;
+              /** @description The policy, where it has sequences that count the call */
+              policy_id?: number;
+              /** @description Whether such a call named a host */
+              has_destination?: boolean;
+              /** @description Whether that policy is in shadow mode */
+              shadow?: boolean;
+              /** @description The calls that make up a matched chain, in order */
+              call_ids?: string[];
+              /** @description What is to follow a match, each as `type` or `type:name` */
+              actions?: string[];
+              /** @description The type of the action that was taken */
+              follow_up?: string;
+              /** @description The event that it followed */
+              cause_id?: string;
+              /** @description The webhook */
+              webhook?: string;
+              /** @description The public key of the session */
+              public_key?: string;
+              /** @description When the session or token ends */
+              expires_at?: string;
+              /** @description The public key that signed the token, as a JWK */
+              token_key?: {
+                [key: string]: unknown;
+              };
+              /** @description The token that was issued; it is of no use without the private key */
+              security_token?: string;
+              /** @description The connector */
+              connector?: string;
+              /** @description Whether it is halted from now on */
+              halted?: boolean;
+              /**
+               * @description What happened to the object
+               * @enum {string}
+               */
+              action?: 'created' | 'updated' | 'deleted';
+              /** @description The kind of object that changed */
+              object?: string;
+              /** @description Its name or id */
+              object_id?: string;
+              /** @description The names of the fields that changed */
+              fields?: string[];
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  EventsController_follow: {
+    parameters: {
+      query?: {
+        session_id?: string;
+        call_id?: string;
+        sub?: string;
+        type?:
+          | 'ToolCallAuthorized'
+          | 'PolicyViolationBlocked'
+          | 'ApprovalRequested'
+          | 'ApprovalDecided'
+          | 'ToolCallReleased'
+          | 'ToolCallCompleted'
+          | 'EnvelopeRejected'
+          | 'SessionCreated'
+          | 'SessionRevoked'
+          | 'TokenIssued'
+          | 'AttestationFailed'
+          | 'ConfigChanged'
+          | 'HaltChanged'
+          | 'ToolDefinitionChanged'
+          | 'SequenceMatched'
+          | 'FollowUpExecuted';
+        tool_name?: string;
+        verdict?: string;
+        since?: string;
+        until?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'text/event-stream': string;
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  HaltsController_list: {
+    parameters: {
+      query?: {
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              id: string;
+              halted: boolean;
+              connector?: string;
+              session_id?: string;
+              reason?: string;
+              actor: string;
+              /** Format: date-time */
+              since: string;
+            }[];
+            next_cursor: string | null;
+            /** @description Whether the whole workspace is halted */
+            halted: boolean;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  HaltsController_set: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          halted: boolean;
+          connector?: string;
+          session_id?: string;
+          reason?: string;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            halted: boolean;
+            connector?: string;
+            session_id?: string;
+            reason?: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  KeysController_list: {
+    parameters: {
+      query?: {
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              /** Format: uuid */
+              id: string;
+              /** @enum {string} */
+              role: 'launcher' | 'member' | 'developer' | 'admin';
+              /** @default [] */
+              scopes: 'seal.session.create'[];
+              /**
+               * @description Where a launcher may open sessions
+               * @default []
+               */
+              contexts: string[];
+              name: string;
+              /** Format: date-time */
+              created_at: string;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  KeysController_create: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @enum {string} */
+          role: 'launcher' | 'member' | 'developer' | 'admin';
+          /** @default [] */
+          scopes?: 'seal.session.create'[];
+          /**
+           * @description Where a launcher may open sessions
+           * @default []
+           */
+          contexts?: string[];
+          name: string;
+        };
+      };
+    };
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            role: 'launcher' | 'member' | 'developer' | 'admin';
+            /** @default [] */
+            scopes: 'seal.session.create'[];
+            /**
+             * @description Where a launcher may open sessions
+             * @default []
+             */
+            contexts: string[];
+            name: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description Shown this once */
+            token: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  KeysController_delete: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  WorkspacesController_create: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          name: string;
+        };
+      };
+    };
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            id: string;
+            name: string;
+            admin_token: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PoliciesController_list: {
+    parameters: {
+      query?: {
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              name: string;
+              is_default: boolean;
+              /** @enum {string} */
+              default_verdict: 'allow' | 'audit' | 'deny';
+              shadow_mode: boolean;
+              /** @description If it is given, the policy must still have this version */
+              version: number;
+              /** @description The config file that owns it, if one does */
+              source_file: string | null;
+              id: number;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PoliciesController_update: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          name?: string;
+          is_default?: boolean;
+          /** @enum {string} */
+          default_verdict?: 'allow' | 'audit' | 'deny';
+          shadow_mode?: boolean;
+          rules?: {
+            /** @default 0 */
+            priority?: number;
+            label?: string;
+            /** @enum {string} */
+            stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+            tool_name_glob?: string;
+            skill_name_glob?: string;
+            /** @enum {string} */
+            verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+            args_match?: {
+              clauses: (
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'eq';
+                    value: unknown;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'contains';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'regex';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'in';
+                    value: unknown[];
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'cidr_match';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'gt' | 'lt';
+                    value: number;
+                  }
+              )[];
+            };
+            sanitize?: {
+              presets?: (
+                | 'aws_access_key'
+                | 'aws_secret_key'
+                | 'openai_key'
+                | 'anthropic_key'
+                | 'bearer_token'
+                | 'email'
+                | 'ssn_us'
+                | 'credit_card'
+                | 'github_token'
+                | 'slack_token'
+                | 'private_key'
+                | 'jwt'
+                | 'iban'
+              )[];
+              custom?: string[];
+            };
+            egress?: {
+              allow?: string[];
+              deny?: string[];
+            };
+            cap_cost_cents?: number;
+            sequence?: {
+              window_seconds?: number;
+              steps: {
+                match: string;
+                min_count?: number;
+                egress?: boolean;
+              }[];
+              actions?: (
+                | {
+                    /** @enum {string} */
+                    type: 'revoke_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_connector';
+                    connector: string;
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'webhook';
+                    name: string;
+                  }
+              )[];
+              /** @enum {string} */
+              enforce?: 'inline';
+            };
+            notes?: string;
+            id?: number;
+            policy_id?: number;
+          }[];
+          /** @description If it is given, the policy must still have this version */
+          version?: number;
+          /** @description The config file that owns it, if one does */
+          source_file?: string | null;
+          id: number;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            is_default: boolean;
+            /** @enum {string} */
+            default_verdict: 'allow' | 'audit' | 'deny';
+            shadow_mode: boolean;
+            /** @description If it is given, the policy must still have this version */
+            version: number;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+            id: number;
+            rules: {
+              /** @default 0 */
+              priority: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+              id: number;
+              policy_id: number;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PoliciesController_create: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          name: string;
+          /** @default false */
+          is_default?: boolean;
+          /**
+           * @default audit
+           * @enum {string}
+           */
+          default_verdict?: 'allow' | 'audit' | 'deny';
+          /** @default false */
+          shadow_mode?: boolean;
+          rules?: {
+            /** @default 0 */
+            priority?: number;
+            label?: string;
+            /** @enum {string} */
+            stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+            tool_name_glob?: string;
+            skill_name_glob?: string;
+            /** @enum {string} */
+            verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+            args_match?: {
+              clauses: (
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'eq';
+                    value: unknown;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'contains';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'regex';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'in';
+                    value: unknown[];
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'cidr_match';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'gt' | 'lt';
+                    value: number;
+                  }
+              )[];
+            };
+            sanitize?: {
+              presets?: (
+                | 'aws_access_key'
+                | 'aws_secret_key'
+                | 'openai_key'
+                | 'anthropic_key'
+                | 'bearer_token'
+                | 'email'
+                | 'ssn_us'
+                | 'credit_card'
+                | 'github_token'
+                | 'slack_token'
+                | 'private_key'
+                | 'jwt'
+                | 'iban'
+              )[];
+              custom?: string[];
+            };
+            egress?: {
+              allow?: string[];
+              deny?: string[];
+            };
+            cap_cost_cents?: number;
+            sequence?: {
+              window_seconds?: number;
+              steps: {
+                match: string;
+                min_count?: number;
+                egress?: boolean;
+              }[];
+              actions?: (
+                | {
+                    /** @enum {string} */
+                    type: 'revoke_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_connector';
+                    connector: string;
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'webhook';
+                    name: string;
+                  }
+              )[];
+              /** @enum {string} */
+              enforce?: 'inline';
+            };
+            notes?: string;
+          }[];
+        };
+      };
+    };
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            is_default: boolean;
+            /** @enum {string} */
+            default_verdict: 'allow' | 'audit' | 'deny';
+            shadow_mode: boolean;
+            /** @description If it is given, the policy must still have this version */
+            version: number;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+            id: number;
+            rules: {
+              /** @default 0 */
+              priority: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+              id: number;
+              policy_id: number;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PoliciesController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            is_default: boolean;
+            /** @enum {string} */
+            default_verdict: 'allow' | 'audit' | 'deny';
+            shadow_mode: boolean;
+            /** @description If it is given, the policy must still have this version */
+            version: number;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+            id: number;
+            rules: {
+              /** @default 0 */
+              priority: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+              id: number;
+              policy_id: number;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PoliciesController_delete: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  RulesController_update: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @default 0 */
+          priority?: number;
+          label?: string;
+          /** @enum {string} */
+          stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+          tool_name_glob?: string;
+          skill_name_glob?: string;
+          /** @enum {string} */
+          verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+          args_match?: {
+            clauses: (
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'eq';
+                  value: unknown;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'contains';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'regex';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'in';
+                  value: unknown[];
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'cidr_match';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'gt' | 'lt';
+                  value: number;
+                }
+            )[];
+          };
+          sanitize?: {
+            presets?: (
+              | 'aws_access_key'
+              | 'aws_secret_key'
+              | 'openai_key'
+              | 'anthropic_key'
+              | 'bearer_token'
+              | 'email'
+              | 'ssn_us'
+              | 'credit_card'
+              | 'github_token'
+              | 'slack_token'
+              | 'private_key'
+              | 'jwt'
+              | 'iban'
+            )[];
+            custom?: string[];
+          };
+          egress?: {
+            allow?: string[];
+            deny?: string[];
+          };
+          cap_cost_cents?: number;
+          sequence?: {
+            window_seconds?: number;
+            steps: {
+              match: string;
+              min_count?: number;
+              egress?: boolean;
+            }[];
+            actions?: (
+              | {
+                  /** @enum {string} */
+                  type: 'revoke_session';
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'halt_session';
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'halt_connector';
+                  connector: string;
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'webhook';
+                  name: string;
+                }
+            )[];
+            /** @enum {string} */
+            enforce?: 'inline';
+          };
+          notes?: string;
+          id: number;
+          policy_id: number;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** @default 0 */
+            priority: number;
+            label?: string;
+            /** @enum {string} */
+            stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+            tool_name_glob?: string;
+            skill_name_glob?: string;
+            /** @enum {string} */
+            verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+            args_match?: {
+              clauses: (
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'eq';
+                    value: unknown;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'contains';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'regex';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'in';
+                    value: unknown[];
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'cidr_match';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'gt' | 'lt';
+                    value: number;
+                  }
+              )[];
+            };
+            sanitize?: {
+              presets?: (
+                | 'aws_access_key'
+                | 'aws_secret_key'
+                | 'openai_key'
+                | 'anthropic_key'
+                | 'bearer_token'
+                | 'email'
+                | 'ssn_us'
+                | 'credit_card'
+                | 'github_token'
+                | 'slack_token'
+                | 'private_key'
+                | 'jwt'
+                | 'iban'
+              )[];
+              custom?: string[];
+            };
+            egress?: {
+              allow?: string[];
+              deny?: string[];
+            };
+            cap_cost_cents?: number;
+            sequence?: {
+              window_seconds?: number;
+              steps: {
+                match: string;
+                min_count?: number;
+                egress?: boolean;
+              }[];
+              actions?: (
+                | {
+                    /** @enum {string} */
+                    type: 'revoke_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_connector';
+                    connector: string;
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'webhook';
+                    name: string;
+                  }
+              )[];
+              /** @enum {string} */
+              enforce?: 'inline';
+            };
+            notes?: string;
+            id: number;
+            policy_id: number;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  RulesController_create: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @default 0 */
+          priority?: number;
+          label?: string;
+          /** @enum {string} */
+          stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+          tool_name_glob?: string;
+          skill_name_glob?: string;
+          /** @enum {string} */
+          verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+          args_match?: {
+            clauses: (
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'eq';
+                  value: unknown;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'contains';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'regex';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'in';
+                  value: unknown[];
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'cidr_match';
+                  value: string;
+                }
+              | {
+                  path: string;
+                  /** @enum {string} */
+                  op: 'gt' | 'lt';
+                  value: number;
+                }
+            )[];
+          };
+          sanitize?: {
+            presets?: (
+              | 'aws_access_key'
+              | 'aws_secret_key'
+              | 'openai_key'
+              | 'anthropic_key'
+              | 'bearer_token'
+              | 'email'
+              | 'ssn_us'
+              | 'credit_card'
+              | 'github_token'
+              | 'slack_token'
+              | 'private_key'
+              | 'jwt'
+              | 'iban'
+            )[];
+            custom?: string[];
+          };
+          egress?: {
+            allow?: string[];
+            deny?: string[];
+          };
+          cap_cost_cents?: number;
+          sequence?: {
+            window_seconds?: number;
+            steps: {
+              match: string;
+              min_count?: number;
+              egress?: boolean;
+            }[];
+            actions?: (
+              | {
+                  /** @enum {string} */
+                  type: 'revoke_session';
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'halt_session';
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'halt_connector';
+                  connector: string;
+                }
+              | {
+                  /** @enum {string} */
+                  type: 'webhook';
+                  name: string;
+                }
+            )[];
+            /** @enum {string} */
+            enforce?: 'inline';
+          };
+          notes?: string;
+          policy_id: number;
+        };
+      };
+    };
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** @default 0 */
+            priority: number;
+            label?: string;
+            /** @enum {string} */
+            stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+            tool_name_glob?: string;
+            skill_name_glob?: string;
+            /** @enum {string} */
+            verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+            args_match?: {
+              clauses: (
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'eq';
+                    value: unknown;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'contains';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'regex';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'in';
+                    value: unknown[];
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'cidr_match';
+                    value: string;
+                  }
+                | {
+                    path: string;
+                    /** @enum {string} */
+                    op: 'gt' | 'lt';
+                    value: number;
+                  }
+              )[];
+            };
+            sanitize?: {
+              presets?: (
+                | 'aws_access_key'
+                | 'aws_secret_key'
+                | 'openai_key'
+                | 'anthropic_key'
+                | 'bearer_token'
+                | 'email'
+                | 'ssn_us'
+                | 'credit_card'
+                | 'github_token'
+                | 'slack_token'
+                | 'private_key'
+                | 'jwt'
+                | 'iban'
+              )[];
+              custom?: string[];
+            };
+            egress?: {
+              allow?: string[];
+              deny?: string[];
+            };
+            cap_cost_cents?: number;
+            sequence?: {
+              window_seconds?: number;
+              steps: {
+                match: string;
+                min_count?: number;
+                egress?: boolean;
+              }[];
+              actions?: (
+                | {
+                    /** @enum {string} */
+                    type: 'revoke_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_connector';
+                    connector: string;
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'webhook';
+                    name: string;
+                  }
+              )[];
+              /** @enum {string} */
+              enforce?: 'inline';
+            };
+            notes?: string;
+            id: number;
+            policy_id: number;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  RulesController_delete: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PresetsController_list: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              /** @enum {string} */
+              name:
+                | 'block_destructive_shell'
+                | 'block_ssrf_egress'
+                | 'block_secrets_in_args'
+                | 'block_pii_in_tool_results';
+              description: string;
+              /** @default [] */
+              rules: {
+                /** @default 0 */
+                priority: number;
+                label?: string;
+                /** @enum {string} */
+                stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+                tool_name_glob?: string;
+                skill_name_glob?: string;
+                /** @enum {string} */
+                verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+                args_match?: {
+                  clauses: (
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'eq';
+                        value: unknown;
+                      }
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'contains';
+                        value: string;
+                      }
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'regex';
+                        value: string;
+                      }
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'in';
+                        value: unknown[];
+                      }
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'cidr_match';
+                        value: string;
+                      }
+                    | {
+                        path: string;
+                        /** @enum {string} */
+                        op: 'gt' | 'lt';
+                        value: number;
+                      }
+                  )[];
+                };
+                sanitize?: {
+                  presets?: (
+                    | 'aws_access_key'
+                    | 'aws_secret_key'
+                    | 'openai_key'
+                    | 'anthropic_key'
+                    | 'bearer_token'
+                    | 'email'
+                    | 'ssn_us'
+                    | 'credit_card'
+                    | 'github_token'
+                    | 'slack_token'
+                    | 'private_key'
+                    | 'jwt'
+                    | 'iban'
+                  )[];
+                  custom?: string[];
+                };
+                egress?: {
+                  allow?: string[];
+                  deny?: string[];
+                };
+                cap_cost_cents?: number;
+                sequence?: {
+                  window_seconds?: number;
+                  steps: {
+                    match: string;
+                    min_count?: number;
+                    egress?: boolean;
+                  }[];
+                  actions?: (
+                    | {
+                        /** @enum {string} */
+                        type: 'revoke_session';
+                      }
+                    | {
+                        /** @enum {string} */
+                        type: 'halt_session';
+                      }
+                    | {
+                        /** @enum {string} */
+                        type: 'halt_connector';
+                        connector: string;
+                      }
+                    | {
+                        /** @enum {string} */
+                        type: 'webhook';
+                        name: string;
+                      }
+                  )[];
+                  /** @enum {string} */
+                  enforce?: 'inline';
+                };
+                notes?: string;
+              }[];
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PresetsController_copy: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @enum {string} */
+          name:
+            | 'block_destructive_shell'
+            | 'block_ssrf_egress'
+            | 'block_secrets_in_args'
+            | 'block_pii_in_tool_results';
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            is_default: boolean;
+            /** @enum {string} */
+            default_verdict: 'allow' | 'audit' | 'deny';
+            shadow_mode: boolean;
+            /** @description If it is given, the policy must still have this version */
+            version: number;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+            id: number;
+            rules: {
+              /** @default 0 */
+              priority: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+              id: number;
+              policy_id: number;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  PresetsController_setAutonomy: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @enum {string} */
+          level: 'tight' | 'balanced' | 'permissive';
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            is_default: boolean;
+            /** @enum {string} */
+            default_verdict: 'allow' | 'audit' | 'deny';
+            shadow_mode: boolean;
+            /** @description If it is given, the policy must still have this version */
+            version: number;
+            /** @description The config file that owns it, if one does */
+            source_file: string | null;
+            id: number;
+            rules: {
+              /** @default 0 */
+              priority: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+              id: number;
+              policy_id: number;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  DryRunController_run: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          policy_id?: number;
+          policy?: {
+            /** @default candidate */
+            name?: string;
+            /** @default false */
+            is_default?: boolean;
+            /**
+             * @default audit
+             * @enum {string}
+             */
+            default_verdict?: 'allow' | 'audit' | 'deny';
+            /** @default false */
+            shadow_mode?: boolean;
+            rules?: {
+              /** @default 0 */
+              priority?: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+            }[];
+          };
+          /**
+           * @default mcp
+           * @enum {string}
+           */
+          stage?: 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+          tool_name: string;
+          /** @default {} */
+          args?: Record<string, never>;
+          skill?: string;
+          destination?: string;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            verdict: string;
+            rule: {
+              id: number;
+              label: string | null;
+            } | null;
+            reason: string;
+            /** @description The `flag` rules that matched */
+            flags: {
+              id: number;
+              label: string | null;
+            }[];
+            /** @description As the tool would get them */
+            args: {
+              [key: string]: unknown;
+            };
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuthoringController_check: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          policy: {
+            /** @default candidate */
+            name?: string;
+            /** @default false */
+            is_default?: boolean;
+            /**
+             * @default audit
+             * @enum {string}
+             */
+            default_verdict?: 'allow' | 'audit' | 'deny';
+            /** @default false */
+            shadow_mode?: boolean;
+            rules?: {
+              /** @default 0 */
+              priority?: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+            }[];
+          };
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            warnings: {
+              /** @description Its place in `rules`, from 0 */
+              rule_index: number;
+              message: string;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuthoringController_backtest: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          policy: {
+            /** @default candidate */
+            name?: string;
+            /** @default false */
+            is_default?: boolean;
+            /**
+             * @default audit
+             * @enum {string}
+             */
+            default_verdict?: 'allow' | 'audit' | 'deny';
+            /** @default false */
+            shadow_mode?: boolean;
+            rules?: {
+              /** @default 0 */
+              priority?: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+            }[];
+          };
+          /** @description The policy that it would replace: only the calls of its contexts count */
+          policy_id?: number;
+          /** Format: date-time */
+          since?: string;
+          /** @default 10000 */
+          limit?: number;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            total: number;
+            unchanged: number;
+            /** @description Calls whose verdict depends on something that was not kept */
+            unknown: number;
+            /** @description The commonest first. At most 1000 kinds are listed */
+            changed: {
+              tool_name: string;
+              from: string;
+              to: string;
+              /** @description Of the candidate's rule that decides */
+              rule_label?: string;
+              count: number;
+              example_call_id: string;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuthoringController_streamBacktest: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          policy: {
+            /** @default candidate */
+            name?: string;
+            /** @default false */
+            is_default?: boolean;
+            /**
+             * @default audit
+             * @enum {string}
+             */
+            default_verdict?: 'allow' | 'audit' | 'deny';
+            /** @default false */
+            shadow_mode?: boolean;
+            rules?: {
+              /** @default 0 */
+              priority?: number;
+              label?: string;
+              /** @enum {string} */
+              stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+              tool_name_glob?: string;
+              skill_name_glob?: string;
+              /** @enum {string} */
+              verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+              args_match?: {
+                clauses: (
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'eq';
+                      value: unknown;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'contains';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'regex';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'in';
+                      value: unknown[];
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'cidr_match';
+                      value: string;
+                    }
+                  | {
+                      path: string;
+                      /** @enum {string} */
+                      op: 'gt' | 'lt';
+                      value: number;
+                    }
+                )[];
+              };
+              sanitize?: {
+                presets?: (
+                  | 'aws_access_key'
+                  | 'aws_secret_key'
+                  | 'openai_key'
+                  | 'anthropic_key'
+                  | 'bearer_token'
+                  | 'email'
+                  | 'ssn_us'
+                  | 'credit_card'
+                  | 'github_token'
+                  | 'slack_token'
+                  | 'private_key'
+                  | 'jwt'
+                  | 'iban'
+                )[];
+                custom?: string[];
+              };
+              egress?: {
+                allow?: string[];
+                deny?: string[];
+              };
+              cap_cost_cents?: number;
+              sequence?: {
+                window_seconds?: number;
+                steps: {
+                  match: string;
+                  min_count?: number;
+                  egress?: boolean;
+                }[];
+                actions?: (
+                  | {
+                      /** @enum {string} */
+                      type: 'revoke_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_session';
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'halt_connector';
+                      connector: string;
+                    }
+                  | {
+                      /** @enum {string} */
+                      type: 'webhook';
+                      name: string;
+                    }
+                )[];
+                /** @enum {string} */
+                enforce?: 'inline';
+              };
+              notes?: string;
+            }[];
+          };
+          /** @description The policy that it would replace: only the calls of its contexts count */
+          policy_id?: number;
+          /** Format: date-time */
+          since?: string;
+          /** @description Only the newest so many calls */
+          limit?: number;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/jsonl': string;
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ConnectorsController_list: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              name: string;
+              /**
+               * @description `degraded` if up on some replicas only, and `unknown` if none reports it
+               * @enum {string}
+               */
+              status: 'up' | 'starting' | 'down' | 'degraded' | 'unknown';
+              /** @enum {string} */
+              transport?: 'stdio' | 'http';
+              pin: boolean;
+              replicas: {
+                id: string;
+                host: string;
+                /** @enum {string} */
+                status: 'up' | 'starting' | 'down';
+                reason?: string;
+                in_flight: number;
+                tools: number;
+              }[];
+              /** @description Gateways that hold a lease, and did not answer */
+              silent_replicas: number;
+              tools: {
+                name: string;
+                changed: boolean;
+              }[];
+              changes: {
+                tool: string;
+                digest: string;
+                /** Format: date-time */
+                seen_at: string;
+                /** @description Against the pinned definition */
+                diff: {
+                  path: string;
+                  before?: unknown;
+                  after?: unknown;
+                }[];
+              }[];
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ConnectorsController_accept: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @description The changes that were reviewed. By default, all. */
+          digests?: string[];
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            accepted: {
+              tool: string;
+              digest: string;
+            }[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  OverviewController_get: {
+    parameters: {
+      query?: {
+        range?: 'hour' | 'day' | 'week';
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** Format: date-time */
+            since: string;
+            step_seconds: number;
+            steps: number;
+            calls: {
+              /** @description From 0 */
+              step: number;
+              verdict: string;
+              count: number;
+            }[];
+            refused_tools: {
+              tool_name: string;
+              count: number;
+            }[];
+            rules: {
+              id: number;
+              label?: string;
+              count: number;
+            }[];
+            /** @description The newest events that are not in these counts yet. Each request takes in more */
+            uncounted: number;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_list: {
+    parameters: {
+      query?: {
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              id: string;
+              session_id: string;
+              execution_id: string;
+              /** @enum {string} */
+              status: 'active' | 'expired';
+              /** @enum {string} */
+              auth: 'signed' | 'bearer' | 'oauth';
+              security_context: string;
+              sub: string;
+              wid: string;
+              public_key?: string;
+              allowed_tool_patterns?: string[];
+              /** Format: date-time */
+              created_at: string;
+              /** Format: date-time */
+              expires_at: string;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_revoke: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SignInController_me: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            name: string;
+            workspace: string;
+            /** @enum {string} */
+            role: 'launcher' | 'member' | 'developer' | 'admin';
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SignInController_link: {
+    parameters: {
+      query?: never;
+      header: {
+        authorization: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Created */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            code: string;
+            /** Format: date-time */
+            expires_at: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SignInController_end: {
+    parameters: {
+      query?: never;
+      header: {
+        authorization: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SignInController_providers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              issuer: string;
+              client_id: string;
+              scope: string;
+              parameters: {
+                [key: string]: string;
+              };
+              /**
+               * @description Which of the issuer's tokens this API takes
+               * @enum {string}
+               */
+              token: 'id_token' | 'access_token';
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SignInController_redeem: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          code: string;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            token: string;
+            /** Format: date-time */
+            expires_at: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  WebhooksController_list: {
+    parameters: {
+      query?: {
+        webhook?: string;
+        state?: 'pending' | 'parked';
+        limit?: number;
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            items: {
+              id: string;
+              webhook: string;
+              event_id: string;
+              /** @enum {string} */
+              state: 'pending' | 'parked';
+              attempts: number;
+              last_error: string | null;
+            }[];
+            next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  WebhooksController_retry: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            retried: number;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+}

@@ -1,0 +1,50 @@
+import { JsonField, LinesField, TextField } from '../form/fields.tsx';
+import { FieldGroup, ListField } from '../form/groups.tsx';
+
+export function ContextFields() {
+  return (
+    <>
+      <div className="columns">
+        <TextField path="name" label="Name" />
+        <TextField path="policy" label="Policy" placeholder="The default" />
+        <TextField path="description" label="Description" />
+        <LinesField path="deny_list" label="Denied tools" />
+        <RateLimitFields path="rate_limit" />
+      </div>
+      <ListField path="capabilities" noun="capability" fresh={{}}>
+        {(at) => (
+          <FieldGroup path={at} legend="Capability">
+            <div className="columns">
+              <TextField path={`${at}.tool_pattern`} label="Tools" placeholder="fs.*" />
+              <RateLimitFields path={`${at}.rate_limit`} />
+              <LinesField path={`${at}.path_allowlist`} label="Allowed folders" />
+              <LinesField path={`${at}.path_denylist`} label="Denied paths" />
+              <LinesField path={`${at}.path_args`} label="Path arguments" />
+              <LinesField path={`${at}.command_allowlist`} label="Allowed commands" />
+              <JsonField
+                path={`${at}.subcommand_allowlist`}
+                label="Allowed subcommands"
+                rows={2}
+                placeholder='{"git": ["log"]}'
+              />
+              <LinesField path={`${at}.command_args`} label="Command arguments" />
+              <LinesField path={`${at}.domain_allowlist`} label="Allowed hosts" />
+              <LinesField path={`${at}.destination_args`} label="Destination arguments" />
+              <TextField path={`${at}.path_base`} label="Base of relative paths" />
+              <JsonField path={`${at}.max_response_size`} label="Largest result in bytes" />
+            </div>
+          </FieldGroup>
+        )}
+      </ListField>
+    </>
+  );
+}
+
+function RateLimitFields({ path }: { path: string }) {
+  return (
+    <>
+      <JsonField path={`${path}.calls`} label="Limit: calls" placeholder="No limit" />
+      <JsonField path={`${path}.per_seconds`} label="Limit: per seconds" />
+    </>
+  );
+}

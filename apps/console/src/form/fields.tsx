@@ -1,0 +1,118 @@
+import { Checkbox, Group, NativeSelect, Textarea, TextInput } from '@mantine/core';
+import { type ChangeEvent, useState } from 'react';
+import { parseJson, stringifyJson } from '#json';
+import { useField } from './form.tsx';
+
+interface Props {
+  path: string;
+  label: string;
+  placeholder?: string;
+  disabled?: boolean;
+}
+
+/** An input for a value that is not the text itself. What was typed stays, for as long as it means that value. */
+function useTyped<Value>(
+  path: string,
+  read: (text: string) => Value | undefined,
+  print: (value: Value) => string,
+) {
+  const { value, set, error } = useField<Value>(path);
+  const [typed, setTyped] = useState('');
+  const printed = (some: Value | undefined) => (some === undefined ? '' : print(some));
+  return {
+    value: printed(read(typed)) === printed(value) ? typed : printed(value),
+    error,
+    onChange: ({ target }: ChangeEvent<{ value: string }>) => {
+      setTyped(target.value);
+      set(read(target.value));
+    },
+  };
+}
+
+export function TextField({ path, rows, ...props }: Props & { rows?: number }) {
+  const input = useTyped(path, (text) => text || undefined, String);
+  return rows ? <Textarea rows={rows} {...props} {...input} /> : <TextInput {...props} {...input} />;
+}
+
+/** Text that is not JSON is a string: the server then says if it wanted something else. */
+function readJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return text || undefined;
+  }
+}
+
+/** For numbers too, which so keep every digit. */
+export function JsonField({ path, rows, ...props }: Props & { rows?: number }) {
+  const input = useTyped(path, readJson, stringifyJson);
+  return rows ? <Textarea rows={rows} {...props} {...input} /> : <TextInput {...props} {...input} />;
+}
+
+function readLines(text: string): string[] | undefined {
+  const lines = text.split('\n').filter((line) => line.trim());
+  return lines.length > 0 ? lines : undefined;
+}
+
+export function LinesField({ path, ...props }: Props) {
+  const input = useTyped(path, readLines, (lines) => lines.join('\n'));
+  // An empty allow list allows nothing, and must not look like one that is not set.
+  const placeholder = useField<string[]>(path).value ? 'An empty list' : 'One on each line';
+  return <Textarea rows={2} resize="vertical" placeholder={placeholder} {...props} {...input} />;
+}
+
+/** `none` names the choice of no value. `onChoose` takes the place of setting the field. */
+export function SelectField({
+  path,
+  options,
+  none,
+  onChoose,
+  ...props
+}: Props & {
+  options: readonly string[];
+  none?: string;
+  onChoose?: (choice: string) => void;
+}) {
+  const { value = '', set, error } = useField<string>(path);
+  const data = none ? [{ value: '', label: none }, ...options] : options;
+  return (
+    <NativeSelect
+      {...props}
+      data={data}
+      value={value}
+      error={error}
+      onChange={({ target }) => (onChoose ? onChoose(target.value) : set(target.value || undefined))}
+    />
+  );
+}
+
+/** `off` is the value of an empty box. */
+export function CheckField({ path, on = true, off, ...props }: Props & { on?: unknown; off?: false }) {
+  const { value, set, error } = useField(path);
+  return (
+    <Checkbox
+      {...props}
+      checked={value === on}
+      error={error}
+      onChange={({ target }) => set(target.checked ? on : off)}
+    />
+  );
+}
+
+export function ChoicesField({ path, label, options }: Props & { options: readonly string[] }) {
+  const { value = [], set, error } = useField<string[]>(path);
+  return (
+    <Checkbox.Group
+      label={label}
+      value={value}
+      error={error}
+      onChange={(chosen) => set(chosen.length > 0 ? chosen : undefined)}
+    >
+      <Group gap="sm" mt={4}>
+        {options.map((option) => (
+          <Checkbox key={option} value={option} label={option} />
+        ))}
+      </Group>
+    </Checkbox.Group>
+  );
+}

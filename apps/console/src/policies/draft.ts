@@ -1,0 +1,46 @@
+import type { Body, Reply } from '../api/types.ts';
+
+export const POLICIES = '/api/workspace/firewall/policies';
+
+export type Policy = Reply<'get', `${typeof POLICIES}/{id}`>;
+export type Rule = NonNullable<Body<'put', typeof POLICIES>['rules']>[number];
+
+/** A policy that is being edited. Its rules are always in the order in which they would run once saved. */
+export type Draft = Omit<Policy, 'rules'> & { rules: Rule[] };
+
+const GAP = 10;
+const priorityOf = (rule?: Rule) => rule?.priority ?? 0;
+const idOf = (rule: Rule) => rule.id ?? Number.MAX_SAFE_INTEGER;
+
+export const ordered = (rules: Rule[]) =>
+  rules.toSorted((a, b) => priorityOf(a) - priorityOf(b) || idOf(a) - idOf(b));
+
+export const newRule = (rules: Rule[]): Rule => ({
+  priority: priorityOf(rules.at(-1)) + GAP,
+  verdict: 'deny',
+});
+
+/** Swaps a rule with the next. Where equal priorities would undo that, all are numbered afresh. */
+export function swapped(rules: Rule[], at: number): Rule[] {
+  const wanted = rules.toSpliced(at, 2, ...rules.slice(at, at + 2).reverse());
+  const traded = wanted.map((rule, place) => ({ ...rule, priority: priorityOf(rules[place]) }));
+  if (ordered(traded).every((rule, place) => rule === traded[place])) return traded;
+  return wanted.map((rule, place) => ({ ...rule, priority: (place + 1) * GAP }));
+}
+
+/** Ahead of the policy's own rules, and not a second time. */
+export function withPreset(rules: Rule[], preset: Rule[]): Rule[] {
+  const priority = Math.min(0, priorityOf(rules[0])) - GAP;
+  const missing = preset.filter(({ label }) => !rules.some((rule) => rule.label === label));
+  return [...missing.map((rule) => ({ ...rule, priority })), ...rules];
+}
+
+/** As the routes that try a policy take it. They number its rules by their places. */
+export function candidateOf({ name, default_verdict, shadow_mode, rules }: Draft) {
+  return {
+    name,
+    default_verdict,
+    shadow_mode,
+    rules: rules.map((rule) => ({ ...rule, id: undefined, policy_id: undefined })),
+  };
+}

@@ -1,0 +1,72 @@
+import { Button, Group, NavLink, Text, useMantineColorScheme } from '@mantine/core';
+import { use } from 'react';
+import { Link, Redirect, Route, Router, Switch } from 'wouter';
+import { useHashLocation } from 'wouter/use-hash-location';
+import { credential } from '../access/credential.ts';
+import { Me, useCan } from '../access/me.ts';
+import { api } from '../api/client.ts';
+import { PendingCount } from '../approvals/pending-count.tsx';
+import { HaltBanner } from '../halts/halt-banner.tsx';
+import { PAGES } from './pages.ts';
+
+// This tab forgets the token even if the server cannot be told.
+const signOut = () => void api('delete', '/api/workspace/sign-in').finally(() => credential.forget());
+
+export function Shell() {
+  const { name, workspace, role } = use(Me);
+  const can = useCan();
+  const [location] = useHashLocation();
+  const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
+  const pages = PAGES.filter((page) => can(page.role));
+  return (
+    <Router hook={useHashLocation}>
+      <div className="shell">
+        <header>
+          <Group gap="xs" p="xs">
+            <img src="icon.svg" alt="" width={24} height={24} />
+            <Text fw={700} size="lg">
+              Callward
+            </Text>
+          </Group>
+          <nav>
+            {pages
+              .filter((page) => page.name)
+              .map(({ path, name }) => (
+                <NavLink
+                  key={path}
+                  component={Link}
+                  href={path}
+                  label={name}
+                  variant="filled"
+                  aria-current={location.startsWith(path) ? 'page' : undefined}
+                  rightSection={path === '/approvals' && <PendingCount />}
+                />
+              ))}
+          </nav>
+          <Group gap="xs" p="xs" mt="auto">
+            <Text size="xs" c="dimmed">
+              {name}, {role} in {workspace}
+            </Text>
+            <Button size="compact-sm" variant="default" onClick={() => toggleColorScheme()}>
+              Theme
+            </Button>
+            <Button size="compact-sm" variant="default" onClick={signOut}>
+              Sign out
+            </Button>
+          </Group>
+        </header>
+        <main>
+          <HaltBanner />
+          <Switch>
+            {pages.map(({ path, page: Page }) => (
+              <Route key={path} path={path}>
+                <Page key={location} />
+              </Route>
+            ))}
+            <Redirect to={pages[0]?.path ?? '/'} replace />
+          </Switch>
+        </main>
+      </div>
+    </Router>
+  );
+}

@@ -1,0 +1,34 @@
+import { Modal, Stack } from '@mantine/core';
+import { type ReactNode, useEffect, useState } from 'react';
+
+export interface DialogProps {
+  title: string;
+  onClose: () => void;
+  size?: 'md' | 'xl';
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. Locking the page's scroll would take a <style> element. */
+export function Dialog({ title, onClose, size = 'xl', children }: DialogProps) {
+  const [opener] = useState(document.activeElement);
+  useEffect(
+    () => () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    },
+    [opener],
+  );
+  return (
+    <Modal.Root opened onClose={onClose} size={size} lockScroll={false} closeOnClickOutside={false}>
+      <Modal.Overlay />
+      <Modal.Content>
+        <Modal.Header role="presentation">
+          <Modal.Title fw={600}>{title}</Modal.Title>
+          <Modal.CloseButton aria-label="Close" />
+        </Modal.Header>
+        <Modal.Body>
+          <Stack>{children}</Stack>
+        </Modal.Body>
+      </Modal.Content>
+    </Modal.Root>
+  );
+}
