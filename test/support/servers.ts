@@ -67,6 +67,7 @@ export async function startServers() {
     CALLWARD_DATABASE_URL: postgres.url,
     CALLWARD_NATS_URL: nats.url,
     CALLWARD_ADMIN_TOKEN: adminToken,
+    CALLWARD_AUDIT_KEY: randomBytes(32).toString('hex'),
   };
   const services: ReturnType<typeof serveWith>[] = [];
   return {

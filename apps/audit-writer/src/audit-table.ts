@@ -4,14 +4,20 @@ import { DataSource, type EntityManager } from 'typeorm';
 import type { StreamPosition } from '#bus';
 import { log } from '#service';
 import { lock } from '#store';
-import { copyInto } from './copy.ts';
+import { Chain } from './chain.ts';
 import type { EventRow, Rows } from './rows.ts';
 
-const EVENTS = 'events (seq, time, id, call_id, workspace, type, session_id, sub, tool_name, verdict, body)';
+/** Repeats are rare, and the unique index finds them. For this long after one, ids are looked up beforehand. */
+const WARY_MS = 60_000;
 
 @Injectable()
 export class AuditTable {
-  constructor(private readonly store: DataSource) {}
+  #repeatSeenAt = -Infinity;
+
+  constructor(
+    private readonly store: DataSource,
+    private readonly chain: Chain,
+  ) {}
 
   async position(): Promise<StreamPosition | undefined> {
     const [row] = await this.store.query<{ seq: string; time: Date }[]>(
@@ -21,17 +27,33 @@ export class AuditTable {
   }
 
   /** Stores the events that are not there yet, and with them the position of the last one in the stream. */
-  append({ events, unreadable }: Rows, position: StreamPosition): Promise<void> {
-    return this.store.transaction(async (tx) => {
+  async append(rows: Rows, position: StreamPosition): Promise<void> {
+    try {
+      await this.#append(rows, position);
+    } catch (error) {
+      if ((error as { constraint?: string }).constraint !== 'events_id_key') throw error;
+      this.#repeatSeenAt = performance.now();
+      await this.#append(rows, position);
+    }
+  }
+
+  async #append({ events, unreadable }: Rows, position: StreamPosition): Promise<void> {
+    const heads = await this.store.transaction(async (tx) => {
       await lock(tx, 'events');
-      await insert(tx, await unseen(tx, events));
+      const wary = performance.now() - this.#repeatSeenAt < WARY_MS;
+      const fresh = wary ? await unseen(tx, events) : events;
+      if (fresh.length < events.length) this.#repeatSeenAt = performance.now();
+      const extended = await this.chain.extend(tx, fresh);
+      await keepPayloads(tx, fresh);
       await setAside(tx, unreadable);
       await tx.query(
         `INSERT INTO stream_position (seq, time) VALUES ($1, $2)
          ON CONFLICT (one) DO UPDATE SET seq = excluded.seq, time = excluded.time`,
         [position.seq, new Date(position.time)],
       );
+      return extended;
     });
+    this.chain.committed(heads);
   }
 }
 
@@ -43,36 +65,12 @@ async function unseen(tx: EntityManager, events: EventRow[]): Promise<EventRow[]
   return events.filter(({ columns: { id } }) => !seen.has(id) && seen.add(id));
 }
 
-/** Numbers each workspace's events without a gap, in the order of the stream. */
-async function insert(tx: EntityManager, events: EventRow[]): Promise<void> {
-  if (events.length === 0) return;
-  const stored = await tx.query<{ workspace: string; seq: string }[]>(
-    'SELECT workspace, seq FROM event_heads WHERE workspace = ANY($1)',
-    [[...new Set(events.map(({ columns }) => columns.workspace))]],
-  );
-  const heads = new Map(stored.map(({ workspace, seq }) => [workspace, Number(seq)]));
-  const rows = events.map(({ columns: c, body }) => {
-    const seq = (heads.get(c.workspace) ?? 0) + 1;
-    heads.set(c.workspace, seq);
-    return [
-      seq,
-      c.time,
-      c.id,
-      c.call_id,
-      c.workspace,
-      c.type,
-      c.session_id,
-      c.sub,
-      c.tool_name,
-      c.verdict,
-      body,
-    ];
-  });
-  await copyInto(tx, EVENTS, rows);
+async function keepPayloads(tx: EntityManager, events: EventRow[]): Promise<void> {
+  const kept = events.filter(({ sealed }) => sealed);
+  if (kept.length === 0) return;
   await tx.query(
-    `INSERT INTO event_heads SELECT * FROM unnest($1::text[], $2::bigint[])
-     ON CONFLICT (workspace) DO UPDATE SET seq = excluded.seq`,
-    [[...heads.keys()], [...heads.values()]],
+    'INSERT INTO payloads SELECT * FROM unnest($1::uuid[], $2::bytea[]) ON CONFLICT DO NOTHING',
+    [kept.map(({ columns }) => columns.id), kept.map(({ sealed }) => sealed)],
   );
 }
 

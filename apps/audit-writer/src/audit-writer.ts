@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Bus, EventReader } from '#bus';
 import { pause, repeat, type Repeating } from '#service';
 import { AuditTable } from './audit-table.ts';
+import { Retention } from './retention.ts';
 import { readRows } from './rows.ts';
 import { Trimmer } from './trimmer.ts';
 
@@ -12,17 +13,23 @@ const LINGER_MS = 100;
 @Injectable()
 export class AuditWriter implements OnApplicationBootstrap, OnModuleDestroy {
   #jobs: Repeating[] = [];
+  #caughtUp = false;
 
   constructor(
     private readonly bus: Bus,
     private readonly table: AuditTable,
     private readonly trimmer: Trimmer,
+    private readonly retention: Retention,
   ) {}
 
   onApplicationBootstrap(): void {
     this.#jobs = [
       repeat('storing events', 250, (stopped) => this.#follow(stopped)),
       repeat('trimming the event stream', 5000, () => this.trimmer.trim()),
+      // Retention cannot see what the events that still wait in the stream will need.
+      repeat('removing old events', 5000, async (stopped) => {
+        if (this.#caughtUp) await this.retention.removeDue(stopped);
+      }),
     ];
   }
 
@@ -38,12 +45,15 @@ export class AuditWriter implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       while (!stopped.aborted) {
         const batch = await reader.next();
-        if (!batch) continue;
-        await this.table.append(readRows(batch.messages), batch.last);
-        this.trimmer.stored(batch.last);
-        if (!batch.full) await pause(LINGER_MS, stopped);
+        if (batch) {
+          await this.table.append(readRows(batch.messages), batch.last);
+          this.trimmer.stored(batch.last);
+        }
+        this.#caughtUp = !batch?.full;
+        if (batch && !batch.full) await pause(LINGER_MS, stopped);
       }
     } finally {
+      this.#caughtUp = false;
       await reader.close();
     }
   }

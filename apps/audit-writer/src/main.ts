@@ -1,22 +1,37 @@
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { DataSource } from 'typeorm';
+import { SigningKey, splitKeys } from '#audit';
 import { Bus } from '#bus';
+import { loadConfig } from '#config';
 import { nestLogger, type StartService } from '#service';
 import { openStore } from '#store';
 import { AuditTable } from './audit-table.ts';
 import { AuditWriter } from './audit-writer.ts';
+import { Chain } from './chain.ts';
+import { Retention } from './retention.ts';
 import { Trimmer } from './trimmer.ts';
 
 @Module({ providers: [AuditTable, AuditWriter, Trimmer] })
 class AuditWriterModule {}
 
-export const start: StartService = async ({ natsUrl, databaseUrl }) => {
+export const start: StartService = async ({
+  configFile,
+  natsUrl,
+  databaseUrl,
+  auditKey,
+  auditPublicKeys,
+}) => {
+  if (!auditKey) throw new Error('The audit writer needs its signing key: set CALLWARD_AUDIT_KEY.');
+  const { retention_days } = loadConfig(configFile, ['audit']).audit;
+  const chain = new Chain(new SigningKey(auditKey), splitKeys(auditPublicKeys));
   const bus = new Bus(natsUrl);
   const store = await openStore(databaseUrl);
   const providers = [
     { provide: Bus, useValue: bus },
     { provide: DataSource, useValue: store },
+    { provide: Chain, useValue: chain },
+    { provide: Retention, useValue: new Retention(store, chain, retention_days) },
   ];
   const app = await NestFactory.createApplicationContext(
     { module: AuditWriterModule, providers },

@@ -1,27 +1,10 @@
-import { z } from 'zod';
-
-// Postgres refuses NUL in text. The body keeps it, escaped; the column only serves searches.
-const column = z
-  .string()
-  .max(512)
-  .transform((text) => text.replaceAll('\0', '\uFFFD'));
-
-/** What the table needs of an event. The rest is stored unread, so a newer gateway's events are kept whole. */
-const columnsSchema = z.object({
-  id: z.uuid().lowercase(),
-  time: z.iso.datetime({ precision: 3 }).refine((time) => !time.startsWith('0000')),
-  workspace: column,
-  type: column,
-  call_id: z.uuid().optional(),
-  session_id: column.optional(),
-  sub: column.optional(),
-  tool_name: column.optional(),
-  verdict: column.optional(),
-});
+import { type Columns, columnsOf, readPayloadLine } from '#audit';
 
 export interface EventRow {
-  columns: z.infer<typeof columnsSchema>;
+  columns: Columns;
   body: string;
+  /** Its payload, encrypted. */
+  sealed?: Buffer;
 }
 
 export interface Rows {
@@ -35,12 +18,17 @@ export function readRows(messages: readonly string[]): Rows {
   for (const message of messages) {
     for (const body of message.split('\n')) {
       if (body === '') continue;
-      try {
-        rows.events.push({ columns: columnsSchema.parse(JSON.parse(body)), body });
-      } catch {
-        rows.unreadable.push(body);
-      }
+      const columns = columnsOf(body);
+      if (columns) rows.events.push({ columns, body, sealed: undefined });
+      else if (!attachPayload(body, rows.events.at(-1))) rows.unreadable.push(body);
     }
   }
   return rows;
+}
+
+function attachPayload(line: string, event: EventRow | undefined): boolean {
+  const payload = readPayloadLine(line);
+  if (!payload || payload.eventId !== event?.columns.id) return false;
+  event.sealed = payload.sealed;
+  return true;
 }

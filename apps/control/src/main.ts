@@ -4,6 +4,7 @@ import { createHttpApp, listen } from '#http';
 import { Authenticator } from '#operator-auth';
 import { OutboxModule } from '#outbox';
 import type { StartService } from '#service';
+import { AuditModule } from './audit/audit.module.ts';
 import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
 import { serveConsole } from './console/serve-console.ts';
 import { ControlModule } from './control.module.ts';
@@ -19,7 +20,7 @@ export const start: StartService = async (options) => {
     {
       module: ControlModule,
       global: true,
-      imports: [OutboxModule.forRoot(options)],
+      imports: [OutboxModule.forRoot(options), AuditModule.forRoot(options)],
       providers: [Authenticator.provider(content.oidc), { provide: ControlSettings, useValue: settings }],
       exports: [Authenticator, ControlSettings],
     },

@@ -5,6 +5,7 @@ import { HealthController, Readiness } from '#http';
 import { Skills } from '#policy';
 import { Approvals } from './approvals/approvals.ts';
 import { EventQueue } from './audit/event-queue.ts';
+import { Payloads } from './audit/payloads.ts';
 import { Recorder } from './audit/recorder.ts';
 import { Rejections } from './audit/rejections.ts';
 import { Connectors } from './connectors/index.ts';
@@ -83,6 +84,7 @@ const CLOSING_ORDER = [
     Pins,
     ConnectorReporter,
     Recorder,
+    Payloads,
     Rejections,
     EventQueue,
     { provide: Readiness, useClass: GatewayReadiness },

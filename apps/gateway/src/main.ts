@@ -4,7 +4,7 @@ import { GatewayModule } from './gateway.module.ts';
 import { GatewaySettings } from './settings.ts';
 
 export const start: StartService = async (options) => {
-  const settings = new GatewaySettings(options.configFile);
+  const settings = new GatewaySettings(options.configFile, options.payloadPublicKey);
   const app = await createHttpApp(
     GatewayModule.forRoot(settings, options.natsUrl),
     settings.limits.request_bytes,

@@ -16,7 +16,10 @@ export class GatewaySettings {
   /** Of the file's contexts and policies, if it has any. */
   readonly configDigest: string | undefined;
 
-  constructor(file: string | undefined) {
+  /** What encrypts payloads, if they are kept. */
+  readonly payloadPublicKey: string | undefined;
+
+  constructor(file: string | undefined, payloadPublicKey: string | undefined) {
     const config = loadConfig(file, [
       'connectors',
       'local_tools',
@@ -26,6 +29,7 @@ export class GatewaySettings {
       'attestation',
       'oauth',
       'mcp',
+      'audit',
       'limits',
       'approvals',
     ]);
@@ -40,5 +44,10 @@ export class GatewaySettings {
     this.oauth = config.oauth;
     this.limits = config.limits;
     this.configDigest = configDigest(file);
+    this.payloadPublicKey = config.audit.payloads ? payloadPublicKey : undefined;
+    if (config.audit.payloads && !payloadPublicKey)
+      throw new Error(
+        'audit.payloads needs CALLWARD_PAYLOAD_PUBLIC_KEY: `callward audit keygen` prints one.',
+      );
   }
 }

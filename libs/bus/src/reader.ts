@@ -1,10 +1,8 @@
-import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
+import { AckPolicy, type Consumer, type ConsumerInfo, DeliverPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Link } from './bus.ts';
+import { deliveryOf, pull } from './pull.ts';
 import { ensureEventStream, EVENT_STREAM } from './streams.ts';
-
-const WAIT_MS = 1000;
-const MAX_MESSAGES = 2000;
 
 /** A message of the event stream. The time tells it from one that took its number after NATS lost data. */
 export interface StreamPosition {
@@ -28,11 +26,17 @@ export interface Batch {
 export class EventReader {
   #delivered = 0;
 
+  /** How many messages were there to read when it was opened, or last came back with none. */
+  waiting: number;
+  private readonly consumer: Consumer;
+
   private constructor(
-    private readonly consumer: Consumer,
-    /** How many messages were there to read when it was opened, or last came back with none. */
-    public waiting: number,
-  ) {}
+    private readonly link: Link,
+    private readonly info: ConsumerInfo,
+  ) {
+    this.consumer = link.js.consumers.getConsumerFromInfo(info);
+    this.waiting = info.num_pending;
+  }
 
   /** Starts behind `position`; or, if the stream no longer holds that very message, at the beginning. */
   static async open(
@@ -51,33 +55,29 @@ export class EventReader {
       mem_storage: true,
       num_replicas: 1,
     });
-    return new EventReader(link.js.consumers.getConsumerFromInfo(info), info.num_pending);
+    return new EventReader(link, info);
   }
 
-  /** Waits up to a second for one message, then takes those that were waiting behind it. */
+  /** Waits up to a second for one message, and takes those that are waiting behind it. */
   async next(): Promise<Batch | undefined> {
-    const first = await this.consumer.next({ expires: WAIT_MS });
-    if (!first) return this.#checkNothingWasMissed();
-    const messages = [this.#take(first)];
-    let last = positionOf(first);
-    const positions = [last];
-    const waiting = Math.min(first.info.pending, MAX_MESSAGES);
-    if (waiting > 0) {
-      for await (const message of await this.consumer.fetch({ max_messages: waiting, expires: WAIT_MS })) {
-        messages.push(this.#take(message));
-        positions.push((last = positionOf(message)));
-      }
-    }
-    return { messages, positions, last, full: waiting === MAX_MESSAGES };
+    const pulled = await pull(this.link.nats, this.info);
+    const newest = pulled.at(-1);
+    if (!newest) return this.#checkNothingWasMissed();
+    const { name } = this.info;
+    const { position, delivered, pending } = deliveryOf(newest, name);
+    if (delivered !== (this.#delivered += pulled.length)) throw new Error('a message was lost on the way');
+    return {
+      messages: pulled.map((message) => message.string()),
+      get positions() {
+        return pulled.map((message) => deliveryOf(message, name).position);
+      },
+      last: position,
+      full: pending > 0,
+    };
   }
 
   async close(): Promise<void> {
     await this.consumer.delete().catch(() => undefined);
-  }
-
-  #take(message: JsMsg): string {
-    if (message.info.deliverySequence !== ++this.#delivered) throw new Error('a message was lost on the way');
-    return message.string();
   }
 
   async #checkNothingWasMissed(): Promise<undefined> {
@@ -85,10 +85,6 @@ export class EventReader {
     this.waiting = num_pending;
     if (delivered.consumer_seq !== this.#delivered) throw new Error('a message was lost on the way');
   }
-}
-
-function positionOf({ seq, time }: JsMsg): StreamPosition {
-  return { seq, time: time.getTime() };
 }
 
 export async function streamHolds({ jsm }: Link, { seq, time }: StreamPosition): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { Path } from './faults.ts';
 
 /** Keys that are reserved for features Callward does not have, by where they stand (`*` is any name). */
 const UNSUPPORTED: Record<string, readonly string[]> = {
-  '': ['providers', 'audit'],
+  '': ['providers'],
 };
 
 export function isUnsupported(parent: Path, key: string): boolean {

@@ -17,6 +17,7 @@ export const EVENT_TYPES = [
   'ToolDefinitionChanged',
   'SequenceMatched',
   'FollowUpExecuted',
+  'PayloadRead',
 ] as const;
 
 /** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
@@ -46,6 +47,8 @@ export const eventSchema = z.object({
   definition_digest: text("SHA-256 of the tool's definition with its keys sorted, in hex"),
   skill: text('The skill that owns the tool'),
   payload_digest: text('SHA-256 of the canonical payload, in hex'),
+  kept_digest: text('With `audit.payloads`: SHA-256 of what was kept of the payload, in hex'),
+  payload_truncated: z.boolean().optional().describe('Only the start of the payload was kept'),
   signature: text('The signature of the envelope'),
   timestamp: number('The signed time of the envelope, in Unix seconds'),
 

@@ -8,6 +8,14 @@ export interface ServiceOptions {
   natsUrl: string;
   databaseUrl?: string;
   adminToken?: string;
+  /** Signs the audit trail's checkpoints. */
+  auditKey?: string;
+  /** The public halves of the keys that signed before it, between commas. */
+  auditPublicKeys?: string;
+  /** Opens kept payloads. Earlier keys may follow it, between commas. */
+  payloadKey?: string;
+  /** Encrypts payloads, and opens none. */
+  payloadPublicKey?: string;
 }
 
 export interface RunningService {

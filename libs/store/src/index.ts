@@ -4,6 +4,7 @@ export { ContextRow } from './entities/context.ts';
 export { PolicyRow, RuleRow } from './entities/policy.ts';
 export { SessionRow } from './entities/session.ts';
 export { WorkspaceRow } from './entities/workspace.ts';
+export { EVENT_KINDS, searchEvents } from './event-search.ts';
 export { lock } from './lock.ts';
 export { openStore } from './open.ts';
 export { type Page, pageOf, pageQuery } from './page.ts';

@@ -9,6 +9,7 @@ import { WorkspaceRow } from './entities/workspace.ts';
 import { lock } from './lock.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
 import { Approvals1798848004100 } from './migrations/1798848004100-approvals.ts';
+import { AuditChain1798848004200 } from './migrations/1798848004200-audit-chain.ts';
 import { Halts1798848003000 } from './migrations/1798848003000-halts.ts';
 import { Tickets1798848004100 } from './migrations/1798848004100-tickets.ts';
 import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
@@ -28,6 +29,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         Halts1798848003000,
         Tickets1798848004100,
         Approvals1798848004100,
+        AuditChain1798848004200,
         ToolPins1798848500000,
         FollowUp1798848007000,
         Console1798848900000,

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { connect } from './connect.ts';
 import { connectors } from './connectors.ts';
 import { approvals } from './approvals.ts';
+import { audit } from './audit.ts';
 import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
@@ -24,6 +25,7 @@ export const commands: ((program: Command) => void)[] = [
   schema,
   session,
   events,
+  audit,
   approvals,
   halt,
   resume,

@@ -27,7 +27,8 @@ export function serve(program: Command): void {
 Environment, without --data-dir:
   CALLWARD_NATS_URL      every service
   CALLWARD_DATABASE_URL  every service but gateway and sequence-matcher
-  CALLWARD_ADMIN_TOKEN   control`,
+  CALLWARD_ADMIN_TOKEN   control
+  CALLWARD_AUDIT_KEY     audit-writer; \`callward audit keygen\` prints it, and the keys for audit.payloads`,
     )
     .action(async (name: ServiceName, flags: Flags) => {
       const { runAlone, runSupervised } = await import('../serve/run-service.ts');

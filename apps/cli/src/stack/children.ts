@@ -3,6 +3,7 @@ import { Supervised, type Observer } from '../processes/supervised.ts';
 import { embeddedNats } from '../servers/nats.ts';
 import { embeddedPostgres } from '../servers/postgres.ts';
 import type { EmbedServer } from '../servers/server.ts';
+import type { AuditKeys } from './audit-keys.ts';
 import { optionsFor, type Secrets } from './service-options.ts';
 import { serviceProgram, type ServiceSurroundings } from './service-program.ts';
 import { definitionOf, serviceNames, type ServiceName } from './services.ts';
@@ -15,6 +16,7 @@ interface Plan extends Secrets, ServiceSurroundings {
   host: string;
   ports: Partial<Record<ServiceName, number>>;
   adminToken: string;
+  keys: AuditKeys;
   signal?: AbortSignal;
 }
 
@@ -29,12 +31,12 @@ export class Children {
 
   /** All but the late services are spawned at once; each then waits its turn. */
   async start(plan: Plan): Promise<Required<Secrets>> {
-    const { dataDir, configFile, host, ports, adminToken, signal = this.#stopping.signal } = plan;
+    const { dataDir, configFile, host, ports, adminToken, keys, signal = this.#stopping.signal } = plan;
     signal.throwIfAborted();
     const secrets = Promise.all([
       plan.natsUrl ?? this.#startStore(embeddedNats, dataDir),
       plan.databaseUrl ?? this.#startStore(embeddedPostgres, dataDir),
-    ]).then(([natsUrl, databaseUrl]) => ({ natsUrl, databaseUrl, adminToken }));
+    ]).then(([natsUrl, databaseUrl]) => ({ natsUrl, databaseUrl, adminToken, ...keys }));
 
     const started = new Map<ServiceName, Promise<unknown>>();
     const waiting = new Set(serviceNames.filter((name) => !definitionOf(name).late));

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { Failure, hasCode } from '../failure.ts';
 import { identify, isAlive, signalProcess, type ProcessIdentity } from '../processes/identity.ts';
 import { waitUntil } from '../processes/wait.ts';
+import type { AuditKeys } from './audit-keys.ts';
 import { readIfPresent, writePrivate } from './data-dir.ts';
 
 const LEFTOVER_GRACE_MS = 10_000;
 
-export interface StackAddresses {
+export interface StackAddresses extends AuditKeys {
   gatewayUrl: string;
   controlUrl: string;
   natsUrl: string;

@@ -1,3 +1,4 @@
+import { isKey, splitKeys } from '#audit';
 import type { ServiceOptions } from '#service';
 import { UsageError } from '../failure.ts';
 import { definitionOf, type Secret, type ServiceName } from './services.ts';
@@ -8,6 +9,10 @@ const variables: Record<Secret, string> = {
   natsUrl: 'CALLWARD_NATS_URL',
   databaseUrl: 'CALLWARD_DATABASE_URL',
   adminToken: 'CALLWARD_ADMIN_TOKEN',
+  auditKey: 'CALLWARD_AUDIT_KEY',
+  auditPublicKeys: 'CALLWARD_AUDIT_PUBLIC_KEYS',
+  payloadKey: 'CALLWARD_PAYLOAD_KEY',
+  payloadPublicKey: 'CALLWARD_PAYLOAD_PUBLIC_KEY',
 };
 
 const read = (secret: Secret) => process.env[variables[secret]] || undefined;
@@ -18,11 +23,26 @@ function readUrl(secret: Secret, schemes: string[]): string | undefined {
   throw new UsageError(`${variables[secret]} must start with ${schemes.join(' or ')}`);
 }
 
+/** The keys in `text`, which `source` names. The complaint never quotes them. */
+export function checkedKeys(text: string, source: string, most = Infinity): string[] {
+  const keys = splitKeys(text);
+  if (keys.length <= most && keys.every(isKey)) return keys;
+  const what = most === 1 ? 'one key' : 'keys';
+  throw new UsageError(`${source} must hold ${what} of 64 hex digits, as \`callward audit keygen\` prints`);
+}
+
+const readKeys = (secret: Secret, most?: number) =>
+  checkedKeys(read(secret) ?? '', variables[secret], most).join() || undefined;
+
 export function secretsFromEnvironment(): Secrets {
   return {
     natsUrl: readUrl('natsUrl', ['nats://', 'tls://']),
     databaseUrl: readUrl('databaseUrl', ['postgres://', 'postgresql://']),
     adminToken: read('adminToken'),
+    auditKey: readKeys('auditKey', 1),
+    auditPublicKeys: readKeys('auditPublicKeys'),
+    payloadKey: readKeys('payloadKey'),
+    payloadPublicKey: readKeys('payloadPublicKey', 1),
   };
 }
 
@@ -56,5 +76,6 @@ export function optionsFor(
     natsUrl: required('natsUrl'),
   };
   for (const secret of definition.secrets) options[secret] = required(secret);
+  for (const secret of definition.optional ?? []) Object.assign(options, { [secret]: secrets[secret] });
   return options;
 }

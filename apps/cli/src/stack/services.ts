@@ -1,8 +1,17 @@
-export type Secret = 'natsUrl' | 'databaseUrl' | 'adminToken';
+export type Secret =
+  | 'natsUrl'
+  | 'databaseUrl'
+  | 'adminToken'
+  | 'auditKey'
+  | 'auditPublicKeys'
+  | 'payloadKey'
+  | 'payloadPublicKey';
 
 export interface ServiceDefinition {
   /** It is given these and no others. */
   secrets: Secret[];
+  /** And these, where they are set. */
+  optional?: Secret[];
   /** Its usual port, if it listens. */
   port?: number;
   /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
@@ -14,10 +23,20 @@ export interface ServiceDefinition {
 }
 
 export const services = {
-  control: { secrets: ['natsUrl', 'databaseUrl', 'adminToken'], port: 8090 },
+  control: { secrets: ['natsUrl', 'databaseUrl', 'adminToken'], optional: ['payloadKey'], port: 8090 },
   sessions: { secrets: ['natsUrl', 'databaseUrl'] },
-  gateway: { secrets: ['natsUrl'], port: 8089, afterControl: true, stopsFirst: true },
-  'audit-writer': { secrets: ['natsUrl', 'databaseUrl'], afterControl: true },
+  gateway: {
+    secrets: ['natsUrl'],
+    optional: ['payloadPublicKey'],
+    port: 8089,
+    afterControl: true,
+    stopsFirst: true,
+  },
+  'audit-writer': {
+    secrets: ['natsUrl', 'databaseUrl', 'auditKey'],
+    optional: ['auditPublicKeys'],
+    afterControl: true,
+  },
   'sequence-matcher': { secrets: ['natsUrl'], late: true },
   'follow-up': { secrets: ['natsUrl', 'databaseUrl'], late: true },
 } satisfies Record<string, ServiceDefinition>;

@@ -1,6 +1,7 @@
 import { checkConfig } from '#config';
 import { say, UsageError } from '../failure.ts';
 import { assertPortFree, localUrl, pickPort } from '../processes/ports.ts';
+import { keepAuditKeys } from './audit-keys.ts';
 import { Children } from './children.ts';
 import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
 import { keepLauncherKey } from './launcher-key.ts';
@@ -52,7 +53,8 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   try {
     const ports = await choosePorts(host, options);
     const adminToken = options.adminToken ?? keptSecret(adminKeyFile(dataDir));
-    const secrets = await children.start({ ...options, host, ports, adminToken });
+    const keys = keepAuditKeys(dataDir, options);
+    const secrets = await children.start({ ...options, host, ports, adminToken, keys });
     const urls = { gatewayUrl: localUrl(host, ports.gateway), controlUrl: localUrl(host, ports.control) };
     const addresses = { ...urls, ...secrets, configFile };
     await keepLauncherKey(dataDir, addresses);

@@ -5,6 +5,7 @@ import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } 
 import { Refusal } from '#seal';
 import { pause, repeat } from '#service';
 import { type Caller, Rejection } from '../identity/caller.ts';
+import { Payloads } from './payloads.ts';
 import { Rejections } from './rejections.ts';
 
 const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
@@ -33,6 +34,7 @@ export class Recorder {
     bus: Bus,
     private readonly publisher: Publisher,
     private readonly rejections: Rejections,
+    private readonly payloads: Payloads,
   ) {
     bus.on('down', () => (this.#streamMadeAt = undefined));
     this.#watching = repeat('checking the event stream', 50, async (stopped) => {
@@ -51,7 +53,9 @@ export class Recorder {
     const obstacle = this.#obstacle(caller);
     if (obstacle) return obstacle;
 
-    const [subject, text] = event ? [subjectFor(event), JSON.stringify(event)] : [SPENT_ENVELOPE_SUBJECT, ''];
+    const [subject, text] = event
+      ? [subjectFor(event), this.payloads.messageOf(event, caller)]
+      : [SPENT_ENVELOPE_SUBJECT, ''];
     switch (await this.publisher.publish(subject, text, caller.onceId)) {
       case 'stored':
         return undefined;

@@ -1,4 +1,5 @@
 import type { EventFields, NamedSession } from '#events';
+import type { Json } from '#json';
 import { Refusal } from '#seal';
 import type { GatewayView, Session } from '../state/gateway-view.ts';
 
@@ -9,6 +10,8 @@ export interface Caller {
   session: Session;
   /** What the events of this request say of the caller and of its proof. For a bearer, the door sets the digest. */
   evidence: Pick<EventFields, 'door' | 'jti' | 'signature' | 'timestamp' | 'payload_digest'>;
+  /** What the digest is of, for `audit.payloads`: JSON in its canonical form, or bytes as they are. */
+  payload?: Json | Buffer;
   /** The request runs only if nothing was yet recorded under this id. A bearer has none. */
   onceId?: string;
   /** In Unix milliseconds: the soonest that this request could have been accepted before. */
@@ -22,6 +25,7 @@ export function bearerCaller(session: Session, door: Door): Caller {
   return {
     session,
     evidence: { door, payload_digest: undefined },
+    payload: undefined,
     validFrom: Infinity,
     dispatchBy: Infinity,
   };

@@ -74,6 +74,7 @@ function checkEnvelope(
   return {
     session,
     evidence: { door: 'signed', jti: claims.jti, signature, timestamp, payload_digest: digests.payload },
+    payload: envelope.payload,
     onceId: digests.message,
     validFrom: (timestamp - FRESHNESS_SECONDS) * 1000,
     dispatchBy: (timestamp + DISPATCH_WITHIN_SECONDS) * 1000,

@@ -96,10 +96,10 @@ export function eventsOf({ messages, positions }: Batch): FeedEvent[] {
   return positions.flatMap((position, at) => eventsIn(messages[at], position));
 }
 
-// A feed's subjects carry one event to a message. What is no event must not block those behind it.
+// A feed's subjects carry one event to a message, on its first line. What is no event must not block those behind it.
 function eventsIn(message: string | undefined, position: StreamPosition): FeedEvent[] {
   try {
-    const event = JSON.parse(message ?? '') as AuditEvent;
+    const event = JSON.parse(message?.split('\n', 1)[0] ?? '') as AuditEvent;
     if (typeof event.id === 'string') return [{ event, position }];
   } catch {
     // Said below.

@@ -3,6 +3,7 @@ import { connectSchema } from './connect.ts';
 import { approvalsSchema } from './approvals.ts';
 import { accessTokensSchema } from './access-tokens.ts';
 import { attestationSchema } from './attestation.ts';
+import { auditSchema } from './audit.ts';
 import { connectorsSchema } from './connectors.ts';
 import { contextsSchema } from './contexts.ts';
 import { judgesSchema } from './judges.ts';
@@ -34,6 +35,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     tokens: tokensSchema,
     attestation: attestationSchema(source?.folder),
     oauth: accessTokensSchema(source?.folder),
+    audit: auditSchema,
     limits: limitsSchema,
   };
 }

@@ -101,13 +101,23 @@ export class FirstSchema1798848000000 implements MigrationInterface {
         body text NOT NULL,
         PRIMARY KEY (workspace, seq)
       );
-      CREATE INDEX ON events (workspace, time);
-      CREATE INDEX ON events (workspace, type, time);
-      CREATE INDEX ON events (call_id) WHERE call_id IS NOT NULL;
-      CREATE INDEX ON events (workspace, session_id, time) WHERE session_id IS NOT NULL;
-      CREATE INDEX ON events (workspace, sub, time) WHERE sub IS NOT NULL;
-      CREATE INDEX ON events (workspace, tool_name, time) WHERE tool_name IS NOT NULL;
-      CREATE INDEX ON events (workspace, verdict, time) WHERE verdict IS NOT NULL;
+
+      -- Each index keeps one kind of event (a type and a verdict) in order of time; see searchEvents. A hash in
+      -- place of four texts makes an index narrow, and cheap to add to.
+      CREATE FUNCTION event_key(workspace text, type text, verdict text, value text) RETURNS bigint
+        LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+          SELECT hashtextextended(value, hashtextextended(coalesce(verdict, ''),
+            hashtextextended(type, hashtextextended(workspace, 0))))
+        $$;
+      CREATE INDEX events_kind ON events (workspace, type, coalesce(verdict, ''), time, seq);
+      CREATE INDEX events_call ON events (call_id) WHERE call_id IS NOT NULL;
+      CREATE INDEX events_session ON events (session_id, event_key(workspace, type, verdict, ''), time, seq)
+        WHERE session_id IS NOT NULL;
+      CREATE INDEX events_sub ON events (event_key(workspace, type, verdict, sub), time, seq) WHERE sub IS NOT NULL;
+      CREATE INDEX events_tool ON events (event_key(workspace, type, verdict, tool_name), time, seq)
+        WHERE tool_name IS NOT NULL;
+      CREATE INDEX events_sub_tool ON events (event_key(workspace, type, verdict, sub || ' ' || tool_name), time, seq)
+        WHERE sub IS NOT NULL AND tool_name IS NOT NULL;
 
       CREATE TABLE event_heads (
         workspace text PRIMARY KEY,

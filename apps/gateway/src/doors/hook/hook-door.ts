@@ -59,6 +59,7 @@ export class HookDoor {
     const caller = await this.bearers.identify(authorization, 'hook');
     if (caller instanceof Rejection) return this.rejections.record(caller);
     caller.evidence.payload_digest = hash('sha256', canonicalJson(json));
+    caller.payload = json;
     return this.#answer(caller, readQuestion(json), isAbandoned);
   }
 

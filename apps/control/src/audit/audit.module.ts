@@ -1,0 +1,15 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { PayloadKey, splitKeys } from '#audit';
+import type { ServiceOptions } from '#service';
+import { AuditController } from './audit.controller.ts';
+import { Exhibits } from './exhibits.ts';
+import { KeptPayloads, PAYLOAD_KEYS } from './kept-payloads.ts';
+import { TrailExport } from './trail-export.ts';
+
+@Module({ controllers: [AuditController], providers: [TrailExport, Exhibits, KeptPayloads] })
+export class AuditModule {
+  static forRoot({ payloadKey }: ServiceOptions): DynamicModule {
+    const keys = splitKeys(payloadKey).map((seed) => new PayloadKey(seed));
+    return { module: AuditModule, providers: [{ provide: PAYLOAD_KEYS, useValue: keys }] };
+  }
+}

@@ -1,0 +1,62 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { z } from 'zod';
+import { digestOf, eventIn, type PayloadKey } from '#audit';
+import type { Operator } from '#operator-auth';
+import { Outbox } from '#outbox';
+import { Problem } from '#service';
+import { Exhibits } from './exhibits.ts';
+
+export const PAYLOAD_KEYS = Symbol('the keys that open kept payloads');
+
+export const keptPayloadSchema = z.object({
+  event_id: z.string(),
+  text: z.string().describe('The payload, as its digest was taken'),
+  truncated: z.boolean().describe('Whether `text` is only the start of it'),
+});
+
+export type KeptPayload = z.infer<typeof keptPayloadSchema>;
+
+@Injectable()
+export class KeptPayloads {
+  constructor(
+    private readonly store: DataSource,
+    private readonly outbox: Outbox,
+    private readonly exhibits: Exhibits,
+    @Inject(PAYLOAD_KEYS) private readonly keys: PayloadKey[],
+  ) {}
+
+  /** Nothing is handed out until the reading has itself been recorded. */
+  async read({ workspace, name }: Operator, id: string): Promise<KeptPayload | Problem> {
+    const row = await this.exhibits.event(workspace, id);
+    const payload = row instanceof Problem ? row : await this.open(row.body);
+    if (payload instanceof Problem) return payload;
+    const recorded = await this.outbox.write(async (change) => {
+      change.emit({
+        type: 'PayloadRead',
+        workspace,
+        actor: name,
+        object: 'event',
+        object_id: payload.event_id,
+      });
+    });
+    return recorded instanceof Problem ? recorded : payload;
+  }
+
+  /** The payload of a stored event. Whoever calls this has checked the operator's right to it. */
+  async open(body: string): Promise<KeptPayload | Problem> {
+    const { id = '', kept_digest, payload_truncated: truncated = false } = eventIn({ body });
+    const [row] = await this.store.query<{ sealed: Buffer }[]>(
+      'SELECT sealed FROM payloads WHERE event_id = $1',
+      [id],
+    );
+    if (!row) return new Problem('not_found', 'No payload was kept for this event: see audit.payloads.');
+    const bytes = this.keys.map((key) => key.open(row.sealed)).find(Boolean);
+    if (!bytes)
+      return new Problem('conflict', 'No key in CALLWARD_PAYLOAD_KEY opens this payload, or it was changed.');
+    // Anyone with the public key can seal a payload. Only the digest in the signed trail shows that it is the one.
+    if (digestOf(bytes) !== kept_digest)
+      return new Problem('conflict', 'The kept payload is not the one that was recorded.');
+    return { event_id: id, text: bytes.toString(), truncated };
+  }
+}

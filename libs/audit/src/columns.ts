@@ -1,0 +1,48 @@
+import { jsonOrNothing } from './lines.ts';
+
+const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+const MAX_TEXT = 512;
+
+/** What the table repeats of an event, to search by. The rest is stored unread, so a newer event is kept whole. */
+export interface Columns {
+  id: string;
+  /** In Unix milliseconds. */
+  time: number;
+  workspace: string;
+  type: string;
+  call_id: string | null;
+  session_id: string | null;
+  sub: string | null;
+  tool_name: string | null;
+  verdict: string | null;
+}
+
+/** Nothing, if `body` is not an event. It runs for every event, where a schema costs several times as much. */
+export function columnsOf(body: string): Columns | undefined {
+  const event = jsonOrNothing(body) as Partial<Record<keyof Columns, unknown>> | null | undefined;
+  if (!event) return undefined;
+  const { id, time, workspace, type, call_id, session_id, sub, tool_name, verdict } = event;
+  const ms = typeof time === 'string' && TIME.test(time) ? Date.parse(time) : NaN;
+  if (Number.isNaN(ms) || !isUuid(id) || !isText(workspace) || !isText(type)) return undefined;
+  return {
+    id,
+    time: ms,
+    workspace: storable(workspace),
+    type: storable(type),
+    call_id: isUuid(call_id) ? call_id : null,
+    session_id: optional(session_id),
+    sub: optional(sub),
+    tool_name: optional(tool_name),
+    verdict: optional(verdict),
+  };
+}
+
+const isUuid = (value: unknown): value is string => typeof value === 'string' && UUID.test(value);
+const isText = (value: unknown): value is string => typeof value === 'string' && value.length <= MAX_TEXT;
+const optional = (value: unknown) => (typeof value === 'string' ? storable(value.slice(0, MAX_TEXT)) : null);
+
+// Postgres holds neither NUL nor half a surrogate pair. The body keeps them, escaped.
+function storable(text: string): string {
+  return (text.includes('\0') ? text.replaceAll('\0', '\uFFFD') : text).toWellFormed();
+}

@@ -1,0 +1,19 @@
+export {
+  digestOf,
+  doubtAbout,
+  EMPTY_HEAD,
+  FORMAT,
+  type Head,
+  headAfter,
+  MAX_CHECKPOINT_ROWS,
+  sign,
+  type Statement,
+  statementSchema,
+  type Trust,
+} from './checkpoint.ts';
+export { type Columns, columnsOf } from './columns.ts';
+export { isKey, SigningKey, splitKeys } from './keys.ts';
+export { END_LINE, headerLine, type Line, readLine, readStatement, rowLine } from './lines.ts';
+export { PayloadKey, payloadLine, readPayloadLine, sealPayload } from './payloads.ts';
+export { type Evidence, eventIn, type Exhibit, prove } from './proof.ts';
+export { ChainVerifier, type Fault, type Findings } from './verifier.ts';
