@@ -1,5 +1,7 @@
 import type { Scenario } from '../harness/scenario.ts';
 import { backtest } from './backtest.ts';
+import { audit } from './audit.ts';
+import { history } from './history.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
 import { sequences } from './sequences.ts';
@@ -16,6 +18,8 @@ export const scenarios: Record<string, Scenario> = {
   sessions,
   limits,
   sequences,
+  audit,
+  history,
   results,
   sandbox,
   backtest,
