@@ -13,6 +13,7 @@ import { FaultFilter } from './doors/fault.filter.ts';
 import { HookDoor } from './doors/hook/hook-door.ts';
 import { HookController } from './doors/hook/hook.controller.ts';
 import { LocalTools } from './doors/hook/local-tools.ts';
+import { LLM_PROVIDERS, LlmController, Providers } from './doors/llm/index.ts';
 import { MCP_PROVIDERS, McpController } from './doors/mcp/index.ts';
 import { SignedDoor } from './doors/signed/signed-door.ts';
 import { SignedController } from './doors/signed/signed.controller.ts';
@@ -43,6 +44,7 @@ import { LiveState } from './state/live-state.ts';
 
 /** Whatever makes events closes before whatever sends them. */
 const CLOSING_ORDER = [
+  Providers,
   Connectors,
   Presentation,
   Pins,
@@ -58,10 +60,18 @@ const CLOSING_ORDER = [
 ];
 
 @Module({
-  controllers: [SignedController, McpController, HookController, ...SESSION_CONTROLLERS, HealthController],
+  controllers: [
+    SignedController,
+    McpController,
+    HookController,
+    LlmController,
+    ...SESSION_CONTROLLERS,
+    HealthController,
+  ],
   providers: [
     SignedDoor,
     ...MCP_PROVIDERS,
+    ...LLM_PROVIDERS,
     HookDoor,
     LocalTools,
     EnvelopeVerifier,

@@ -1,5 +1,6 @@
 import { createHttpApp, listen } from '#http';
 import type { StartService } from '#service';
+import { LLM_ROUTE } from './doors/llm/index.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { GatewaySettings } from './settings.ts';
 
@@ -10,9 +11,10 @@ export const start: StartService = async (options) => {
     settings.limits.request_bytes,
   );
   // Each door reads its own bytes, since a number must keep the spelling that was signed.
-  app
-    .getHttpAdapter()
-    .getInstance()
-    .addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  const server = app.getHttpAdapter().getInstance();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  server.addHook('onRoute', (route) => {
+    if (route.url === LLM_ROUTE) route.bodyLimit = settings.limits.llm_request_bytes;
+  });
   return listen(app, options, 8089);
 };

@@ -4,6 +4,7 @@ import { type Config, configDigest, loadConfig } from '#config';
 export class GatewaySettings {
   readonly connectors: Config['connectors'];
   readonly localTools: Config['local_tools'];
+  readonly providers: Config['providers'];
   readonly judges: Config['judges'];
   readonly middleware: Config['middleware'];
   readonly skills: Config['skills'];
@@ -23,6 +24,7 @@ export class GatewaySettings {
     const config = loadConfig(file, [
       'connectors',
       'local_tools',
+      'providers',
       'judges',
       'middleware',
       'skills',
@@ -35,6 +37,7 @@ export class GatewaySettings {
     ]);
     this.connectors = config.connectors;
     this.localTools = config.local_tools;
+    this.providers = config.providers;
     this.judges = config.judges;
     this.middleware = config.middleware;
     this.skills = config.skills;

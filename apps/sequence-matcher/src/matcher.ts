@@ -48,7 +48,7 @@ export class Matcher {
     const stepped = stepSequences(sequences, before, {
       id: event.call_id ?? '',
       time: Math.max(position.time, track?.last.time ?? 0),
-      stage: event.stage === 'response' ? 'response' : 'mcp',
+      stage: event.door === 'llm' ? 'response' : 'mcp',
       tool: event.tool_name ?? '',
       skill: event.skill,
       hasDestination: event.has_destination ?? false,

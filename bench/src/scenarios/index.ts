@@ -5,6 +5,7 @@ import { history } from './history.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
 import { sequences } from './sequences.ts';
+import { llm } from './llm.ts';
 import { mcp } from './mcp.ts';
 import { results } from './results.ts';
 import { sandbox } from './sandbox.ts';
@@ -15,6 +16,7 @@ export const scenarios: Record<string, Scenario> = {
   signed,
   writes,
   mcp,
+  llm,
   sessions,
   limits,
   sequences,

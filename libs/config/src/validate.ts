@@ -2,7 +2,6 @@ import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { isJsonObject } from '#json';
 import type { Path, Problem } from './faults.ts';
-import { isUnsupported } from './unsupported.ts';
 
 /** Checks a value, and words each issue for the author of a YAML file. */
 export function validate<T>(
@@ -16,10 +15,7 @@ export function validate<T>(
 }
 
 export function unknownKey(parent: Path, key: string, known: readonly string[]): Problem {
-  const message = isUnsupported(parent, key)
-    ? 'not supported in this release'
-    : `unknown key${hint(key, known)}`;
-  return { path: [...parent, key], message };
+  return { path: [...parent, key], message: `unknown key${hint(key, known)}` };
 }
 
 // A finished issue no longer knows its schema, so the keys that were allowed are noted on the way.

@@ -42,9 +42,11 @@ export const eventSchema = z.object({
   actor: text('The operator who acted'),
 
   call_id: text('Joins a decision to its outcome'),
-  door: z.enum(['signed', 'mcp', 'hook']).optional().describe('How the call came in'),
+  door: z.enum(['signed', 'mcp', 'hook', 'llm']).optional().describe('How the call came in'),
   tool_name: text('The tool, as `<connector>.<tool>`'),
   definition_digest: text("SHA-256 of the tool's definition with its keys sorted, in hex"),
+  provider: text('The provider, on a request to a model'),
+  model: text('The model that the request names'),
   skill: text('The skill that owns the tool'),
   payload_digest: text('SHA-256 of the canonical payload, in hex'),
   kept_digest: text('With `audit.payloads`: SHA-256 of what was kept of the payload, in hex'),
@@ -71,6 +73,8 @@ export const eventSchema = z.object({
     .describe('How an authorized call ended'),
   duration_ms: number('The time from dispatch to the result'),
   result_bytes: number('The size of the reply of the tool'),
+  input_tokens: number("The model's input, as the provider reported it or else estimated"),
+  output_tokens: number("The model's output, likewise"),
   layers: z.array(z.string()).optional().describe('The settings of the tool that were applied to its result'),
   annotations: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))

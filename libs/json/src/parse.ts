@@ -58,7 +58,7 @@ function markExactNumbers(text: string, maxDepth: number): string {
   return copied === 0 ? text : marked + text.slice(copied);
 }
 
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
     while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;

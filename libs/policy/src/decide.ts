@@ -28,7 +28,7 @@ export interface Decision extends Ruling {
 const NONE: readonly never[] = [];
 const CONTEXT_ALONE: Ruling = { verdict: 'allow', flags: NONE };
 
-/** Decides a call that is about to run: the context, the tool's schema, then the firewall. It must pass all. */
+/** Decides a call that is about to run, or that a model has emitted: the context, the tool's schema, then the firewall. It must pass all. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
   const seen = withDefaults(call.args, call.inputSchema);
   const check = checkContext(context, call, seen);
@@ -37,7 +37,8 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   if (!policy) return decision(check, CONTEXT_ALONE, call.args);
 
   const judgement = new Judgement(policy);
-  judgeStage(judgement, 'mcp', call, seen);
+  if (call.emitted) judgeStage(judgement, 'response', { ...call, ...call.emitted }, seen);
+  else judgeStage(judgement, 'mcp', call, seen);
   const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen, check.named);
 
   const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;

@@ -6,7 +6,6 @@ export { clauseSchema } from './firewall/clause-schema.ts';
 export { argumentNamesSchema, contextSchema, type SecurityContext } from './context/schema.ts';
 export {
   DEFAULT_POLICY_LIMITS,
-  dryRunPolicySchema,
   type PolicyInput,
   policySchema,
   policySchemas,
@@ -23,6 +22,7 @@ export type { RateLimit } from './context/rate-limit.ts';
 export { centsSchema, toCents, toMicrocents } from './cost.ts';
 export { type Cap, pastCap } from './firewall/cap.ts';
 export { decide, type Decision } from './decide.ts';
+export { decideOffer, type OfferDecision } from './decide-offer.ts';
 export { decideResult, mayCleanResult } from './decide-result.ts';
 export { dryRun, type DryRun } from './dry-run.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';

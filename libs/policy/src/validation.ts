@@ -22,5 +22,3 @@ export function valid<Value>(result: Value | Fault): Value {
 
 /** Runs a check across fields even when some are wrong, so that all faults come together. It must trust no field. */
 export const DESPITE_OTHER_FAULTS = { when: ({ value }: { value: unknown }) => isJsonObject(value) };
-
-export const NOT_SUPPORTED = 'not supported in this release';

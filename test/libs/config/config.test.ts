@@ -202,7 +202,10 @@ limit: {}
     ],
     ['mcpServers: {}', 'did you mean "connectors"?'],
     ['"\\e[2J": 1', '\\u001b[2J'],
-    ['providers: {}', 'providers: not supported in this release'],
+    [
+      'providers: { a: { api: openai, url: "https://me:pw@a.example" } }',
+      'providers.a.url: must have no user',
+    ],
     [
       'connectors: { a: { command: x, tools: { t: { cost_cents: -1 } } } }',
       'connectors.a.tools.t.cost_cents: ',

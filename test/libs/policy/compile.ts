@@ -1,4 +1,4 @@
-import { compileContext, compilePolicy, contextSchema, dryRunPolicySchema } from '#policy';
+import { compileContext, compilePolicy, contextSchema, policySchema } from '#policy';
 
 export function contextOf(context = { capabilities: [{ tool_pattern: '*' }] }) {
   return compileContext(contextSchema.parse({ name: 'test', ...context }));
@@ -6,7 +6,7 @@ export function contextOf(context = { capabilities: [{ tool_pattern: '*' }] }) {
 
 /** Rules are numbered from 1 in the order they are written. */
 export function storedPolicyOf(policy) {
-  const saved = dryRunPolicySchema.parse({ name: 'test', ...policy });
+  const saved = policySchema.parse({ name: 'test', ...policy });
   return { ...saved, id: 1, version: 1, rules: saved.rules.map((rule, at) => ({ ...rule, id: at + 1 })) };
 }
 

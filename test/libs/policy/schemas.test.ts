@@ -115,13 +115,8 @@ test('all faults come together', () => {
   ]);
 });
 
-test.each([
-  [ruleSchema, { verdict: 'deny', stage: 'inbound' }],
-  [ruleSchema, { verdict: 'deny', stage: 'response' }],
-])('feature %# is refused since nothing would enforce it', (schema, value) => {
-  expect(issues(schema, value)).toMatchObject([
-    { message: expect.stringContaining('not supported in this release') },
-  ]);
+test.each(['inbound', 'response'])('a rule may name the stage %s', (stage) => {
+  expect(ruleSchema.parse({ verdict: 'deny', stage })).toMatchObject({ stage });
 });
 
 test('limits can be set', () => {

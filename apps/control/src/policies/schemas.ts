@@ -12,10 +12,10 @@ export const listPoliciesSchema = z.strictObject(pageQuery(z.tuple([idParamSchem
 export const sourceFileSchema = z.string().nullable().describe('The config file that owns it, if one does');
 
 function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
-  const { ruleSchema, policySchema, dryRunPolicySchema } = policySchemas(limits);
+  const { ruleSchema, policySchema } = policySchemas(limits);
   const { name, is_default, default_verdict, shadow_mode } = policySchema.shape;
   const listedRule = ruleSchema.safeExtend({ id: idSchema.optional(), policy_id: idSchema.optional() });
-  const candidate = dryRunPolicySchema.extend({ name: name.default('candidate') });
+  const candidate = policySchema.extend({ name: name.default('candidate') });
   const backtest = z.strictObject({
     policy: candidate,
     policy_id: idSchema

@@ -7,6 +7,7 @@ import type { Door } from '../identity/caller.ts';
 import { ATTEST_ROUTE, REFRESH_ROUTE } from '../sessions/agents.controller.ts';
 import { GatewaySettings } from '../settings.ts';
 import { HOOK_ROUTE } from './hook/hook.controller.ts';
+import { LLM_ROUTE, LlmDoor } from './llm/index.ts';
 import { MCP_ROUTES, turnAwayMcp } from './mcp/index.ts';
 import { type Answer, SignedDoor } from './signed/signed-door.ts';
 import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
@@ -24,6 +25,7 @@ export class FaultFilter extends ProblemFilter {
   constructor(
     private readonly settings: GatewaySettings,
     private readonly signed: SignedDoor,
+    private readonly llm: LlmDoor,
   ) {
     super();
   }
@@ -33,6 +35,8 @@ export class FaultFilter extends ProblemFilter {
     const route = reply.request.routeOptions.url ?? '';
     if (MCP_ROUTES.includes(route))
       return turnAwayMcp(keepOpen(reply), requestFaultStatus(error), this.settings.limits);
+    if (route === LLM_ROUTE)
+      return this.llm.turnAway(reply.request.raw, reply.hijack().raw, requestFaultStatus(error));
     if (!SEAL_ROUTES.includes(route)) return super.catch(error, host);
     sendAnswer(keepOpen(reply), this.#answerSigned(error, route === HOOK_ROUTE ? 'hook' : 'signed'));
   }

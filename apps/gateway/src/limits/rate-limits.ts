@@ -12,8 +12,9 @@ import { Slots } from './slots.ts';
 export class RateLimits implements Claimant {
   constructor(private readonly slots: Slots) {}
 
-  appliesTo({ decision }: Permit): boolean {
-    return decision.rateLimits.length > 0;
+  // A governed tool's call is counted when it runs, and not also when a model emits it.
+  appliesTo({ decision, judged }: Permit): boolean {
+    return decision.rateLimits.length > 0 && !judged.emitted?.governed;
   }
 
   async claim({ caller }: ToolCall, permit: Permit): Promise<Claim> {

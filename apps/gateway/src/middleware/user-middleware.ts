@@ -18,8 +18,8 @@ export class UserMiddleware implements Claimant {
     private readonly judgement: Judgement,
   ) {}
 
-  appliesTo(): boolean {
-    return this.chain !== undefined;
+  appliesTo({ judged }: Permit): boolean {
+    return this.chain !== undefined && !judged.emitted;
   }
 
   async claim(toolCall: ToolCall, permit: Permit): Promise<Claim> {

@@ -8,7 +8,7 @@ import type { ToolCall } from './tool-call.ts';
 
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
-export function decisionEvent({ caller, heldAs, tool }: ToolCall, ruling: Ruling): AuditEvent {
+export function decisionEvent({ caller, heldAs, tool, emitted }: ToolCall, ruling: Ruling): AuditEvent {
   const { refusal, decision, approval } = ruling;
   const isHeld = refusal?.name === 'APPROVAL_PENDING';
   const { session, evidence } = caller;
@@ -36,7 +36,7 @@ export function decisionEvent({ caller, heldAs, tool }: ToolCall, ruling: Ruling
     call_id: heldAs?.call_id ?? newId(),
     tool_name: tool,
     skill: ruling.skill,
-    stage: decision?.stage,
+    stage: decision?.stage ?? (emitted && 'response'),
     verdict: verdictOf(ruling),
     code: refusal?.code,
     reason: decision?.reason ?? refusal?.reason,
@@ -73,7 +73,7 @@ export function outcomeEvent(
     tool_name,
     status,
     cost_cents: cost_cents && status === 'not_dispatched' ? 0 : undefined,
-    duration_ms: dispatch && Math.round((performance.now() - dispatch.startedAt) * 100) / 100,
+    duration_ms: dispatch && elapsedMs(dispatch.startedAt),
     layers: layers?.length ? layers : undefined,
     result_bytes: dispatch?.bytes,
     stage: ruled && 'result',
@@ -99,6 +99,10 @@ function statusOf(answer: Presented['answer']): AuditEvent['status'] {
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';
 }
 
-function flagIds(flags: Decision['flags'] | undefined): number[] | undefined {
+export function elapsedMs(startedAt: number): number {
+  return Math.round((performance.now() - startedAt) * 100) / 100;
+}
+
+export function flagIds(flags: Decision['flags'] | undefined): number[] | undefined {
   return flags?.length ? flags.slice(0, 100).map(({ id }) => id) : undefined;
 }

@@ -11,7 +11,7 @@ import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from './cla
 import type { Permit, Ruling } from './judgement.ts';
 import type { ToolCall } from './tool-call.ts';
 
-const NOT_CLAIMED = new Refusal(
+export const NOT_CLAIMED = new Refusal(
   'UNAVAILABLE',
   'The gateway could not finish checking this call, and nothing ran. Try again shortly.',
 );

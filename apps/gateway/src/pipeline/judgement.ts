@@ -49,7 +49,7 @@ export interface Refused extends Grounds {
 /** What was decided about a call, with the grounds that its event gives. */
 export type Ruling = Permit | Refused;
 
-const OUTSIDE_SESSION = new Refusal(
+export const OUTSIDE_SESSION = new Refusal(
   'POLICY_VIOLATION_TOOL_NOT_ALLOWED',
   'This session was not opened for this tool. Use one that tools/list shows.',
 );
@@ -84,6 +84,7 @@ export class Judgement {
       checkArguments: taken instanceof Refusal ? () => taken : known?.checkArguments,
       destinationArgs: known?.settings.destination_args,
       destinations: known?.settings.destinations,
+      emitted: toolCall.emitted,
     };
     let decision = decide(rulebook.context, rulebook.policy, call);
     if (known && !decision.refusal && decision.unresolved.length > 0) {

@@ -20,7 +20,7 @@ import { meetsTerms } from './terms.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
-const RULES_CHANGED = new Refusal(
+export const RULES_CHANGED = new Refusal(
   'UNAVAILABLE',
   'The rules changed during this call, and nothing ran. Try again.',
 );

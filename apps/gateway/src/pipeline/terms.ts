@@ -13,6 +13,6 @@ export function meetsTerms(was: Decision, now: Decision): boolean {
   );
 }
 
-function enforcedCap({ cap }: Decision): number {
+export function enforcedCap({ cap }: Pick<Decision, 'cap'>): number {
   return cap?.enforced ? cap.microcents : Infinity;
 }

@@ -1,5 +1,6 @@
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
+import type { Call } from '#policy';
 import type { Channel, Operation, Reply, Tool } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 
@@ -23,6 +24,8 @@ export interface ToolCall {
   heldAs?: AuditEvent;
   /** Set when the agent will run the tool itself. No connector is looked for. */
   local?: Tool;
+  /** Set when a model has emitted the call, and it is on its way to the agent. */
+  emitted?: Call['emitted'];
 }
 
 /** What the tool answered, less the JSON-RPC id. */

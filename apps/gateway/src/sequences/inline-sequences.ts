@@ -90,8 +90,13 @@ function startAfresh(matches: Match[]): Step<Saved, void> {
   };
 }
 
-function traitsOf({ judged: { tool, skill }, decision }: Permit): CallTraits {
-  return { stage: 'mcp', tool, skill, hasDestination: decision.hasDestination ?? false };
+function traitsOf({ judged: { tool, skill, emitted }, decision }: Permit): CallTraits {
+  return {
+    stage: emitted ? 'response' : 'mcp',
+    tool,
+    skill,
+    hasDestination: decision.hasDestination ?? false,
+  };
 }
 
 function isAmong(matches: Match[], chain: string): boolean {

@@ -6,7 +6,7 @@ import type { Permit } from '../pipeline/judgement.ts';
 import type { ToolCall } from '../pipeline/tool-call.ts';
 import { Spend } from './spend.ts';
 
-const OVER_CAP = new Refusal(
+export const OVER_CAP = new Refusal(
   'COST_CAP_EXCEEDED',
   'This call would take the session past its cost cap, and did not run. Stop, and tell your user.',
 );

@@ -5,8 +5,8 @@ import {
   centsSchema,
   contextSchema,
   destinationSchema,
-  dryRunPolicySchema,
   nameSchema,
+  policySchema,
   STAGES,
 } from '#policy';
 
@@ -76,7 +76,7 @@ const caseSchema = z
   .strictObject({
     name: z.string().min(1),
     context: nameOr(contextSchema.extend(named)),
-    policy: nameOr(dryRunPolicySchema.extend(named)),
+    policy: nameOr(policySchema.extend(named)),
     tool: tool.optional(),
     calls: z.array(loneCall).min(1).optional(),
     chain: z.array(chainedCall).min(1).optional(),

@@ -13,6 +13,7 @@ import { mcpSchema } from './mcp.ts';
 import { middlewareSchema } from './middleware.ts';
 import { oidcSchema } from './oidc.ts';
 import { policiesSchema } from './policies.ts';
+import { providersSchema } from './providers.ts';
 import { skillsSchema } from './skills.ts';
 import { tokensSchema } from './tokens.ts';
 import { webhooksSchema } from './webhooks.ts';
@@ -22,6 +23,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
   return {
     connectors: connectorsSchema(source),
     local_tools: localToolsSchema,
+    providers: providersSchema,
     judges: judgesSchema,
     middleware: middlewareSchema(source?.folder),
     skills: skillsSchema,

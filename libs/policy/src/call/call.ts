@@ -12,6 +12,8 @@ export interface Call {
   destinationArgs?: readonly string[];
   /** From the tool's settings: hosts or URLs that every call reaches. */
   destinations?: readonly string[];
+  /** Set if a model has only emitted the call: stage `response`. A `governed` tool is judged again when it runs. */
+  emitted?: { governed: boolean };
   /** The ids of the rules whose inline sequence this call would complete. */
   completes?: readonly number[];
   /** On a second pass: the addresses of the names that the first left `unresolved`. */

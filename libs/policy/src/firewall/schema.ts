@@ -6,7 +6,7 @@ import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
 import { checkSequenceRule, sequenceSchema } from '../sequence/schema.ts';
-import { DESPITE_OTHER_FAULTS, NOT_SUPPORTED } from '../validation.ts';
+import { DESPITE_OTHER_FAULTS } from '../validation.ts';
 import { clauseSchema, regexSchema } from './clause-schema.ts';
 
 export const STAGES = ['inbound', 'response', 'mcp', 'egress', 'result'] as const;
@@ -24,17 +24,11 @@ const verdictSchema = z.enum(['allow', 'audit', 'flag', 'deny', 'sanitize', 'pen
 /** Where it is too late to hold a call or to spare its cost. */
 const LATE_STAGES: readonly unknown[] = ['response', 'egress', 'result'] satisfies Stage[];
 
-const anyStage = z.enum(['', ...STAGES]);
-const enforcedStage = anyStage.refine(
-  (stage): boolean => stage !== 'inbound' && stage !== 'response',
-  `the stages inbound and response are ${NOT_SUPPORTED}`,
-);
-
-function ruleFields(stage: typeof anyStage, maxRegexBytes: number) {
+function ruleFields(maxRegexBytes: number) {
   return z.strictObject({
     priority: z.int32().default(0),
     label: z.string().max(256).optional(),
-    stage: stage.optional(),
+    stage: z.enum(['', ...STAGES]).optional(),
     tool_name_glob: globSchema.optional(),
     skill_name_glob: globSchema.optional(),
     verdict: verdictSchema,
@@ -80,27 +74,20 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
   }
 }
 
-function schemasFor(stage: typeof anyStage, { maxRules, maxRegexBytes }: PolicyLimits) {
-  const rule = ruleFields(stage, maxRegexBytes).superRefine(checkAcrossFields, DESPITE_OTHER_FAULTS);
-  const policy = z.strictObject({
+/** The schemas under other limits than the defaults. */
+export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
+  const ruleSchema = ruleFields(maxRegexBytes).superRefine(checkAcrossFields, DESPITE_OTHER_FAULTS);
+  const policySchema = z.strictObject({
     name: nameSchema,
     is_default: z.boolean().default(false),
     default_verdict: z.enum(['allow', 'audit', 'deny']).default('audit'),
     shadow_mode: z.boolean().default(false),
-    rules: z.array(rule).max(maxRules, `a policy may have at most ${maxRules} rules`).default([]),
+    rules: z.array(ruleSchema).max(maxRules, `a policy may have at most ${maxRules} rules`).default([]),
   });
-  return { rule, policy };
+  return { ruleSchema, policySchema };
 }
 
-/** The schemas under other limits than the defaults. */
-export function policySchemas(limits: PolicyLimits) {
-  const { rule: ruleSchema, policy: policySchema } = schemasFor(enforcedStage, limits);
-  /** Also takes the stages that can be evaluated, but that no door enforces. */
-  const dryRunPolicySchema = schemasFor(anyStage, limits).policy;
-  return { ruleSchema, policySchema, dryRunPolicySchema };
-}
-
-export const { policySchema, dryRunPolicySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
+export const { policySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
 
 export type PolicyInput = z.infer<typeof policySchema>;
 export type StoredRule = Rule & { id: number };

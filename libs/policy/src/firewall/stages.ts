@@ -7,6 +7,8 @@ import type { Stage } from './schema.ts';
 export interface Subject extends Pick<Call, 'tool' | 'skill' | 'completes'> {
   /** A connector's tool or a local one, which will be judged again at `mcp`. */
   governed?: boolean;
+  /** The model's provider runs it, so there is no later stage. */
+  hosted?: boolean;
 }
 
 /** Any stage but `egress`. `data` is what clauses read: the arguments, the result, or nothing at `inbound`. */
@@ -28,6 +30,7 @@ export function judgeStage(
   // A default deny leaves to a later stage what that stage may let through.
   const isSpared =
     defaultVerdict === 'deny' &&
+    !subject.hosted &&
     (stage === 'inbound'
       ? [...rules.response, ...rules.mcp].some((rule) => couldLetThrough(rule, subject))
       : stage === 'response' && subject.governed);

@@ -19,6 +19,11 @@ export class LocalTools {
     }
   }
 
+  /** Whether the config names the tool. */
+  has(workspace: string, name: string): boolean {
+    return this.#byWorkspace.get(workspace)?.(name).workspace !== undefined;
+  }
+
   /** A `destination` that the agent names is checked along with the tool's own, never in their place. */
   find(workspace: string, name: string, destination?: string): Tool {
     const {

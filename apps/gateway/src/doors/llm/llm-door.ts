@@ -1,0 +1,150 @@
+import { isUtf8 } from 'node:buffer';
+import { hash } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { JsonError, type JsonObject, parseJson } from '#json';
+import {
+  estimateTokens,
+  findRoute,
+  type Format,
+  type ModelRequest,
+  printRequest,
+  readRequest,
+  Turn,
+} from '#llm';
+import { Refusal } from '#seal';
+import { log } from '#service';
+import { Rejections } from '../../audit/rejections.ts';
+import { BearerVerifier } from '../../identity/bearer-verifier.ts';
+import { type Caller, Rejection } from '../../identity/caller.ts';
+import { ModelRequests } from '../../pipeline/model-requests.ts';
+import { GatewaySettings } from '../../settings.ts';
+import { unreadable } from '../hook/question.ts';
+import { ToolNames } from '../tool-names.ts';
+import { EmittedCalls } from './emitted-calls.ts';
+import { Exchange } from './exchange.ts';
+import { OwedAnswers } from './owed-answers.ts';
+import { type Provider, Providers } from './providers.ts';
+import { refuse } from './refuse.ts';
+
+const NO_PROVIDER = new Refusal(
+  'UNKNOWN_TOOL',
+  'This workspace has no provider of that name. Check the base URL.',
+);
+const FAILED = new Refusal(
+  'UNAVAILABLE',
+  'The gateway failed, and the model was not called. Try again shortly.',
+);
+const NO_BODY: ModelRequest = { fields: {}, model: '', tools: [] };
+
+/** Stands between an agent and its model. */
+@Injectable()
+export class LlmDoor {
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly providers: Providers,
+    private readonly bearers: BearerVerifier,
+    private readonly names: ToolNames,
+    private readonly requests: ModelRequests,
+    private readonly calls: EmittedCalls,
+    private readonly owed: OwedAnswers,
+    private readonly rejections: Rejections,
+  ) {}
+
+  async serve(request: IncomingMessage, body: Buffer | undefined, response: ServerResponse): Promise<void> {
+    const refusal = await this.#relay(request, body ?? Buffer.alloc(0), response).catch((err: unknown) => {
+      log.error({ err }, 'could not relay a request to a model');
+      return FAILED;
+    });
+    if (refusal) refuse(response, this.#apiOf(request), refusal);
+  }
+
+  /** For a request whose body could not be read. */
+  turnAway(request: IncomingMessage, response: ServerResponse, status = 400): void {
+    const limit = this.settings.limits.llm_request_bytes;
+    const refusal = unreadable(status === 413 ? `it is over ${limit} bytes` : 'its body could not be read');
+    this.rejections.record(new Rejection(refusal, undefined, { door: 'llm' }));
+    refuse(response, this.#apiOf(request), refusal, status);
+  }
+
+  async #relay({ url, method = '', headers }: IncomingMessage, body: Buffer, response: ServerResponse) {
+    const key = headers['x-api-key'];
+    const caller = await this.bearers.identify(
+      typeof key === 'string' ? `Bearer ${key}` : headers.authorization,
+      'llm',
+    );
+    if (caller instanceof Rejection) return this.rejections.record(caller);
+    const { session, evidence } = caller;
+    const reject = (refusal: Refusal) => this.rejections.record(new Rejection(refusal, session, evidence));
+
+    const { provider, path, rest } = this.providers.locate(url);
+    if (provider?.workspace !== session.workspace) return reject(NO_PROVIDER);
+    const route = findRoute(provider.api, method, path);
+    if (!route) return reject(noRoute(method, path));
+    const { format, generates } = route;
+    const request = format ? this.#read(format, body) : NO_BODY;
+    if (request instanceof Refusal) return reject(request);
+    const { fields, model, tools } = request;
+    evidence.payload_digest = hash('sha256', body);
+
+    for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
+    const continued = format?.continues?.(fields);
+    const owed = continued ? await this.owed.find(provider.name, continued) : [];
+    const sent = format && printRequest(body, fields, format.amend?.(fields, owed));
+    const turn = this.#turn(caller, provider, fields);
+    // A conversation is answered once. A response may be continued many times.
+    const accepted =
+      continued && owed.length > 0 && fields['conversation'] ? turn.owe.bind(turn, continued, []) : undefined;
+
+    const inputTokens = generates ? estimateTokens(body.length) : 0;
+    const finish = await this.requests.authorize({
+      caller,
+      provider: provider.name,
+      model: model || undefined,
+      tools,
+      cost: generates ? { price: provider.prices.get(model), inputTokens } : undefined,
+    });
+    if (finish instanceof Refusal) return finish;
+    const maxBytes = this.settings.limits.result_bytes;
+    const terms = {
+      provider,
+      format: generates ? format : undefined,
+      turn,
+      inputTokens,
+      maxBytes,
+      accepted,
+      finish,
+    };
+    return provider.send(rest, headers, sent, new Exchange(response, terms));
+  }
+
+  #read(format: Format, body: Buffer): ModelRequest | Refusal {
+    if (!isUtf8(body)) return unreadable('it is not valid UTF-8');
+    const text = body.toString();
+    try {
+      return readRequest(format, text, parseJson(text, this.settings.limits.json_depth));
+    } catch (error) {
+      if (error instanceof JsonError) return unreadable(`it is ${error.message}`);
+      throw error;
+    }
+  }
+
+  #turn(caller: Caller, { name }: Provider, request: JsonObject): Turn {
+    return new Turn({
+      request,
+      maxDepth: this.settings.limits.json_depth,
+      judge: (call) => this.calls.judge(caller, call),
+      owe: (id, answers) => this.owed.keep(name, id, answers),
+    });
+  }
+
+  // By the client's own header, so that a stranger learns nothing of the providers.
+  #apiOf({ headers }: IncomingMessage) {
+    return headers['anthropic-version'] || headers['x-api-key'] ? 'anthropic' : 'openai';
+  }
+}
+
+function noRoute(method: string, path: string): Refusal {
+  const reason = 'Callward cannot inspect this route, and does not relay it';
+  return new Refusal('UNKNOWN_TOOL', `${reason}: ${method} ${path.slice(0, 200)}`, {}, `${reason}.`);
+}

@@ -1,0 +1,34 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Bus } from '#bus';
+import type { JsonObject } from '#json';
+import { ExpiringBucket } from '../mcp/expiring-bucket.ts';
+
+/** As long as OpenAI keeps a response. */
+const KEPT_MS = 30 * 86_400_000;
+
+/**
+ * A provider that stores a conversation remembers a denied call, and goes on only once that call is answered.
+ * The answers wait here for the next request, which any replica may get. They hold no arguments.
+ */
+@Injectable()
+export class OwedAnswers {
+  readonly #bucket;
+
+  constructor(bus: Bus) {
+    this.#bucket = new ExpiringBucket(bus, 'callward_owed_answers', KEPT_MS);
+  }
+
+  async keep(provider: string, id: string, answers: JsonObject[]): Promise<void> {
+    await this.#bucket.using((kv) => kv.put(keyOf(provider, id), JSON.stringify(answers)));
+  }
+
+  async find(provider: string, id: string): Promise<JsonObject[]> {
+    const entry = await this.#bucket.using((kv) => kv.get(keyOf(provider, id)));
+    return entry?.json<JsonObject[]>() ?? [];
+  }
+}
+
+function keyOf(provider: string, id: string): string {
+  return hash('sha256', `${provider} ${id}`);
+}

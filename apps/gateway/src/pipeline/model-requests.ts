@@ -1,0 +1,144 @@
+import { Injectable } from '@nestjs/common';
+import type { AuditEvent } from '#events';
+import type { OfferedTool } from '#llm';
+import { decideOffer, type OfferDecision, pastCap, Skills } from '#policy';
+import { Refusal } from '#seal';
+import { log } from '#service';
+import { EventQueue } from '../audit/event-queue.ts';
+import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
+import type { Caller } from '../identity/caller.ts';
+import { Floods } from '../limits/floods.ts';
+import { OVER_CAP } from '../spend/cost-caps.ts';
+import { type Charge, Spend } from '../spend/spend.ts';
+import type { Rulebook } from '../state/gateway-view.ts';
+import { NOT_CLAIMED } from './claims.ts';
+import { costOf, type Ending, modelDecisionEvent, modelOutcomeEvent, type Price } from './model-events.ts';
+import { OUTSIDE_SESSION } from './judgement.ts';
+import { Pipeline, RULES_CHANGED } from './pipeline.ts';
+import { enforcedCap } from './terms.ts';
+
+const NO_PRICE = new Refusal(
+  'COST_CAP_EXCEEDED',
+  'This session has a cost cap, and the model has no price. Use one that has, or tell your user.',
+);
+
+/** What the LLM door makes of a request. */
+export interface ModelCall {
+  caller: Caller;
+  provider: string;
+  model?: string;
+  /** Under their dotted names. */
+  tools: OfferedTool[];
+  /** Missing if the request costs nothing, as counting tokens does. */
+  cost?: { price: Price | undefined; inputTokens: number };
+}
+
+/** Settles the spend and records the outcome. Call it once. It never rejects. */
+export type Finish = (ending: Ending) => Promise<void>;
+
+interface ModelRuling {
+  decision: OfferDecision;
+  rulebook?: Rulebook;
+  charge?: Charge;
+}
+
+/** The path of a request to a model. The calls in its reply then take the path of any other call. */
+@Injectable()
+export class ModelRequests {
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly skills: Skills,
+    private readonly floods: Floods,
+    private readonly spend: Spend,
+    private readonly recorder: Recorder,
+    private readonly events: EventQueue,
+  ) {}
+
+  /** The answer holds only for the present turn of the event loop. */
+  async authorize(call: ModelCall): Promise<Finish | Refusal> {
+    const { caller, cost } = call;
+    const flooding = this.floods.turnAway(caller.session);
+    if (flooding) return flooding;
+
+    // Decide: the session, halts, the tools on offer. Then claim the input's estimated price.
+    const estimate = costOf(cost?.price, { input: cost?.inputTokens ?? 0, output: 0 });
+    let ruling = this.#decide(call);
+    if (cost && !ruling.decision.refusal) ruling = await this.#claim(call, ruling, estimate);
+
+    // Record, refusals too. The provider is not called until JetStream has acknowledged the decision.
+    const { decision, rulebook, charge } = ruling;
+    const decided = modelDecisionEvent(call, decision, rulebook, estimate);
+    const unrecorded = await this.recorder.record(caller, decided);
+    if (decision.refusal) {
+      if (!unrecorded) this.floods.note(caller.session, decision.refusal);
+      return unrecorded ?? decision.refusal;
+    }
+
+    // Look again: those were waits.
+    const stopped = unrecorded ?? this.#overtaken(call, ruling);
+    const finish = this.#finisher(decided, cost?.price, charge);
+    if (!stopped) return finish;
+    if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED)
+      await finish({ status: 'not_dispatched', refusal: stopped });
+    else await charge?.settle(0).catch(noteUnsettled);
+    return stopped;
+  }
+
+  #decide({ caller, tools }: ModelCall): ModelRuling {
+    const rulebook = this.pipeline.standing(caller);
+    if (rulebook instanceof Refusal) return { decision: denied(rulebook) };
+    const { session } = caller;
+    const outside = tools.find(({ name, hosted }) => hosted && session.allows?.(name) === false);
+    if (outside) return { decision: { ...denied(OUTSIDE_SESSION), tool: outside.name } };
+    const offered = tools.map(({ name: tool, hosted }) => ({
+      tool,
+      hosted,
+      skill: this.skills.ownerOf(session.workspace, tool),
+    }));
+    return { rulebook, decision: decideOffer(rulebook.context, rulebook.policy, offered) };
+  }
+
+  async #claim({ caller, cost }: ModelCall, ruling: ModelRuling, estimate: number): Promise<ModelRuling> {
+    const { decision, rulebook } = ruling;
+    const { cap } = decision;
+    const overCap = (refusal: Refusal, charge?: Charge): ModelRuling => ({
+      rulebook,
+      charge,
+      decision: { ...decision, ...(cap && pastCap(cap)), refusal: cap?.enforced ? refusal : undefined },
+    });
+    if (!cost?.price) return cap ? overCap(NO_PRICE) : ruling;
+    try {
+      const charge = await this.spend.claim(caller.session, estimate, enforcedCap(decision));
+      const isWithin = charge && charge.total <= (cap?.microcents ?? Infinity);
+      return isWithin ? { ...ruling, charge } : overCap(OVER_CAP, charge);
+    } catch (err) {
+      log.warn({ err }, 'could not claim for a request to a model');
+      return { rulebook, decision: denied(NOT_CLAIMED) };
+    }
+  }
+
+  #overtaken(call: ModelCall, { rulebook, decision }: ModelRuling): Refusal | undefined {
+    const current = this.pipeline.standing(call.caller);
+    if (current instanceof Refusal) return current;
+    if (current.context === rulebook?.context && current.policy === rulebook.policy) return undefined;
+    const again = this.#decide(call).decision;
+    return again.refusal ?? (enforcedCap(again) < enforcedCap(decision) ? RULES_CHANGED : undefined);
+  }
+
+  #finisher(decided: AuditEvent, price: Price | undefined, charge: Charge | undefined): Finish {
+    const startedAt = performance.now();
+    return async (ending) => {
+      const microcents = ending.usage ? costOf(price, ending.usage) : 0;
+      this.events.add(modelOutcomeEvent(decided, ending, charge && microcents, startedAt));
+      await charge?.settle(microcents).catch(noteUnsettled);
+    };
+  }
+}
+
+function denied(refusal: Refusal): OfferDecision {
+  return { verdict: 'deny', flags: [], refusal };
+}
+
+function noteUnsettled(err: unknown): void {
+  log.warn({ err }, "could not settle a model's usage");
+}

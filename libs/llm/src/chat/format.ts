@@ -1,0 +1,41 @@
+import type { JsonObject } from '#json';
+import { errorBody } from '../errors.ts';
+import type { Format, Offer } from '../format.ts';
+import { named, offersIn, unknownType } from '../offers.ts';
+import { isSet, objectIn, objectsIn } from '../read.ts';
+import { filterChoice, reportUsage } from './choice.ts';
+import { ChatStream } from './stream.ts';
+
+/** OpenAI Chat Completions. */
+export const chat: Format = {
+  offers: (request) => [
+    ...offersIn(request['tools'], offerOf),
+    ...offersIn(request['functions'], ({ name }) => named(name)),
+    ...(isSet(request['web_search_options']) ? [named('web_search', true)] : []),
+    // Some servers take further tools on a message.
+    ...objectsIn(request['messages']).flatMap(({ tools }) => offersIn(tools, offerOf)),
+  ],
+
+  // A stream reports its usage only when asked to.
+  amend({ stream, stream_options }) {
+    const options = objectIn(stream_options);
+    if (stream !== true || options['include_usage'] === true) return undefined;
+    return { stream_options: { ...options, include_usage: true } };
+  },
+
+  async filter(reply, turn) {
+    reportUsage(reply, turn);
+    for (const choice of objectsIn(reply['choices'])) {
+      turn.noteGenerated(choice['message']);
+      await filterChoice(choice, objectIn(choice['message']), turn);
+    }
+  },
+
+  stream: (turn, send) => new ChatStream(turn, send),
+  failure: (refusal) => ({ data: errorBody('openai', refusal) }),
+};
+
+function offerOf(tool: JsonObject): Offer {
+  const { type } = tool;
+  return type === 'function' || type === 'custom' ? named(objectIn(tool[type])['name']) : unknownType(tool);
+}

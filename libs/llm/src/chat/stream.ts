@@ -1,0 +1,121 @@
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
+import { isSet, objectIn, objectsIn } from '../read.ts';
+import { DONE } from '../stream-filter.ts';
+import { type Turn, UnreadableReply } from '../turn.ts';
+import { filterChoice, hasCalls, reportUsage } from './choice.ts';
+
+interface Choice {
+  /** By the provider's index. */
+  calls: Map<Json | undefined, JsonObject>;
+  functionCall?: JsonObject;
+  hasText: boolean;
+  isFinished: boolean;
+}
+
+/** No event ends a call here, so a choice's calls are held until its `finish_reason`. */
+export class ChatStream implements StreamAdapter {
+  readonly #choices = new Map<Json | undefined, Choice>();
+  #hasEnded = false;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly send: Send,
+  ) {}
+
+  get isHolding(): boolean {
+    for (const choice of this.#choices.values()) if (holds(choice)) return true;
+    return false;
+  }
+
+  get isWhole(): boolean {
+    const choices = [...this.#choices.values()];
+    return this.#hasEnded || (choices.length > 0 && choices.every(({ isFinished }) => isFinished));
+  }
+
+  take(event: StreamEvent): void | Promise<void> {
+    const { data } = event;
+    if (event.text === DONE && this.isHolding) throw new UnreadableReply('ended within a call');
+    this.#hasEnded ||= event.text === DONE || isSet(data['error']);
+    const choices = objectsIn(data['choices']);
+    if (isSet(data['usage'])) {
+      reportUsage(data, this.turn);
+      if (choices.length === 0 && !this.turn.asked.usage) return undefined;
+    }
+
+    let isChanged = false;
+    for (const choice of choices) isChanged = this.#takeOutCalls(choice) || isChanged;
+    const ending = choices.filter((choice) => choice['finish_reason'] && holds(this.#stateOf(choice)));
+    if (ending.length > 0) return this.#release(event, ending);
+    if (!isChanged) return this.send(event);
+    const saysMore = ({ delta, finish_reason }: JsonObject) =>
+      finish_reason || Object.values(objectIn(delta)).some(Boolean);
+    return choices.some(saysMore) ? this.send({ name: event.name, data }) : undefined;
+  }
+
+  #takeOutCalls(choice: JsonObject): boolean {
+    const state = this.#stateOf(choice);
+    const delta = objectIn(choice['delta']);
+    const wasFinished = state.isFinished;
+    this.turn.noteGenerated(delta);
+    state.hasText ||= Boolean(delta['content']);
+    state.isFinished ||= Boolean(choice['finish_reason']);
+    // Clients copy a choice's other fields over what they have gathered.
+    const hadMessage = 'message' in choice && delete choice['message'];
+    if (!hasCalls(delta)) return hadMessage;
+    if (wasFinished) throw new UnreadableReply('adds a call to a finished choice');
+
+    for (const { index, ...piece } of objectsIn(delta['tool_calls'])) {
+      const key = index ?? piece['id'] ?? [...state.calls.keys()].at(-1);
+      state.calls.set(key, joined(state.calls.get(key), piece));
+    }
+    if (isSet(delta['function_call']))
+      state.functionCall = joined(state.functionCall, objectIn(delta['function_call']));
+    delete delta['tool_calls'];
+    delete delta['function_call'];
+    choice['logprobs'] = null;
+    return true;
+  }
+
+  async #release({ name, data }: StreamEvent, ending: JsonObject[]): Promise<void> {
+    for (const choice of ending) {
+      const state = this.#stateOf(choice);
+      const calls = [...state.calls].sort(([a], [b]) => Number(a) - Number(b)).map(([, call]) => call);
+      const delta: JsonObject = {
+        ...objectIn(choice['delta']),
+        tool_calls: calls,
+        function_call: state.functionCall ?? null,
+      };
+      state.calls.clear();
+      state.functionCall = undefined;
+      await filterChoice(choice, delta, this.turn, state.hasText);
+      objectsIn(delta['tool_calls']).forEach((call, index) => (call['index'] = index));
+      // Some clients read no delta in the chunk that ends a choice.
+      const whole = { index: choice['index'] ?? 0, delta, finish_reason: null };
+      this.send({ name, data: { ...data, choices: [whole], ...('usage' in data && { usage: null }) } });
+      choice['delta'] = {};
+    }
+    this.send({ name, data });
+  }
+
+  #stateOf({ index }: JsonObject): Choice {
+    const state = this.#choices.get(index) ?? { calls: new Map(), hasText: false, isFinished: false };
+    this.#choices.set(index, state);
+    return state;
+  }
+}
+
+function holds({ calls, functionCall }: Choice): boolean {
+  return calls.size > 0 || functionCall !== undefined;
+}
+
+/** As clients join them: arguments are appended, and for anything else the last value wins. */
+function joined(before: JsonObject = {}, piece: JsonObject): JsonObject {
+  const changes = Object.entries(piece).map(([key, value]): [string, Json] => {
+    const old = Object.hasOwn(before, key) ? before[key] : undefined;
+    if (isJsonObject(value)) return [key, joined(objectIn(old), value)];
+    const appends = (key === 'arguments' || key === 'input') && typeof old === 'string';
+    return [key, appends && typeof value === 'string' ? old + value : value || (old ?? value)];
+  });
+  return { ...before, ...Object.fromEntries(changes) };
+}

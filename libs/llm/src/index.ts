@@ -1,0 +1,6 @@
+export { type Api, errorBody } from './errors.ts';
+export type { EmittedCall, Format, Judge, OfferedTool, Usage } from './format.ts';
+export { estimateTokens, type ModelRequest, printRequest, readRequest } from './request.ts';
+export { findRoute, type Route } from './routes.ts';
+export { StreamFilter } from './stream-filter.ts';
+export { Turn, UnreadableReply } from './turn.ts';

@@ -1,0 +1,26 @@
+import { errorBody } from '../errors.ts';
+import type { Format } from '../format.ts';
+import { typed } from '../holding.ts';
+import { amendInput, continuedFrom } from './continuation.ts';
+import { Items } from './items.ts';
+import { offersOf } from './offers.ts';
+import { ResponsesStream } from './stream.ts';
+
+/** OpenAI Responses. */
+export const responses: Format = {
+  offers: offersOf,
+  continues: continuedFrom,
+  amend: amendInput,
+  filter: (reply, turn) => new Items(turn).filter(reply),
+  stream: (turn, send) => new ResponsesStream(turn, send),
+  failure(refusal) {
+    // The API's own fields are at the top, but clients throw only on a nested `error`.
+    const body = errorBody('openai', refusal);
+    return typed('error', {
+      code: refusal.name.toLowerCase(),
+      message: refusal.message,
+      param: null,
+      ...body,
+    });
+  },
+};

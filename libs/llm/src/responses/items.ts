@@ -1,0 +1,58 @@
+import { hash } from 'node:crypto';
+import type { Json, JsonObject } from '#json';
+import { countIn, objectIn, objectsIn, textIn } from '../read.ts';
+import { Notice, type Turn, UNREADABLE_ARGUMENTS } from '../turn.ts';
+import { answerTo, isPassive, judgeItem, nameOf } from './calls.ts';
+import { conversationId, NOTICE_ID } from './continuation.ts';
+
+/** The output of one response. A stream repeats it at the end, so each call's verdict is remembered. */
+export class Items {
+  readonly #released = new Map<string, JsonObject>();
+  readonly #owed: JsonObject[] = [];
+  #responseId = '';
+
+  constructor(private readonly turn: Turn) {}
+
+  async filter(response: JsonObject): Promise<void> {
+    const { input_tokens, output_tokens } = objectIn(response['usage']);
+    this.turn.report(countIn(input_tokens), countIn(output_tokens));
+    this.#responseId = textIn(response['id']) || this.#responseId;
+    if (!Array.isArray(response['output'])) return;
+    const output: JsonObject[] = [];
+    for (const [index, item] of objectsIn(response['output']).entries())
+      output.push(isPassive(item) ? item : await this.judge(item, index));
+    response['output'] = output;
+  }
+
+  /** Answers the item to release: the call, or a message in its place. */
+  async judge(item: JsonObject, index: Json | undefined, isWhole = true): Promise<JsonObject> {
+    const key = textIn(item['call_id']) || textIn(item['id']) || String(countIn(index));
+    const known = this.#released.get(key);
+    if (known) return known;
+    const verdict = await (isWhole && item['status'] !== 'incomplete'
+      ? judgeItem(item, this.turn)
+      : this.turn.judge(nameOf(item), UNREADABLE_ARGUMENTS));
+    if (verdict instanceof Notice) await this.#owe(answerTo(item, verdict));
+    const released = verdict instanceof Notice ? messageOf(verdict, key) : verdict;
+    this.#released.set(key, released);
+    return released;
+  }
+
+  async #owe(answer: JsonObject | undefined): Promise<void> {
+    const { store, conversation } = this.turn.asked;
+    const key = conversationId(conversation) || (store === false ? '' : this.#responseId);
+    if (!answer || !key) return;
+    this.#owed.push(answer);
+    await this.turn.owe(key, this.#owed);
+  }
+}
+
+function messageOf({ text }: Notice, key: string): JsonObject {
+  return {
+    id: NOTICE_ID + hash('sha256', key).slice(0, 32),
+    type: 'message',
+    status: 'completed',
+    role: 'assistant',
+    content: [{ type: 'output_text', text, annotations: [] }],
+  };
+}

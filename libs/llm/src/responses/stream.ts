@@ -1,0 +1,110 @@
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
+import { Holding, typed } from '../holding.ts';
+import { isSet, objectIn, objectsIn, textIn } from '../read.ts';
+import { DONE } from '../stream-filter.ts';
+import type { Turn } from '../turn.ts';
+import { isPassive } from './calls.ts';
+import { Items } from './items.ts';
+
+const ENDS: unknown[] = ['response.completed', 'response.incomplete', 'response.failed'];
+
+export class ResponsesStream implements StreamAdapter {
+  isWhole = false;
+  readonly #holding = new Holding((event) => this.#sendNumbered(event));
+  readonly #items;
+  #sequence = 0;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly send: Send,
+  ) {
+    this.#items = new Items(turn);
+  }
+
+  get isHolding(): boolean {
+    return !this.#holding.isEmpty;
+  }
+
+  take(event: StreamEvent): void | Promise<void> {
+    const { type, output_index: index, item, response, delta } = event.data;
+    if (event.text === DONE) return this.send(event);
+    if (isJsonObject(response)) return this.#takeResponse(event, response);
+    if (type === 'error') {
+      this.isWhole = true;
+      return this.#sendNumbered(event);
+    }
+    this.turn.noteGenerated(delta);
+
+    if (isJsonObject(item) && !this.#holding.find(index)) {
+      if (isPassive(item)) this.#holding.letThrough(index);
+      else this.#holding.hold(index, item);
+    }
+    // The event that ends an item has all of it, so the pieces of a call are not needed.
+    if (this.#holding.find(index))
+      return type === 'response.output_item.done' ? this.#release(index, objectIn(item)) : undefined;
+    return isSet(index) ? this.#holding.passPiece(index, event) : this.#holding.pass(event);
+  }
+
+  async #takeResponse({ name, data }: StreamEvent, response: JsonObject): Promise<void> {
+    const ends = ENDS.includes(data['type']);
+    if (ends)
+      for (const [index, { start }] of this.#holding.unfinished()) await this.#release(index, start, false);
+    await this.#items.filter(response);
+    this.isWhole ||= ends;
+    this.#holding.pass({ name, data });
+  }
+
+  async #release(index: Json | undefined, item: JsonObject, isWhole = true): Promise<void> {
+    const released = isPassive(item) ? item : await this.#items.judge(item, index, isWhole);
+    this.#holding.release(index, eventsOf(index ?? null, released));
+  }
+
+  #sendNumbered(event: StreamEvent): void {
+    const { name, data } = event;
+    const sequence_number = this.#sequence++;
+    this.send(
+      data['sequence_number'] === sequence_number ? event : { name, data: { ...data, sequence_number } },
+    );
+  }
+}
+
+function eventsOf(output_index: Json, item: JsonObject): StreamEvent[] {
+  const place = { item_id: item['id'] ?? null, output_index };
+  const around = (empty: JsonObject, between: StreamEvent[]) => [
+    typed('response.output_item.added', { output_index, item: { ...item, ...empty } }),
+    ...between,
+    typed('response.output_item.done', { output_index, item }),
+  ];
+  const inOnePiece = (stem: string, field: string, text: string, fields: JsonObject) => [
+    typed(`response.${stem}.delta`, { ...fields, delta: text }),
+    typed(`response.${stem}.done`, { ...fields, [field]: text }),
+  ];
+  const status = 'in_progress';
+  switch (item['type']) {
+    case 'function_call':
+      return around(
+        { status, arguments: '' },
+        inOnePiece('function_call_arguments', 'arguments', textIn(item['arguments']), {
+          ...place,
+          name: textIn(item['name']),
+        }),
+      );
+    case 'custom_tool_call':
+      return around(
+        { input: '' },
+        inOnePiece('custom_tool_call_input', 'input', textIn(item['input']), place),
+      );
+    case 'message': {
+      const [part = {}] = objectsIn(item['content']);
+      const inPart = { ...place, content_index: 0 };
+      return around({ status, content: [] }, [
+        typed('response.content_part.added', { ...inPart, part: { ...part, text: '' } }),
+        ...inOnePiece('output_text', 'text', textIn(part['text']), { ...inPart, logprobs: [] }),
+        typed('response.content_part.done', { ...inPart, part }),
+      ]);
+    }
+    default:
+      return around({}, []);
+  }
+}

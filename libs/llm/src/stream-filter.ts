@@ -1,0 +1,68 @@
+import { StringDecoder } from 'node:string_decoder';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { stringifyJson } from '#json';
+import type { Refusal } from '#seal';
+import type { Format, StreamAdapter, StreamEvent } from './format.ts';
+import { type Turn, UnreadableReply } from './turn.ts';
+
+/** How OpenAI ends a stream. It is the only data that is not JSON. */
+export const DONE = '[DONE]';
+
+/** Turns the bytes of a provider's stream, however they are cut, into the text for the client. */
+export class StreamFilter {
+  readonly #decoder = new StringDecoder();
+  readonly #parser;
+  readonly #adapter: StreamAdapter;
+  #arrived: EventSourceMessage[] = [];
+  #output = '';
+  #held = 0;
+
+  /** `maxHeld` bounds what may arrive while nothing can be sent on. */
+  constructor(
+    private readonly format: Format,
+    private readonly turn: Turn,
+    private readonly maxHeld: number,
+  ) {
+    this.#parser = createParser({ onEvent: (event) => this.#arrived.push(event) });
+    this.#adapter = format.stream(turn, (event) => (this.#output += print(event)));
+  }
+
+  /** Gives `write` what may leave: before each wait for a verdict, and at the end. One chunk at a time. */
+  async feed(chunk: Buffer, write: (text: string) => void): Promise<void> {
+    if ((this.#held += chunk.length) > this.maxHeld)
+      throw new UnreadableReply('holds too large a call or event');
+    this.#parser.feed(this.#decoder.write(chunk));
+    try {
+      for (const { event: name, data: text } of this.#arrived.splice(0)) {
+        if (text === '') continue;
+        const waiting = this.#adapter.take({ name, text, data: text === DONE ? {} : this.turn.read(text) });
+        if (!waiting) continue;
+        this.#flush(write);
+        await waiting;
+      }
+    } finally {
+      this.#flush(write);
+    }
+  }
+
+  /** Calls that are still held are never released. */
+  end(): void {
+    if (!this.#adapter.isWhole) throw new UnreadableReply('ended before it was complete');
+  }
+
+  failure(refusal: Refusal): string {
+    return print(this.format.failure(refusal));
+  }
+
+  #flush(write: (text: string) => void): void {
+    if (this.#output === '') return;
+    write(this.#output);
+    this.#output = '';
+    if (!this.#adapter.isHolding) this.#held = 0;
+  }
+}
+
+function print({ name, data, text }: StreamEvent): string {
+  const line = text === undefined || text.includes('\n') ? stringifyJson(data) : text;
+  return name ? `event: ${name}\ndata: ${line}\n\n` : `data: ${line}\n\n`;
+}

@@ -1,0 +1,117 @@
+import {
+  isJsonObject,
+  type Json,
+  JsonError,
+  type JsonObject,
+  parseJson,
+  repeatsKey,
+  stringifyJson,
+} from '#json';
+import { Refusal } from '#seal';
+import type { EmittedCall, Judge, Usage } from './format.ts';
+import { MAX_NAME_LENGTH, quoted } from './offers.ts';
+import { estimateTokens } from './request.ts';
+
+export const UNREADABLE_ARGUMENTS = new Refusal(
+  'INVALID_ARGUMENTS',
+  'Its arguments are cut short, or are not one JSON object with distinct keys.',
+);
+
+/** The provider broke its own format. The message completes "The provider's reply", and quotes none of it. */
+export class UnreadableReply extends Error {}
+
+/** The text that takes the place of a call that was denied. */
+export class Notice {
+  constructor(readonly text: string) {}
+}
+
+interface Options {
+  request: JsonObject;
+  judge: Judge;
+  maxDepth: number;
+  /** Keeps the answers that the provider will want when the conversation under `key` goes on. */
+  owe: (key: string, answers: JsonObject[]) => Promise<void>;
+}
+
+/** One reply of a model, in any format: the judging of its calls, and what it has used. */
+export class Turn {
+  readonly usage: Usage = {};
+  /** What the stream must know of the request, which is itself too large to keep. */
+  readonly asked;
+  readonly owe;
+  readonly #judge;
+  readonly #maxDepth;
+  #generated = 0;
+
+  constructor({ request: { stream_options: options, store, conversation }, judge, maxDepth, owe }: Options) {
+    this.asked = { usage: isJsonObject(options) && options['include_usage'] === true, store, conversation };
+    this.owe = owe;
+    this.#judge = judge;
+    this.#maxDepth = maxDepth;
+  }
+
+  /** For a reply that ends before the provider has reported its usage. */
+  get estimatedOutput(): number {
+    return estimateTokens(this.#generated);
+  }
+
+  noteGenerated(delta: Json | undefined): void {
+    if (typeof delta === 'string') this.#generated += delta.length;
+    else if (Array.isArray(delta)) for (const part of delta) this.noteGenerated(part);
+    else if (isJsonObject(delta)) for (const key in delta) if (key !== 'type') this.noteGenerated(delta[key]);
+  }
+
+  report(input: number | undefined, output: number | undefined): void {
+    this.usage.input = input ?? this.usage.input;
+    this.usage.output = output ?? this.usage.output;
+  }
+
+  /** An event or a whole reply. A tool's arguments and schema lie some levels down in it. */
+  read(text: string): JsonObject {
+    const json = parse(text, this.#maxDepth + 8);
+    if (isJsonObject(json)) return json;
+    throw new UnreadableReply('is not a JSON object, or is nested too deep');
+  }
+
+  argumentsIn(text: Json | undefined): EmittedCall['args'] {
+    if (typeof text !== 'string') return UNREADABLE_ARGUMENTS;
+    const args = text === '' ? {} : parse(text, this.#maxDepth);
+    return isJsonObject(args) && !repeatsKey(text, args) ? args : UNREADABLE_ARGUMENTS;
+  }
+
+  async judge(name: string, args: Json | Refusal | undefined): Promise<JsonObject | Notice> {
+    const isReadable = name !== '' && name.length <= MAX_NAME_LENGTH;
+    const verdict = await this.#judge({
+      name: name.slice(0, MAX_NAME_LENGTH),
+      args: isReadable && (args instanceof Refusal || isJsonObject(args)) ? args : UNREADABLE_ARGUMENTS,
+    });
+    if (!(verdict instanceof Refusal)) return verdict;
+    return new Notice(`[Callward blocked a call of the tool ${quoted(name)}. ${verdict.message}]`);
+  }
+
+  /** For arguments that are JSON in a string. They keep their spelling unless they are cleaned. */
+  async judgeJson(name: string, text: Json | undefined): Promise<string | Notice> {
+    const args = this.argumentsIn(text);
+    const verdict = await this.judge(name, args);
+    if (verdict instanceof Notice) return verdict;
+    return verdict === args && typeof text === 'string' && text ? text : stringifyJson(verdict);
+  }
+
+  /** For a tool that takes free text, which rules see as the argument `input`. */
+  async judgeText(name: string, input: Json | undefined): Promise<string | Notice> {
+    const verdict = await this.judge(name, typeof input === 'string' ? { input } : undefined);
+    if (verdict instanceof Notice) return verdict;
+    return Object.values(verdict)
+      .filter((value) => typeof value === 'string')
+      .join('');
+  }
+}
+
+function parse(text: string, maxDepth: number): Json | undefined {
+  try {
+    return parseJson(text, maxDepth);
+  } catch (error) {
+    if (error instanceof JsonError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,58 @@
+import { Refusal } from '#seal';
+import { checkContext } from './context/check.ts';
+import type { CompiledContext } from './context/compile.ts';
+import type { CompiledPolicy } from './firewall/compile.ts';
+import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { holds } from './firewall/rule.ts';
+import { judgeStage, type Subject } from './firewall/stages.ts';
+
+export interface OfferDecision extends Ruling {
+  refusal?: Refusal;
+  /** The tool that was denied, or in shadow mode would have been. */
+  tool?: string;
+  capability?: string;
+}
+
+/** Decides a request to a model by the tools that it offers: stage `inbound`. */
+export function decideOffer(
+  context: CompiledContext,
+  policy: CompiledPolicy | undefined,
+  offered: readonly Subject[],
+): OfferDecision {
+  // The context judges a call when it is emitted. By then a hosted tool has run, so it is asked now, with no arguments.
+  for (const { tool } of offered.filter(({ hosted }) => hosted)) {
+    const { refusal, capability } = checkContext(context, { tool, args: {} }, {});
+    if (!refusal) continue;
+    const reason = refusal.reason;
+    return {
+      verdict: 'deny',
+      flags: [],
+      tool,
+      capability,
+      reason,
+      refusal: blocked(refusal.name, tool, reason),
+    };
+  }
+  if (!policy) return { verdict: 'allow', flags: [] };
+
+  const judgement = new Judgement(policy);
+  judgement.find({ verdict: 'allow', stage: 'inbound', cause: 'no offered tool is denied' });
+  for (const cap of policy.rules.forTool('').caps) {
+    if (cap.stages.includes('inbound') && holds(cap, undefined, undefined)) judgement.capBy('inbound', cap);
+  }
+  let tool: string | undefined;
+  for (const subject of offered) {
+    judgeStage(judgement, 'inbound', subject, undefined);
+    if (judgement.denies) tool ??= subject.tool;
+  }
+  const ruling = judgement.ruling();
+  const refusal = ruling.verdict === 'deny' ? blocked('FIREWALL_BLOCKED', tool, ruling.reason) : undefined;
+  return { ...ruling, tool, refusal };
+}
+
+function blocked(name: Refusal['name'], tool = '', reason = ''): Refusal {
+  return new Refusal(
+    name,
+    `The tool ${JSON.stringify(tool)} may not be offered to the model (${reason}). Leave it out.`,
+  );
+}

@@ -1,0 +1,305 @@
+import { once } from 'node:events';
+import OpenAI from 'openai';
+import { http, recordingServer, storedEvents } from '../support/agent.ts';
+import { openBearer } from '../support/bearer.ts';
+import { modelClients } from '../support/model-clients.ts';
+import { printEvent, replies } from '../support/model-replies.ts';
+import { ok, operatorApi } from '../support/operator.ts';
+import { startProvider } from '../support/provider.ts';
+import { startStack } from '../support/stack.ts';
+
+const KEY = 'sk-the-providers-own-key';
+const rules = [
+  { tool_name_glob: 'launch', verdict: 'deny' },
+  { stage: 'response', tool_name_glob: 'drop_table', verdict: 'deny' },
+  { stage: 'response', tool_name_glob: 'mail', verdict: 'sanitize', sanitize: { presets: ['ssn_us'] } },
+  { tool_name_glob: 't.secret', verdict: 'deny' },
+  { tool_name_glob: 't.echo', verdict: 'pending_approval' },
+  { tool_name_glob: 'wire', verdict: 'pending_approval' },
+  { stage: 'egress', verdict: 'deny', egress: { deny: ['blocked.example'] } },
+  {
+    stage: 'response',
+    verdict: 'deny',
+    sequence: { steps: [{ match: 'read_crm' }, { match: 'export' }], enforce: 'inline' },
+  },
+];
+const cap = { verdict: 'cap_cost', cap_cost_cents: 5 };
+const context = (name, policy) => ({
+  name,
+  policy,
+  deny_list: ['web_search'],
+  capabilities: [{ tool_pattern: '*' }],
+});
+
+let stack, provider;
+beforeAll(async () => {
+  provider = await startProvider();
+  // A reply of the stand-in costs 2 cents.
+  const shared = { api_key: KEY, prices: { m: { input: 1000, output: 2000 } } };
+  const config = {
+    connectors: { t: recordingServer().connector },
+    providers: {
+      openai: { api: 'openai', url: `${provider.url}/v1`, ...shared },
+      anthropic: { api: 'anthropic', url: provider.url, ...shared },
+      theirs: { api: 'openai', url: provider.url, workspace: 'other' },
+    },
+    limits: { request_bytes: 100_000, llm_request_bytes: 300_000 },
+    contexts: [context('agent', 'rules'), context('capped', 'cap'), context('watched', 'shadow')],
+    policies: [
+      { name: 'rules', rules },
+      { name: 'cap', rules: [cap] },
+      { name: 'shadow', shadow_mode: true, rules: [...rules, { ...cap, cap_cost_cents: 0 }] },
+    ],
+  };
+  stack = await startStack({ config });
+});
+afterAll(() => Promise.all([stack?.stop(), provider?.stop()]));
+
+const HELLO = [{ role: 'user', content: 'Hello' }];
+const [STOCK, DROP, PRICE] = ['get_stock', 'drop_table', 'get_price'].map((name) => ({
+  name,
+  args: { of: name },
+}));
+
+async function open(api, name = 'agent') {
+  const { token, sessionId } = await openBearer(stack, name);
+  const optionsAt = (url) => ({
+    apiKey: token,
+    baseURL: `${url}/llm/${api === 'messages' ? 'anthropic' : 'openai'}`,
+  });
+  const options = optionsAt(stack.gatewayUrl);
+  const events = (type, count) => storedEvents(stack, { session_id: sessionId, type }, count);
+  return { token, sessionId, options, optionsAt, events, ask: modelClients[api](options) };
+}
+
+describe.each([
+  ['chat', 'tool_calls', 'stop'],
+  ['responses', 'completed', 'completed'],
+  ['messages', 'tool_use', 'end_turn'],
+])('%s', (api, withCalls, withNone) => {
+  test.each([false, true])(
+    'a conversation goes on through allowed, denied, cleaned and mixed calls (stream: %s)',
+    async (stream) => {
+      const { ask, token } = await open(api);
+      const options = { stream, tools: ['get_stock', 'get_price', 'drop_table', 'mail'] };
+      const mail = { name: 'mail', args: { body: 'SSN 219-09-9999' } };
+      provider.will(
+        ['Checking.', STOCK],
+        ['Checking.', DROP],
+        [mail],
+        [STOCK, DROP, PRICE],
+        ['Good ', 'morning'],
+      );
+
+      let turn = await ask(HELLO, options);
+      expect(turn).toMatchObject({ text: 'Checking.', calls: [STOCK], stop: withCalls });
+      turn = await ask(turn.history, options);
+      expect(turn).toMatchObject({
+        text: expect.stringMatching(/^Checking\..*blocked.*"drop_table"/s),
+        calls: [],
+        stop: withNone,
+      });
+      turn = await ask(turn.history, options);
+      expect(turn.calls).toMatchObject([{ args: { body: 'SSN [redacted:ssn_us]' } }]);
+      turn = await ask(turn.history, options);
+      expect(turn).toMatchObject({ calls: [STOCK, PRICE], stop: withCalls });
+      expect(await ask(turn.history, options)).toMatchObject({ text: 'Good morning', stop: withNone });
+
+      const last = provider.requests.at(-1);
+      expect(last.headers).toMatchObject(
+        api === 'messages' ? { 'x-api-key': KEY } : { authorization: `Bearer ${KEY}` },
+      );
+      expect(JSON.stringify(last)).not.toContain(token);
+      expect(JSON.stringify(last)).not.toContain('msg_callward');
+    },
+  );
+
+  test('a forbidden tool is never offered', async () => {
+    const { ask, events } = await open(api);
+    const before = provider.requests.length;
+    const error = await ask(HELLO, { tools: ['get_stock', 'launch'] }).catch((thrown) => thrown);
+    expect(error).toMatchObject({ status: 400, message: expect.stringContaining('launch') });
+    expect(error.code ?? error.error.error.code).toBe('firewall_blocked');
+    expect(provider.requests).toHaveLength(before);
+    expect(await events('PolicyViolationBlocked')).toMatchObject([
+      { door: 'llm', stage: 'inbound', tool_name: 'launch', code: 2100 },
+    ]);
+  });
+
+  test('a run stops at its cost cap, with tools or without', async () => {
+    const { ask, events } = await open(api, 'capped');
+    await expect(ask(HELLO, { model: 'unpriced' })).rejects.toThrow('no price');
+    for (const stream of [true, false, true]) await ask(HELLO, { stream });
+    await expect(ask(HELLO)).rejects.toThrow('past its cost cap');
+    await expect(ask(HELLO, { tools: ['get_stock'] })).rejects.toMatchObject({ status: 403 });
+    const outcome = { status: 'ok', model: 'm', cost_cents: 2, input_tokens: 1000, output_tokens: 500 };
+    expect(await events('ToolCallCompleted', 3)).toMatchObject([outcome, outcome, outcome]);
+  });
+});
+
+test('thinking is not touched', async () => {
+  const { ask } = await open('messages');
+  const thinking = 'Mail 219-09-9999, then drop_table.';
+  provider.will([{ thinking }, DROP]);
+  expect((await ask(HELLO, { stream: true })).thoughts).toEqual([
+    { type: 'thinking', thinking, signature: 'signed' },
+  ]);
+});
+
+test('previous_response_id goes on after a denial, on another replica', async () => {
+  const { ask, optionsAt } = await open('responses');
+  const elsewhere = modelClients.responses(optionsAt((await stack.serve('gateway')).url));
+  for (const stream of [true, false]) {
+    provider.will([STOCK, DROP]);
+    const { id, history } = await ask(HELLO, { stream });
+    expect(await elsewhere(history.slice(-1), { previous_response_id: id })).toMatchObject({ text: 'Done.' });
+    expect(provider.requests.at(-1).body.input).toMatchObject([
+      { output: expect.stringContaining('blocked') },
+      { output: 'ok' },
+    ]);
+  }
+});
+
+test('text arrives before the provider has finished, and a client that leaves cancels the request', async () => {
+  const { options, events } = await open('chat');
+  let closed = Promise.resolve([]);
+  provider.will((response) => {
+    closed = once(response, 'close');
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.write(replies.chat(['Good ']).events.slice(0, 2).map(printEvent).join(''));
+  });
+  let text;
+  for await (const chunk of await new OpenAI(options).chat.completions.create({
+    model: 'm',
+    messages: HELLO,
+    stream: true,
+  }))
+    if ((text = chunk.choices[0].delta.content)) break;
+  expect(text).toBe('Good ');
+  await closed;
+  const [outcome] = await events('ToolCallCompleted');
+  expect(outcome).toMatchObject({ status: 'failed', reason: expect.stringContaining('client left') });
+  expect(outcome.cost_cents).toBeGreaterThan(0);
+});
+
+test('usage is always asked for, and shown to a client that asked', async () => {
+  const { completions } = new OpenAI((await open('chat')).options).chat;
+  const usageOf = async (more) =>
+    (await completions.stream({ model: 'm', messages: HELLO, ...more }).finalChatCompletion()).usage;
+  expect(await usageOf({})).toBeUndefined();
+  expect(provider.requests.at(-1).body.stream_options).toEqual({ include_usage: true });
+  expect(await usageOf({ stream_options: { include_usage: true } })).toMatchObject({ total_tokens: 1500 });
+});
+
+test('a long stream reaches a client that reads late, whole', async () => {
+  const { token, options } = await open('chat');
+  const [first, piece, ...rest] = replies.chat(['a']).events;
+  piece.choices[0].delta.content = 'a'.repeat(10_000);
+  const sent = [first, ...Array(2000).fill(piece), rest[0], rest[2]].map(printEvent).join('');
+  provider.will((response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(sent));
+  const response = await fetch(`${options.baseURL}/chat/completions`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+    body: '{"stream":true}',
+  });
+  await http('GET', `${stack.gatewayUrl}/.well-known/jwks.json`);
+  expect((await response.text()).length).toBe(sent.length);
+});
+
+test("the provider's errors and rate-limit headers come through, without its key, and cost nothing", async () => {
+  const { ask, events } = await open('chat');
+  const headers = {
+    'content-type': 'application/json',
+    'retry-after': '7',
+    'x-ratelimit-remaining-tokens': '0',
+    'set-cookie': 'a=b',
+  };
+  provider.will(
+    (response) =>
+      response.writeHead(429, headers).end(JSON.stringify({ error: { message: `Slow down, ${KEY}` } })),
+    (response) => response.destroy(),
+  );
+  const error = await ask(HELLO).catch((thrown) => thrown);
+  expect(error).toMatchObject({ status: 429, error: { message: 'Slow down, [redacted]' } });
+  expect(
+    ['retry-after', 'x-ratelimit-remaining-tokens', 'set-cookie'].map((name) => error.headers.get(name)),
+  ).toEqual(['7', '0', null]);
+  expect(await events('ToolCallCompleted')).toMatchObject([{ status: 'tool_error', cost_cents: 0 }]);
+  await expect(ask(HELLO)).rejects.toMatchObject({ status: 502 });
+  expect(stack.logs()).not.toContain(KEY);
+});
+
+test('one rule covers every spelling of a tool, and only a governed tool is left to be held later', async () => {
+  const { ask } = await open('chat');
+  const names = [
+    't__secret',
+    'mcp__callward__t__secret',
+    'mcp__t__secret',
+    'wire',
+    'web_search',
+    'mcp__callward__t__echo',
+  ];
+  provider.will([
+    ...names.map((name) => ({ name, args: {} })),
+    { name: 'fetch', args: { url: 'https://blocked.example/' } },
+  ]);
+  expect((await ask(HELLO)).calls).toMatchObject([{ name: 'mcp__callward__t__echo' }]);
+});
+
+test('the context judges a hosted tool in the request', async () => {
+  const { ask } = await open('chat');
+  await expect(ask(HELLO, { web_search_options: {} })).rejects.toMatchObject({
+    status: 403,
+    code: 'policy_violation_tool_denied',
+  });
+});
+
+test('sequences count emitted calls', async () => {
+  const { ask, events } = await open('chat');
+  const [read, send] = ['read_crm', 'export'].map((name) => ({ name, args: {} }));
+  provider.will([send, read, send]);
+  expect((await ask(HELLO)).calls).toMatchObject([send, read]);
+  expect(await events('SequenceMatched')).toHaveLength(1);
+});
+
+test('shadow mode changes nothing, and says what it would have done', async () => {
+  const { ask, events } = await open('chat', 'watched');
+  provider.will([DROP]);
+  expect((await ask(HELLO, { tools: ['launch'] })).calls).toMatchObject([DROP]);
+  const would = (stage) => ({ stage, verdict: 'audit', reason: expect.stringContaining('[shadow] would') });
+  expect(await events('ToolCallAuthorized', 2)).toMatchObject([would('inbound'), would('response')]);
+});
+
+test('a halt keeps back the calls of a reply that is under way, and refuses the next request', async () => {
+  const { ask, sessionId } = await open('chat');
+  provider.will(async (response) => {
+    await ok(operatorApi(stack)('PUT', '/halt', { halted: true, session_id: sessionId }));
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify(replies.chat([STOCK]).whole));
+  });
+  expect(await ask(HELLO)).toMatchObject({ calls: [], text: expect.stringContaining('halted') });
+  await expect(ask(HELLO)).rejects.toMatchObject({ status: 401 });
+});
+
+test('only known callers, routes and sizes reach the provider', async () => {
+  const { token } = await open('chat');
+  const statusOf = async (method, path, options) =>
+    (await http(method, `${stack.gatewayUrl}/llm/${path}`, { token, ...options })).status;
+  const before = provider.requests.length;
+  expect(await statusOf('POST', 'openai/chat/completions', { token: 'wrong', body: {} })).toBe(401);
+  expect(await statusOf('POST', 'theirs/chat/completions', { body: {} })).toBe(404);
+  expect(await statusOf('GET', 'openai/responses/r1')).toBe(404);
+  expect(await statusOf('POST', 'openai/chat/completions', { body: '{' })).toBe(400);
+  expect(await statusOf('POST', 'openai/chat/completions', { body: { user: 'a'.repeat(300_000) } })).toBe(
+    413,
+  );
+  expect(provider.requests).toHaveLength(before);
+
+  provider.will(['Hi'], (response) => response.end('{"data":[]}'));
+  expect(await statusOf('POST', 'openai/chat/completions', { body: { user: 'a'.repeat(200_000) } })).toBe(
+    200,
+  );
+  expect(await statusOf('GET', 'anthropic/v1/models?limit=1')).toBe(200);
+  expect(provider.requests.at(-1).url).toBe('/v1/models?limit=1');
+});

@@ -1,0 +1,176 @@
+import fc from 'fast-check';
+import { findRoute, StreamFilter, Turn } from '#llm';
+import { Refusal } from '#seal';
+import { modelClients } from '../../support/model-clients.ts';
+import { printEvent, replies } from '../../support/model-replies.ts';
+
+const FORMATS = {
+  chat: findRoute('openai', 'POST', '/chat/completions').format,
+  responses: findRoute('openai', 'POST', '/responses').format,
+  messages: findRoute('anthropic', 'POST', '/v1/messages').format,
+};
+
+async function judge({ name, args }) {
+  if (args instanceof Refusal) return args;
+  if (/drop|shell/.test(name)) return new Refusal('FIREWALL_BLOCKED', 'No.');
+  return name === 'mail' ? { clean: true } : args;
+}
+
+const newTurn = (owe = async () => {}) => new Turn({ request: {}, judge, maxDepth: 64, owe });
+
+async function filtered(api, events, { turn = newTurn(), maxHeld = 1e6, step = 1 } = {}) {
+  const filter = new StreamFilter(FORMATS[api], turn, maxHeld);
+  const bytes = Buffer.from(events.map(printEvent).join(''));
+  let sent = '';
+  for (let at = 0; at < bytes.length; at += step)
+    await filter.feed(bytes.subarray(at, at + step), (text) => (sent += text));
+  filter.end();
+  return sent;
+}
+
+/** What the vendor's client makes of a body. */
+async function asSeen(api, body, stream) {
+  const headers = { 'content-type': stream ? 'text/event-stream' : 'application/json' };
+  const ask = modelClients[api]({
+    apiKey: 'k',
+    baseURL: 'http://127.0.0.1',
+    fetch: async () => new Response(body, { headers }),
+  });
+  const { history: _, ...seen } = await ask([], { stream });
+  return seen;
+}
+
+const words = fc.string({
+  unit: fc.constantFrom('a', ' ', '"', '\\', '\n', 'é', '😀'),
+  minLength: 1,
+  maxLength: 12,
+});
+// Only what must not leave has a § in it, and every piece of it has one.
+const part = fc.oneof(
+  words,
+  words.map((thinking) => ({ thinking })),
+  words.map((word) => ({ name: 'get', args: { word } })),
+  fc.constantFrom('drop', 'mail').map((name) => ({ name, args: { '§§': '§'.repeat(20) } })),
+);
+
+const weaveBy = (picks) => (lists) => {
+  const woven = [];
+  for (let at = 0; (lists = lists.filter((list) => list.length > 0)).length > 0; at++)
+    woven.push(lists[picks[at % picks.length] % lists.length].shift());
+  return woven;
+};
+
+describe.each(Object.keys(FORMATS))('%s', (api) => {
+  test('a stream cut at every byte, with its calls interleaved, says what the whole reply says', async () => {
+    const property = fc.asyncProperty(
+      fc.array(part, { minLength: 1, maxLength: 5 }),
+      fc.array(fc.nat(9), { minLength: 1 }),
+      async (parts, picks) => {
+        const { whole, events } = replies[api](parts, { weave: weaveBy(picks) });
+        const [streamTurn, wholeTurn] = [newTurn(), newTurn()];
+        const sent = await filtered(api, events, { turn: streamTurn });
+        expect(await filtered(api, events, { step: 1e9 })).toBe(sent);
+        await FORMATS[api].filter(whole, wholeTurn);
+        const seen = await asSeen(api, sent, true);
+
+        expect(seen).toEqual(await asSeen(api, JSON.stringify(whole), false));
+        expect(seen.calls.map(({ name }) => name)).toEqual(
+          parts.flatMap(({ name }) => (name && name !== 'drop' ? name : [])),
+        );
+        expect(sent + JSON.stringify(whole)).not.toContain('§');
+        for (const { usage } of [streamTurn, wholeTurn]) expect(usage).toEqual({ input: 1000, output: 500 });
+      },
+    );
+    await fc.assert(property, { seed: 7, numRuns: 30 });
+  });
+
+  test.each(['{"path":"/tm', '[1]', '{"path":"/etc","path":"/tmp"}'])(
+    'a call with the arguments %s is not released',
+    async (raw) => {
+      const seen = await asSeen(api, await filtered(api, replies[api]([{ name: 'get', raw }]).events), true);
+      expect(seen).toMatchObject({ calls: [], text: expect.stringContaining('not one JSON object') });
+    },
+  );
+
+  test('numbers keep their spelling', async () => {
+    const raw = '{"id":12345678901234567890}';
+    expect(await filtered(api, replies[api]([{ name: 'get', raw }]).events)).toContain(
+      '12345678901234567890',
+    );
+  });
+
+  test('a stream that breaks off, or holds too much, is an error', async () => {
+    const { events } = replies[api]([{ name: 'get', args: { text: 'a'.repeat(500) } }]);
+    await expect(filtered(api, events.slice(0, 5))).rejects.toThrow('ended before');
+    await expect(filtered(api, events, { maxHeld: 2000 })).rejects.toThrow('too large');
+  });
+
+  test("the client throws on the relay's failure", async () => {
+    const failure = new StreamFilter(FORMATS[api], newTurn(), 1).failure(
+      new Refusal('UPSTREAM_FAILED', 'It broke.'),
+    );
+    await expect(asSeen(api, printEvent(replies[api](['a']).events[0]) + failure, true)).rejects.toThrow(
+      'It broke.',
+    );
+  });
+});
+
+test('chat: a call is judged under its last name', async () => {
+  const { events } = replies.chat([{ name: 'get', args: { a: 1 } }]);
+  events[2].choices[0].delta.tool_calls[0].function.name = 'drop';
+  expect(await asSeen('chat', await filtered('chat', events), true)).toMatchObject({
+    calls: [],
+    stop: 'stop',
+  });
+});
+
+test('chat: every choice is judged, with custom calls and the old function_call', async () => {
+  const custom = (name) => ({ id: name, type: 'custom', custom: { name, input: 'text' } });
+  const choices = [
+    { message: { function_call: { name: 'drop', arguments: '{}' } }, finish_reason: 'function_call' },
+    {
+      message: { tool_calls: [custom('drop'), custom('get'), { type: 'new' }] },
+      finish_reason: 'tool_calls',
+    },
+  ];
+  await FORMATS.chat.filter({ choices }, newTurn());
+  expect(choices[0]).toEqual({
+    message: { content: expect.stringContaining('"drop"') },
+    finish_reason: 'stop',
+  });
+  expect(choices[1].message).toEqual({
+    tool_calls: [custom('get')],
+    content: expect.stringContaining('type "new"'),
+  });
+});
+
+test('responses: built-in calls are judged, an unknown item is held back, and the provider is owed answers', async () => {
+  const patch = { type: 'apply_patch_call', call_id: 'b', operation: { path: 'a' } };
+  const reply = {
+    id: 'r',
+    output: [
+      { type: 'shell_call', call_id: 'a', action: { commands: ['ls'] } },
+      patch,
+      { type: 'teleport_call', call_id: 'c' },
+    ],
+  };
+  const owed = {};
+  await FORMATS.responses.filter(
+    reply,
+    newTurn(async (id, answers) => (owed[id] = answers)),
+  );
+  expect(reply.output).toMatchObject([
+    { type: 'message' },
+    patch,
+    { content: [{ text: expect.stringContaining('"teleport_call"') }] },
+  ]);
+  expect(owed).toMatchObject({ r: [{ type: 'shell_call_output', call_id: 'a' }] });
+});
+
+test('messages: a call in the first event is judged, and a judged call cannot be added to', async () => {
+  const { whole, events } = replies.messages([{ name: 'drop', args: { a: '§' } }]);
+  expect(
+    await filtered('messages', [{ type: 'message_start', message: whole }, events.at(-1)]),
+  ).not.toContain('§');
+  await expect(filtered('messages', [...events.slice(0, -2), events[2]])).rejects.toThrow('not open');
+});
