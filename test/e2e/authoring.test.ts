@@ -37,7 +37,7 @@ const argsOf = (tool, text) => (tool === 'sdk.echo' ? { text } : { path: `/w/${t
 
 beforeAll(async () => {
   const sdk = { ...recordingServer().connector, strict: false, tools: { record: { cost_cents: 1 } } };
-  stack = await startStack({ config: { connectors: { sdk } } });
+  stack = await startStack({ config: { connectors: { sdk }, audit: { payloads: true } } });
   api = operatorApi(stack);
   ({ id: policy_id } = await ok(api('POST', '/firewall/policies', POLICY)));
   const capabilities = [{ tool_pattern: '*' }];
@@ -93,12 +93,15 @@ test('the command replays the calls of the policy with the same name, or all', a
   });
 });
 
-test('a learnt context can be saved, and names the tools that were used', async () => {
+test('a learnt context can be saved, and names the tools and paths that were used', async () => {
   const { stdout } = await cli('learn', '--session', agent.sessionId);
   const [context] = parse(stdout).contexts;
   expect(context).toMatchObject({
     policy: 'p',
-    capabilities: [{ tool_pattern: 'sdk.echo' }, { tool_pattern: 'sdk.record' }],
+    capabilities: [
+      { tool_pattern: 'sdk.echo' },
+      { tool_pattern: 'sdk.record', path_allowlist: ['/w/one', '/w/two'] },
+    ],
   });
   await ok(api('POST', '/security-contexts', context));
 });
@@ -108,4 +111,17 @@ test("another workspace's calls and policies are out of reach", async () => {
   expect((await ok(other.api('POST', '/firewall/backtest', { policy: {} }))).total).toBe(0);
   expect((await other.api('POST', '/firewall/backtest', { policy: {}, policy_id })).status).toBe(404);
   expect((await other.api('POST', '/firewall/learn', { session_ids: [agent.sessionId] })).status).toBe(404);
+});
+
+test('a policy that is no longer in force is replayed from the kept arguments, and that reading is recorded', async () => {
+  await ok(api('PUT', '/firewall/policies', { id: policy_id, rules: [] }));
+  expect(await backtest(POLICY.rules)).toEqual({ total: 8, unchanged: 8, unknown: 0, changed: [] });
+  const { changed, unknown } = await backtest([{ verdict: 'deny', ...when('hello') }, ...POLICY.rules]);
+  expect({ changed, unknown }).toMatchObject({
+    unknown: 0,
+    changed: [{ tool_name: 'sdk.echo', to: 'deny', count: 1 }],
+  });
+  expect(await storedEvents(stack, { type: 'PayloadRead' })).toContainEqual(
+    expect.objectContaining({ object: 'backtest' }),
+  );
 });

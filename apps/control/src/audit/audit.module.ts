@@ -10,6 +10,11 @@ import { TrailExport } from './trail-export.ts';
 export class AuditModule {
   static forRoot({ payloadKey }: ServiceOptions): DynamicModule {
     const keys = splitKeys(payloadKey).map((seed) => new PayloadKey(seed));
-    return { module: AuditModule, providers: [{ provide: PAYLOAD_KEYS, useValue: keys }] };
+    return {
+      module: AuditModule,
+      global: true,
+      exports: [KeptPayloads],
+      providers: [{ provide: PAYLOAD_KEYS, useValue: keys }],
+    };
   }
 }

@@ -27,20 +27,22 @@ export class KeptPayloads {
   ) {}
 
   /** Nothing is handed out until the reading has itself been recorded. */
-  async read({ workspace, name }: Operator, id: string): Promise<KeptPayload | Problem> {
-    const row = await this.exhibits.event(workspace, id);
+  async read(operator: Operator, id: string): Promise<KeptPayload | Problem> {
+    const row = await this.exhibits.event(operator.workspace, id);
     const payload = row instanceof Problem ? row : await this.open(row.body);
     if (payload instanceof Problem) return payload;
+    return (await this.noteReading(operator, 'event', payload.event_id)) ?? payload;
+  }
+
+  async noteReading(
+    { workspace, name }: Operator,
+    object: string,
+    object_id?: string,
+  ): Promise<Problem | undefined> {
     const recorded = await this.outbox.write(async (change) => {
-      change.emit({
-        type: 'PayloadRead',
-        workspace,
-        actor: name,
-        object: 'event',
-        object_id: payload.event_id,
-      });
+      change.emit({ type: 'PayloadRead', workspace, actor: name, object, object_id });
     });
-    return recorded instanceof Problem ? recorded : payload;
+    return recorded instanceof Problem ? recorded : undefined;
   }
 
   /** The payload of a stored event. Whoever calls this has checked the operator's right to it. */
@@ -51,12 +53,17 @@ export class KeptPayloads {
       [id],
     );
     if (!row) return new Problem('not_found', 'No payload was kept for this event: see audit.payloads.');
-    const bytes = this.keys.map((key) => key.open(row.sealed)).find(Boolean);
+    const text = this.unseal(row.sealed, kept_digest);
+    return text instanceof Problem ? text : { event_id: id, text, truncated };
+  }
+
+  unseal(sealed: Buffer, kept_digest: string | undefined): string | Problem {
+    const bytes = this.keys.map((key) => key.open(sealed)).find(Boolean);
     if (!bytes)
       return new Problem('conflict', 'No key in CALLWARD_PAYLOAD_KEY opens this payload, or it was changed.');
     // Anyone with the public key can seal a payload. Only the digest in the signed trail shows that it is the one.
     if (digestOf(bytes) !== kept_digest)
       return new Problem('conflict', 'The kept payload is not the one that was recorded.');
-    return { event_id: id, text: bytes.toString(), truncated };
+    return bytes.toString();
   }
 }

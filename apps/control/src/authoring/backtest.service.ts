@@ -30,10 +30,11 @@ export class BacktestService {
 
   /** Progress, and then the report. It works only as fast as it is read. */
   async stream(
-    { workspace }: Operator,
+    operator: Operator,
     { policy, policy_id, since, limit }: PolicyRequests['streamBacktest'],
     history = Number.MAX_SAFE_INTEGER,
   ): Promise<AsyncGenerator<BacktestLine> | Problem> {
+    const { workspace } = operator;
     const { manager } = this.store;
     if (policy_id && !(await manager.existsBy(PolicyRow, { workspace, id: policy_id })))
       return NO_SUCH_POLICY;
@@ -43,8 +44,8 @@ export class BacktestService {
     const governed = inForce
       .filter((each) => each.policy?.id === policy_id)
       .map(({ context }) => context.name);
-    return this.#replay(backtest, {
-      workspace,
+    return this.#replay(operator, backtest, {
+      purpose: 'backtest',
       since,
       limit,
       contexts: policy_id ? governed : undefined,
@@ -52,9 +53,9 @@ export class BacktestService {
     });
   }
 
-  async *#replay(backtest: Backtest, selection: Selection): AsyncGenerator<BacktestLine> {
+  async *#replay(operator: Operator, backtest: Backtest, selection: Selection): AsyncGenerator<BacktestLine> {
     let done = 0;
-    for await (const { total, events } of this.calls.read(selection)) {
+    for await (const { total, events } of this.calls.read(operator, selection)) {
       for (const recorded of events) {
         backtest.take(recorded, recorded.isSelected);
         if (recorded.isSelected) done++;

@@ -25,13 +25,17 @@ export class LearnService {
     private readonly calls: RecordedCalls,
   ) {}
 
-  async learn({ workspace }: Operator, { session_ids, name }: Learn): Promise<Lesson | Problem> {
+  async learn(operator: Operator, { session_ids, name }: Learn): Promise<Lesson | Problem> {
+    const { workspace } = operator;
     const { manager } = this.store;
     const learner = new Learner(
       new Toolbox(this.settings.tools, workspace, await pinnedSchemas(manager, workspace)),
     );
     const contexts = new Map<string | undefined, string | undefined>();
-    for await (const { events } of this.calls.read({ workspace, sessions: session_ids })) {
+    for await (const { events } of this.calls.read(operator, {
+      purpose: 'learning',
+      sessions: session_ids,
+    })) {
       for (const recorded of events) {
         learner.take(recorded);
         contexts.set(recorded.event.session_id, recorded.event.scp);

@@ -1,11 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, type EntityManager } from 'typeorm';
 import { DECISION_TYPES, type Recorded } from '#authoring';
 import type { AuditEvent } from '#events';
+import { ProblemException, readJsonBody } from '#http';
+import { JsonError } from '#json';
+import type { Operator } from '#operator-auth';
+import { KeptPayloads } from '../audit/kept-payloads.ts';
+import { ControlSettings } from '../settings.ts';
 
 /** Which of a workspace's calls to read. */
 export interface Selection {
-  workspace: string;
+  /** What the record of a reading of payloads gives as its object. */
+  purpose: 'backtest' | 'learning';
   /** Only the calls of these contexts, or of these sessions. */
   contexts?: string[];
   sessions?: string[];
@@ -23,6 +29,7 @@ export interface Batch {
 }
 
 const BATCH = 1000;
+const BATCH_WITH_PAYLOADS = 100;
 /** Each holds a connection, and a halt must always find one free. */
 const MAX_READERS = 3;
 
@@ -46,11 +53,16 @@ export class RecordedCalls {
   #readers = 0;
   readonly #waiting: (() => void)[] = [];
 
-  constructor(private readonly store: DataSource) {}
+  constructor(
+    private readonly store: DataSource,
+    private readonly payloads: KeptPayloads,
+    private readonly settings: ControlSettings,
+  ) {}
 
   /** Reads through a cursor, on one snapshot, so memory does not grow with the record. */
-  async *read({ workspace, contexts, sessions, since, limit, history }: Selection): AsyncGenerator<Batch> {
-    const chosen = [workspace, DECISION_TYPES, since ?? new Date(0), contexts, sessions];
+  async *read(operator: Operator, selection: Selection): AsyncGenerator<Batch> {
+    const { purpose, contexts, sessions, since, limit, history } = selection;
+    const chosen = [operator.workspace, DECISION_TYPES, since ?? new Date(0), contexts, sessions];
     while (this.#readers >= MAX_READERS) await new Promise<void>((wake) => this.#waiting.push(wake));
     this.#readers++;
     const runner = this.store.createQueryRunner();
@@ -63,19 +75,47 @@ export class RecordedCalls {
       if (total === 0) return;
       const [query, more] = history === undefined ? [CALLS, []] : [SESSIONS, [history]];
       await manager.query(`DECLARE calls NO SCROLL CURSOR FOR ${query}`, [...chosen, first, last, ...more]);
-      for (;;) {
+      for (let isNoted = false; ;) {
         const rows = await manager.query<{ body: string; selected: boolean }[]>(`FETCH ${BATCH} FROM calls`);
         if (rows.length === 0) return;
         const events = rows.map(({ body, selected }) => ({
           event: JSON.parse(body) as AuditEvent,
           isSelected: selected,
         }));
-        yield { total, events };
+        const hasPayloads = events.some(({ event }) => event.kept_digest);
+        if (hasPayloads && !isNoted) {
+          const unrecorded = await this.payloads.noteReading(operator, purpose);
+          if (unrecorded) throw new ProblemException(unrecorded);
+          isNoted = true;
+        }
+        if (!hasPayloads) yield { total, events };
+        else
+          while (events.length > 0)
+            yield { total, events: await this.#withPayloads(manager, events.splice(0, BATCH_WITH_PAYLOADS)) };
       }
     } finally {
       this.#readers--;
       this.#waiting.shift()?.();
       await runner.rollbackTransaction().finally(() => runner.release());
     }
+  }
+
+  /** A payload that was cut short, or that does not open, counts as not kept. */
+  async #withPayloads(tx: EntityManager, events: Batch['events']): Promise<Batch['events']> {
+    const whole = events.filter(({ event }) => !event.payload_truncated).map(({ event }) => event.id);
+    const rows = await tx.query<{ event_id: string; sealed: Buffer }[]>(
+      'SELECT event_id, sealed FROM payloads WHERE event_id = ANY($1)',
+      [whole],
+    );
+    const kept = new Map(rows.map(({ event_id, sealed }) => [event_id, sealed]));
+    return events.map((each) => {
+      const sealed = kept.get(each.event.id);
+      const text = sealed && this.payloads.unseal(sealed, each.event.kept_digest);
+      const payload =
+        typeof text === 'string'
+          ? readJsonBody(Buffer.from(text), this.settings.limits.json_depth)
+          : undefined;
+      return payload instanceof JsonError ? each : { ...each, payload };
+    });
   }
 }
