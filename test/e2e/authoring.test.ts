@@ -29,6 +29,7 @@ const CALLS = [
   ['sdk.echo', 'the end of a chain', 2100],
 ];
 
+const codes = [];
 let stack, api, policy_id, agent;
 const backtest = (rules, more?) =>
   ok(api('POST', '/firewall/backtest', { policy: { rules }, policy_id, ...more }));
@@ -48,8 +49,7 @@ beforeAll(async () => {
 
   await (await openAgent(stack, { context: 'other' })).call('sdk.echo', { text: 'elsewhere' });
   agent = await openAgent(stack, { context: 'c' });
-  for (const [tool, text, code] of CALLS)
-    expect((await agent.call(tool, argsOf(tool, text))).code).toBe(code);
+  for (const [tool, text] of CALLS) codes.push((await agent.call(tool, argsOf(tool, text))).code);
   await storedEvents(stack, { type: 'PolicyViolationBlocked' }, 4);
 });
 afterAll(() => stack?.stop());
@@ -65,6 +65,7 @@ test("a check knows the connectors' tools", async () => {
 });
 
 test('a backtest of the policy in force changes no verdict', async () => {
+  expect(codes).toEqual(CALLS.map(([, , code]) => code));
   expect(await backtest(POLICY.rules)).toEqual({ total: 8, unchanged: 8, unknown: 0, changed: [] });
 });
 
