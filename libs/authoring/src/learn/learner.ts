@@ -20,7 +20,9 @@ export class Learner {
   constructor(private readonly toolbox: Toolbox) {}
 
   take(recorded: Recorded): void {
-    const { type, tool_name: tool = '' } = recorded.event;
+    const { type, stage, tool_name: tool = '' } = recorded.event;
+    // A request to a model is no call.
+    if (stage === 'inbound') return;
     const kind =
       type === 'PolicyViolationBlocked' ? 'refused' : /^[^*]+$/.test(tool) ? 'calls' : 'unnameable';
     this.#counts[kind]++;
