@@ -8,6 +8,8 @@ export default defineConfig({
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,
+    // The first with light-dark(). For older ones it would be rewritten into a form that Mantine's themes do not reach.
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     license: { fileName: 'licenses.md' },
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,

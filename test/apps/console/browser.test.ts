@@ -59,7 +59,7 @@ describeInBrowser('the console, in Chromium', () => {
   const button = (name, within = page) => within.getByRole('button', { name, exact: true });
   const field = (name, within = page) => within.getByLabel(name, { exact: true });
   const dialog = () => page.getByRole('dialog');
-  const shown = (words, tab = page) => tab.getByText(words).first().waitFor();
+  const shown = (words, tab = page) => tab.getByText(words).filter({ visible: true }).first().waitFor();
   const go = (path) => page.goto(`${stack.controlUrl}/#${path}`);
   const codeOf = async (tool, args?) => (await agent.call(tool, args)).code ?? 'ok';
   const menuOf = async (tab) => {

@@ -39,7 +39,7 @@ export function Shell() {
                   label={name}
                   variant="filled"
                   aria-current={location.startsWith(path) ? 'page' : undefined}
-                  rightSection={path === '/approvals' && <PendingCount />}
+                  rightSection={path === '/approvals' ? <PendingCount /> : undefined}
                 />
               ))}
           </nav>
