@@ -8,7 +8,9 @@ export async function startIssuer() {
   const jwks = { keys: [{ ...(await exportJWK(publicKey)), kid: 'one' }] };
   const documents = new Map();
   const server = createServer(({ url }, response) => {
-    response.writeHead(documents.has(url) ? 200 : 404).end(JSON.stringify(documents.get(url)));
+    response
+      .writeHead(documents.has(url) ? 200 : 404, { 'access-control-allow-origin': '*' })
+      .end(JSON.stringify(documents.get(url)));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;

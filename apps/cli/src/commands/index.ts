@@ -3,6 +3,7 @@ import { connect } from './connect.ts';
 import { connectors } from './connectors.ts';
 import { approvals } from './approvals.ts';
 import { audit } from './audit.ts';
+import { consoleLink } from './console.ts';
 import { demo } from './demo.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
@@ -21,6 +22,7 @@ export const commands: ((program: Command) => void)[] = [
   connect,
   serve,
   demo,
+  consoleLink,
   policy,
   schema,
   session,

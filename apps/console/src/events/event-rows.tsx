@@ -34,7 +34,9 @@ export function EventRows({ events, chain }: Props) {
               {event.type}
             </Anchor>
           ),
-          Outcome: ({ verdict, status, action, halted }) => <Tag of={status ?? verdict ?? action ?? (halted ? 'halted' : undefined)} />,
+          Outcome: ({ verdict, status, action, halted }) => (
+            <Tag of={status ?? verdict ?? action ?? (halted ? 'halted' : undefined)} />
+          ),
           Subject: ({ tool_name, connector, object, object_id }) =>
             tool_name ?? connector ?? (object && `${object} ${object_id}`),
           Why: ({ rule_label, reason, actor }) => (
