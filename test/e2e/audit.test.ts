@@ -1,7 +1,6 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringifyJson } from '#json';
 import { http, invoke, openAgent, recordingServer, storedEvents } from '../support/agent.ts';
 import { runCli } from '../support/cli.ts';
 import { seededDataDir, tempFolder } from '../support/folders.ts';
@@ -36,9 +35,8 @@ beforeAll(async () => {
   dataDir = await seededDataDir();
   stack = await startStack({ config, dataDir });
   const agent = await openAgent(stack, { context: 'agent' });
-  envelope = await agent.sign('t.echo', { text: 'private words', Ａ: 1, '📦': 2 });
-  if (typeof envelope === 'string') envelope = JSON.parse(envelope);
-  await invoke(stack.gatewayUrl, stringifyJson(envelope));
+  envelope = JSON.parse(await agent.sign('t.echo', { text: 'private words', Ａ: 1, '📦': 2 }));
+  await invoke(stack.gatewayUrl, envelope);
   decision = await decisionOf(agent);
   await http('DELETE', `${stack.gatewayUrl}/v1/seal/sessions/${agent.sessionId}`, {
     token: stack.adminToken,

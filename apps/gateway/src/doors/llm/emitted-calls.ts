@@ -33,9 +33,10 @@ export class EmittedCalls {
       checkArguments: () => unreadable,
       settings: { destination_args, destinations },
     };
-    const payload_digest = hash('sha256', canonicalJson({ name, arguments: args }));
+    const payload = { name, arguments: args };
+    const payload_digest = hash('sha256', canonicalJson(payload));
     const authorized = await this.pipeline.evaluate({
-      caller: { ...caller, evidence: { ...caller.evidence, payload_digest } },
+      caller: { ...caller, payload, evidence: { ...caller.evidence, payload_digest } },
       tool,
       args,
       params: {},

@@ -86,6 +86,7 @@ export class LlmDoor {
     if (request instanceof Refusal) return reject(request);
     const { fields, model, tools } = request;
     evidence.payload_digest = hash('sha256', body);
+    caller.payload = body;
 
     for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
     const continued = format?.continues?.(fields);

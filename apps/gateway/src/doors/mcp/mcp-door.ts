@@ -57,6 +57,7 @@ export class McpDoor {
         if (message instanceof RpcError) return responder.fail(message);
         id = message.id;
         visit.caller.evidence.payload_digest = hash('sha256', body ?? '');
+        visit.caller.payload = body;
         error = await this.#post(visit, message);
       } else {
         error = await this.#getOrDelete(visit, http.method);
