@@ -38,10 +38,11 @@ async function startCodeFlow(issuer) {
       const verifier = new URLSearchParams(body).get('code_verifier') ?? '';
       const isProved = createHash('sha256').update(verifier).digest('base64url') === asked?.code_challenge;
       const access_token = await issuer.sign({ aud: 'callward', sub: 'ops', groups: 'platform' });
+      const id_token = await issuer.sign({ aud: 'console', sub: 'ops' });
       const headers = { 'access-control-allow-origin': '*', 'content-type': 'application/json' };
       response
         .writeHead(isProved ? 200 : 400, headers)
-        .end(JSON.stringify({ access_token, token_type: 'Bearer' }));
+        .end(JSON.stringify({ access_token, id_token, token_type: 'Bearer' }));
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

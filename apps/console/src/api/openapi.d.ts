@@ -224,6 +224,74 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/api/workspace/audit/export': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Export the signed trail */
+    get: operations['AuditController_export'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/audit/checkpoint': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Get the newest checkpoint, to keep elsewhere */
+    get: operations['AuditController_checkpoint'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/audit/events/{id}/evidence': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Get the signed rows that prove a call */
+    get: operations['AuditController_evidence'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/audit/events/{id}/payload': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a kept payload, which is recorded */
+    get: operations['AuditController_payload'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/api/workspace/firewall/policies': {
     parameters: {
       query?: never;
@@ -409,6 +477,23 @@ export interface paths {
     put?: never;
     /** Replay any number of calls: lines of `{done, total}`, and then `{report}` */
     post: operations['AuthoringController_streamBacktest'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/learn': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Find the narrowest context that allows the calls of sessions */
+    post: operations['AuthoringController_learn'];
     delete?: never;
     options?: never;
     head?: never;
@@ -1234,7 +1319,8 @@ export interface operations {
           | 'HaltChanged'
           | 'ToolDefinitionChanged'
           | 'SequenceMatched'
-          | 'FollowUpExecuted';
+          | 'FollowUpExecuted'
+          | 'PayloadRead';
         tool_name?: string;
         verdict?: string;
         since?: string;
@@ -1275,7 +1361,8 @@ export interface operations {
                 | 'HaltChanged'
                 | 'ToolDefinitionChanged'
                 | 'SequenceMatched'
-                | 'FollowUpExecuted';
+                | 'FollowUpExecuted'
+                | 'PayloadRead';
               /** Format: date-time */
               time: string;
               workspace: string;
@@ -1299,15 +1386,23 @@ export interface operations {
                * @description How the call came in
                * @enum {string}
                */
-              door?: 'signed' | 'mcp' | 'hook';
+              door?: 'signed' | 'mcp' | 'hook' | 'llm';
               /** @description The tool, as `<connector>.<tool>` */
               tool_name?: string;
               /** @description SHA-256 of the tool's definition with its keys sorted, in hex */
               definition_digest?: string;
+              /** @description The provider, on a request to a model */
+              provider?: string;
+              /** @description The model that the request names */
+              model?: string;
               /** @description The skill that owns the tool */
               skill?: string;
               /** @description SHA-256 of the canonical payload, in hex */
               payload_digest?: string;
+              /** @description With `audit.payloads`: SHA-256 of what was kept of the payload, in hex */
+              kept_digest?: string;
+              /** @description Only the start of the payload was kept */
+              payload_truncated?: boolean;
               /** @description The signature of the envelope */
               signature?: string;
               /** @description The signed time of the envelope, in Unix seconds */
@@ -1348,6 +1443,10 @@ export interface operations {
               duration_ms?: number;
               /** @description The size of the reply of the tool */
               result_bytes?: number;
+              /** @description The model's input, as the provider reported it or else estimated */
+              input_tokens?: number;
+              /** @description The model's output, likewise */
+              output_tokens?: number;
               /** @description The settings of the tool that were applied to its result */
               layers?: string[];
               /** @description What middleware noted about the call */
@@ -1435,7 +1534,8 @@ export interface operations {
           | 'HaltChanged'
           | 'ToolDefinitionChanged'
           | 'SequenceMatched'
-          | 'FollowUpExecuted';
+          | 'FollowUpExecuted'
+          | 'PayloadRead';
         tool_name?: string;
         verdict?: string;
         since?: string;
@@ -1721,6 +1821,244 @@ export interface operations {
             id: string;
             name: string;
             admin_token: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuditController_export: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/jsonl': string;
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuditController_checkpoint: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json':
+            | {
+                /** @enum {string} */
+                kind: 'checkpoint';
+                workspace: string;
+                /** Format: date-time */
+                time: string;
+                key: string;
+                signature: string;
+                first: number;
+                previous: string | null;
+                digests: string[];
+              }
+            | {
+                /** @enum {string} */
+                kind: 'cut';
+                workspace: string;
+                /** Format: date-time */
+                time: string;
+                key: string;
+                signature: string;
+                last: number;
+                hash: string;
+                retention_days: number;
+              };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuditController_evidence: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            event: {
+              seq: number;
+              body: string;
+              checkpoint?:
+                | {
+                    /** @enum {string} */
+                    kind: 'checkpoint';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    first: number;
+                    previous: string | null;
+                    digests: string[];
+                  }
+                | {
+                    /** @enum {string} */
+                    kind: 'cut';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    last: number;
+                    hash: string;
+                    retention_days: number;
+                  };
+            };
+            session?: {
+              seq: number;
+              body: string;
+              checkpoint?:
+                | {
+                    /** @enum {string} */
+                    kind: 'checkpoint';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    first: number;
+                    previous: string | null;
+                    digests: string[];
+                  }
+                | {
+                    /** @enum {string} */
+                    kind: 'cut';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    last: number;
+                    hash: string;
+                    retention_days: number;
+                  };
+            };
+            token?: {
+              seq: number;
+              body: string;
+              checkpoint?:
+                | {
+                    /** @enum {string} */
+                    kind: 'checkpoint';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    first: number;
+                    previous: string | null;
+                    digests: string[];
+                  }
+                | {
+                    /** @enum {string} */
+                    kind: 'cut';
+                    workspace: string;
+                    /** Format: date-time */
+                    time: string;
+                    key: string;
+                    signature: string;
+                    last: number;
+                    hash: string;
+                    retention_days: number;
+                  };
+            };
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuditController_payload: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            event_id: string;
+            /** @description The payload, as its digest was taken */
+            text: string;
+            /** @description Whether `text` is only the start of it */
+            truncated: boolean;
           };
         };
       };
@@ -4128,6 +4466,85 @@ export interface operations {
         };
         content: {
           'application/jsonl': string;
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  AuthoringController_learn: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          session_ids: string[];
+          /** @default learnt */
+          name?: string;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            context: {
+              name: string;
+              description?: string;
+              policy?: string;
+              /** @default [] */
+              deny_list: string[];
+              /** @default [] */
+              capabilities: {
+                tool_pattern: string;
+                path_allowlist?: string[];
+                path_denylist?: string[];
+                path_base?: string;
+                path_args?: string[];
+                command_allowlist?: string[];
+                subcommand_allowlist?:
+                  | string[]
+                  | {
+                      [key: string]: string[];
+                    };
+                command_args?: string[];
+                domain_allowlist?: string[];
+                destination_args?: string[];
+                max_response_size?: number;
+                rate_limit?: {
+                  calls: number;
+                  per_seconds: number;
+                  /** @enum {string} */
+                  per?: 'session' | 'subject' | 'workspace';
+                };
+              }[];
+              rate_limit?: {
+                calls: number;
+                per_seconds: number;
+                /** @enum {string} */
+                per?: 'session' | 'subject' | 'workspace';
+              };
+            };
+            /** @description How many calls it was learnt from */
+            calls: number;
+            /** @description What could not be learnt */
+            notes: string[];
+          };
         };
       };
       /** @description Why the request was not carried out */

@@ -26,6 +26,7 @@ const TYPES = choices<AuditEvent['type']>({
   ToolDefinitionChanged: 0,
   SequenceMatched: 0,
   FollowUpExecuted: 0,
+  PayloadRead: 0,
 });
 
 /** Reads the newest page each second, not the stream, so that its cost is the same at any rate of calls. */

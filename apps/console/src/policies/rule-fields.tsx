@@ -56,7 +56,7 @@ export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents }:
       <div className="columns">
         <TextField path="label" label="Label" />
         <SelectField path="verdict" label="Verdict" options={VERDICTS} />
-        <JsonField path="priority" label="Priority, lowest first" />
+        <JsonField path="priority" label="Priority" />
         <TextField path="tool_name_glob" label="Tools" placeholder="Any, or crm.*" />
         <TextField path="skill_name_glob" label="Skills" placeholder="Any" />
         <SelectField path="stage" label="Stage" none="any but result" options={STAGES} />
