@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { createHttpApp, listen } from '#http';
 import type { StartService } from '#service';
 import { LLM_ROUTE } from './doors/llm/index.ts';
@@ -5,6 +6,8 @@ import { GatewayModule } from './gateway.module.ts';
 import { GatewaySettings } from './settings.ts';
 
 export const start: StartService = async (options) => {
+  // V8 takes the objects of calls in flight for long-lived ones, and then keeps each call until a full collection.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const settings = new GatewaySettings(options.configFile, options.payloadPublicKey);
   const app = await createHttpApp(
     GatewayModule.forRoot(settings, options.natsUrl),

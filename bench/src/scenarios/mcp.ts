@@ -21,10 +21,10 @@ const large: Aim = (shot, prefix) =>
   shot('tools/call', { name: `${prefix}export`, arguments: {} }, 'the end');
 
 const LOADS = [
-  { title: 'tools/call, 32 callers', aim: echo, calls: 20_000, connections: 32 },
-  { title: 'tools/call, one caller', aim: echo, calls: 4000, connections: 1 },
-  { title: 'tools/list of 2,000 tools, 4 callers', aim: list, calls: 100, connections: 4 },
-  { title: 'a 4 MiB result, 4 callers', aim: large, calls: 40, connections: 4 },
+  { title: 'tools/call, 32 callers', aim: echo, calls: 30_000, connections: 32 },
+  { title: 'tools/call, one caller', aim: echo, calls: 2500, connections: 1 },
+  { title: 'tools/list of 2,000 tools, 4 callers', aim: list, calls: 60, connections: 4 },
+  { title: 'a 4 MiB result, 4 callers', aim: large, calls: 12, connections: 4 },
 ];
 
 /**

@@ -7,7 +7,7 @@ import { localUrl } from '../processes/ports.ts';
 import type { Program } from '../processes/supervised.ts';
 import { waitUntil } from '../processes/wait.ts';
 import { withoutSecrets } from './service-options.ts';
-import type { ServiceName } from './services.ts';
+import { definitionOf, type ServiceName } from './services.ts';
 
 export interface ServiceSurroundings {
   /** The services' environment, from which `${NAME}` in the config is read. Default: ours. */
@@ -33,11 +33,15 @@ export function serviceProgram(
   return {
     name,
     spawn: () =>
-      spawn(process.execPath, [callwardBin, 'serve', name, '--supervised'], {
-        env: withoutSecrets(env),
-        stdio: ['ignore', logFd, logFd, 'ipc'],
-        detached: true,
-      }),
+      spawn(
+        process.execPath,
+        [...(definitionOf(name).nodeFlags ?? []), callwardBin, 'serve', name, '--supervised'],
+        {
+          env: withoutSecrets(env),
+          stdio: ['ignore', logFd, logFd, 'ipc'],
+          detached: true,
+        },
+      ),
     async ready(child, signal) {
       const options = await whenDue();
       // If it cannot be sent the child is ending, which is reported in its own right.

@@ -12,6 +12,8 @@ export interface ServiceDefinition {
   secrets: Secret[];
   /** And these, where they are set. */
   optional?: Secret[];
+  /** For Node itself. */
+  nodeFlags?: string[];
   /** Its usual port, if it listens. */
   port?: number;
   /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
@@ -26,6 +28,9 @@ export const services = {
   control: { secrets: ['natsUrl', 'databaseUrl', 'adminToken'], optional: ['payloadKey'], port: 8090 },
   sessions: { secrets: ['natsUrl', 'databaseUrl'] },
   gateway: {
+    // With more room for young objects, fewer collections catch a call in flight.
+    nodeFlags: ['--min-semi-space-size=32', '--max-semi-space-size=32'],
+
     secrets: ['natsUrl'],
     optional: ['payloadPublicKey'],
     port: 8089,
