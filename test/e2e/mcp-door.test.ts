@@ -33,11 +33,12 @@ beforeAll(async () => {
       limits: { result_bytes: 4 * 2 ** 20, request_bytes: 2 ** 20 },
       connectors: {
         rec: recording.connector,
-        mock: { ...mockServer, env: { API_TOKEN: SECRET }, max_in_flight: 10 },
+        mock: { ...mockServer, env: { API_TOKEN: SECRET }, max_in_flight: 10, own_connections: 16 },
         [LONG]: { url: sse },
         legacy: { url: legacy },
         modern: { url: modern, sampling: true },
-        local: stdioServer('full-server'),
+        local: { ...stdioServer('full-server'), elicitation: true },
+        plain: mockServer,
       },
       contexts: [
         {
@@ -522,6 +523,16 @@ describe('sessions on one stdio server', () => {
     expect((await quiet.call('raw', { messages })).messages).toHaveLength(1);
     expect(waiting.messages).toMatchObject([{ params: { data: 'mine' } }]);
     waiting.leave();
+  });
+
+  test('by default no client starts a second process, so all see the same state', async () => {
+    const [asked, other] = [
+      await onFirst('/mcp/plain', { capabilities: { elicitation: {} } }),
+      await onFirst('/mcp/plain'),
+    ];
+    const { pid } = (await other.call('inspect')).result;
+    await other.request('logging/setLevel', { level: 'info' });
+    for (const client of [asked, other]) expect((await client.call('inspect')).result.pid).toBe(pid);
   });
 
   test('plain clients share one process; one that can be asked has its own, which ends with its session', async () => {

@@ -71,7 +71,7 @@ const entry = z
     elicitation: z.boolean().optional(),
     sampling: z.boolean().default(false),
     roots: z.boolean().default(false),
-    own_connections: z.int().min(0).default(16),
+    own_connections: z.int().min(0).optional(),
     max_in_flight: z.int().min(1).default(256),
     tools: z.record(globSchema, toolSettings).default({}),
   })
@@ -140,7 +140,7 @@ export function connectorsSchema(source?: Source) {
       if (!source) return {};
       return mapValues(entries, (name, connector) => {
         const { workspace, max_in_flight, pin, strict, tools } = connector;
-        const { elicitation, sampling, roots, own_connections } = connector;
+        const { elicitation, sampling, roots, own_connections = usualOwnConnections(connector) } = connector;
         return {
           workspace,
           max_in_flight,
@@ -156,6 +156,11 @@ export function connectorsSchema(source?: Source) {
       });
     })
     .default({});
+}
+
+// Over stdio each is one more process, with state of its own, so no client may start one unless the operator asks.
+function usualOwnConnections({ url, elicitation, sampling, roots }: z.output<typeof entry>): number {
+  return url !== undefined || elicitation || sampling || roots ? 16 : 0;
 }
 
 function serverOf(connector: z.output<typeof entry>, name: string, source: Source): StdioServer | HttpServer {
