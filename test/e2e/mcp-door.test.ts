@@ -209,6 +209,24 @@ describe('proxying', () => {
     expect((await client.call('inspect')).result.seen.filter(({ name }) => name === 'pause')).toHaveLength(1);
   });
 
+  test.each([400, 404])(
+    "a session's own connection is opened again when the server says %i for it",
+    async (status) => {
+      const client = await onFirst(`/mcp/${LONG}`, { capabilities: { elicitation: {} } });
+      const upstreamSession = async (each) => (await each.call('inspect')).result.headers['mcp-session-id'];
+      const before = await upstreamSession(client);
+      await client.call('status', { status: 500 });
+      expect(await upstreamSession(client)).toBe(before);
+
+      await client.call('end_session', { status });
+      const plain = await onFirst(`/mcp/${LONG}`);
+      await eventually(async () => {
+        const [own, shared] = [await upstreamSession(client), await upstreamSession(plain)];
+        expect([before, shared]).not.toContain(own);
+      });
+    },
+  );
+
   test('long names stay distinct, short and the same on every replica, and rules reach the right tool', async () => {
     const own = [
       'list_pending_shipments_by_carrier',

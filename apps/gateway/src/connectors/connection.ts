@@ -116,8 +116,16 @@ export class Connection {
     return this.rpc.isIdle;
   }
 
-  get heardAt(): number {
-    return this.rpc.heardAt;
+  /** Whether a request of our own, sent at `askedAt`, failed because the server or its session is gone. */
+  showsGone({ kind }: Failure, askedAt: number): boolean {
+    return kind !== 'oversized' && !(kind === 'timeout' && this.rpc.heardAt > askedAt);
+  }
+
+  /** An error is an answer too. */
+  async answersPing(): Promise<boolean> {
+    const askedAt = performance.now();
+    const answer = await this.request('ping', {}, this.ownBudget);
+    return !(answer instanceof Failure && this.showsGone(answer, askedAt));
   }
 
   /**

@@ -124,8 +124,9 @@ export class Connector {
     try {
       return this.secrets.mask(await connection.list(method, LISTINGS[method]));
     } catch (error) {
-      const reason = error instanceof RequestError ? error.failure?.reason : undefined;
-      return unavailable(this.name, reason ?? `did not answer ${method} with a list`);
+      const failure = error instanceof RequestError ? error.failure : undefined;
+      if (failure) this.failed(connection, failure);
+      return unavailable(this.name, failure?.reason ?? `did not answer ${method} with a list`);
     } finally {
       this.inFlight--;
     }
@@ -191,13 +192,18 @@ export class Connector {
     this.inFlight--;
     if (answer instanceof Failure) {
       if (stopped && answer.kind === 'unsent') return stopped;
-      if (own && answer.kind === 'expired') void connection.close();
-      this.supervisor.callFailed(connection, answer);
+      this.failed(connection, answer);
       return refusalFor(this.name, answer);
     }
     const { reply, bytes } = answer;
     if ('error' in reply) return { reply: { error: this.secrets.mask(reply.error) }, bytes };
     return { reply: { result: this.secrets.mask(reply.result) }, bytes };
+  }
+
+  private failed(connection: Connection, failure: Failure): void {
+    if (failure.kind === 'oversized' || failure.kind === 'cancelled') return;
+    this.supervisor.callFailed(connection, failure);
+    void this.own.callFailed(connection, failure);
   }
 
   private ownConnection(shared: Connection, audience: Audience): ReturnType<OwnConnections['find']> {

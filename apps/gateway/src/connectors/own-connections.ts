@@ -2,6 +2,7 @@ import { log } from '#service';
 import { mayAsk } from './abilities.ts';
 import type { Audience, Client } from './audience.ts';
 import type { Connection } from './connection.ts';
+import type { Failure } from './transport.ts';
 
 const SWEEP_MS = 1000;
 const IDLE_MS = 30 * 60_000;
@@ -17,6 +18,7 @@ interface Entry {
   /** Set if it could not be opened. */
   retryAt?: number;
   usedAt: number;
+  inDoubt?: boolean;
   sessionEnded(): boolean;
 }
 
@@ -66,6 +68,17 @@ export class OwnConnections {
     };
     this.entries.set(keyOf(audience.client, abilities), entry);
     return entry.opened;
+  }
+
+  /** Nothing else watches these connections, and a session would keep to a dead one for as long as it tried. */
+  async callFailed(connection: Connection, { kind }: Failure): Promise<void> {
+    const [key, entry] = [...this.entries].find(([, each]) => each.connection === connection) ?? [];
+    if (!key || !entry || entry.inDoubt) return;
+    entry.inDoubt = true;
+    if (kind !== 'expired' && (await connection.answersPing())) return void (entry.inDoubt = false);
+    if (this.entries.get(key) === entry) this.entries.delete(key);
+    await connection.closeWhenIdle();
+    this.living.delete(connection);
   }
 
   of(owner: string): Connection[] {

@@ -49,7 +49,7 @@ export class Supervisor {
 
   /** A failed call may mean a failed server. Listing its tools finds out. */
   callFailed(connection: Connection, { kind }: Failure): void {
-    if (connection !== this.connection || kind === 'oversized' || kind === 'cancelled') return;
+    if (connection !== this.connection) return;
     if (kind === 'expired') {
       this.connection = undefined;
       this.beginSettling();
@@ -134,11 +134,7 @@ export class Supervisor {
     } catch (error) {
       const failure = error instanceof RequestError ? error.failure : undefined;
       if (failure?.kind === 'expired') return this.callFailed(connection, failure);
-      const alive =
-        !failure ||
-        failure.kind === 'oversized' ||
-        (failure.kind === 'timeout' && connection.heardAt > askedAt);
-      if (!alive) throw error;
+      if (failure && connection.showsGone(failure, askedAt)) throw error;
       this.complain('connector did not list its tools; keeping the last list', error);
       void sleep(LAST_RETRY_MS, undefined, { ref: false }).then(() => this.doubt.ring());
     }
