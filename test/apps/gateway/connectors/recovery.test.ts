@@ -127,3 +127,15 @@ test.each(['stdio', 'sse'])('closing fails the calls in flight over %s', async (
   expect(await hanging).toMatchObject({ name: 'UPSTREAM_FAILED' });
   expect(await tool.call({})).toMatchObject({ name: 'UNAVAILABLE' });
 });
+
+test('calls do not pile up in memory behind a child that has stopped reading', async () => {
+  const { call, result } = connect({ up: await mock('stdio') }, { tool_idle_seconds: 1 });
+  const { pid } = await eventually(() => result('up.inspect'));
+  process.kill(pid, 'SIGSTOP');
+  const pad = 'x'.repeat(2 ** 22);
+  await Promise.all(Array.from({ length: 65 }, () => call('up.hang', { pad })));
+  expect(await call('up.inspect')).toMatchObject({
+    name: 'UNAVAILABLE',
+    message: expect.stringContaining('is not reading its input'),
+  });
+});

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineReader } from '#mcp';
 import { ReplyIdScanner } from '../reply-id-scanner.ts';
-import type { Receiver, Request, Transport } from '../transport.ts';
+import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
 import type { Child } from './child.ts';
 import type { OutputLog } from './output-log.ts';
 
 const MAX_LOG_LINE_BYTES = 64 * 1024;
-const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
+const NOT_READING = new Failure('unsent', 'is not reading its input');
 const LAST_WORDS_MS = 200;
 
 /** One message a line, over a child's stdin and stdout. */
@@ -44,14 +45,12 @@ export class StdioTransport implements Transport {
     ]).then((reason) => receiver.lose(reason));
   }
 
-  request({ text }: Pick<Request, 'text'>): undefined {
-    // One write for all the calls of an event-loop turn.
-    if (this.queue.push(text) === 1) setImmediate(() => this.flush());
+  request({ id, text }: Request): undefined {
+    if (!this.enqueue(text)) this.receiver.end(id, NOT_READING);
   }
 
   notify(text: string): Promise<void> {
-    // A server that sends requests and reads no answers must not fill our memory.
-    if (this.child.process.stdin.writableLength < MAX_UNREAD_BYTES) this.request({ text });
+    this.enqueue(text);
     return Promise.resolve();
   }
 
@@ -59,6 +58,14 @@ export class StdioTransport implements Transport {
     await this.child.stop();
     // A process that left the group could hold these open.
     for (const pipe of this.child.process.stdio) pipe?.destroy();
+  }
+
+  private enqueue(text: string): boolean {
+    // A call that is cancelled or times out frees its slot, but stays here until the server reads it.
+    if (this.child.process.stdin.writableLength > MAX_UNREAD_BYTES) return false;
+    // One write for all the calls of an event-loop turn.
+    if (this.queue.push(text) === 1) setImmediate(() => this.flush());
+    return true;
   }
 
   private flush(): void {
