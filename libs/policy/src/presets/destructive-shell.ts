@@ -39,6 +39,8 @@ const SHELL_TOOLS = ['shell', 'bash', 'terminal', 'exec', 'run_command', 'execut
 
 const has = (path: string, value: string) => ({ path, op: 'regex' as const, value });
 const is = (path: string, programs: string) => has(path, `^${FOLDER}(?:${programs})$`);
+/** Directly, or through a wrapper such as `sudo`. */
+const runs = (name: string, program: string) => [is(`$.${name}`, `${program}|${WRAPPERS}`), is('$', program)];
 
 function deny(what: string, clauses: ReturnType<typeof has>[], tool_name_glob = '*'): Rule {
   return {
@@ -54,10 +56,10 @@ export const DESTRUCTIVE_SHELL_RULES: Rule[] = [
   ...['command', 'cmd'].map((name) => deny(`argument ${name}`, [has(`$.${name}`, DESTRUCTIVE)])),
   // A program and its arguments may also come as separate words.
   ...['command', 'command[0]'].flatMap((name) => [
-    deny(`rm as ${name}`, [is(`$.${name}`, 'rm'), has('$', `(?i)^${RECURSIVE_AND_FORCE}$`)]),
-    deny(`dd as ${name}`, [is(`$.${name}`, 'dd'), has('$', `^of=${DISK}`)]),
+    deny(`rm as ${name}`, [...runs(name, 'rm'), has('$', `(?i)^${RECURSIVE}$`), has('$', `(?i)^${FORCE}$`)]),
+    deny(`dd as ${name}`, [...runs(name, 'dd'), has('$', `^of=${DISK}`)]),
     deny(`a program or script as ${name}`, [
-      is(`$.${name}`, `${SHELLS}|${FORMATTERS}`),
+      is(`$.${name}`, `${WRAPPERS}|${FORMATTERS}`),
       has('$', DESTRUCTIVE),
     ]),
   ]),
