@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { http, invoke, openAgent, recordingServer, storedEvents } from '../support/agent.ts';
 import { runCli } from '../support/cli.ts';
 import { seededDataDir, tempFolder } from '../support/folders.ts';
+import { mcpClient } from '../support/mcp-client.ts';
 import { startStack } from '../support/stack.ts';
 import { sql } from '../support/stores.ts';
 
@@ -166,6 +167,17 @@ test("a bearer's call is matched by its digest, and not called signed", async ()
     code: 0,
     stdout: expect.stringMatching(/^MATCHED/),
   });
+});
+
+test("an MCP client's call is kept as it was sent, and matched when saved with indents", async () => {
+  const opening = { token: stack.adminToken, body: { auth: 'bearer', security_context: 'agent' } };
+  const { body } = await http('POST', `${stack.gatewayUrl}/v1/seal/sessions`, opening);
+  const client = await mcpClient([`${stack.gatewayUrl}/mcp`], body.bearer_token);
+  await client.call('t__echo', { text: 'by MCP' });
+  const { id } = await decisionOf({ sessionId: body.session_id });
+  const request = JSON.parse((await ask(`/events/${id}/payload`)).body.text);
+  expect(request.params.arguments).toEqual({ text: 'by MCP' });
+  expect((await online('prove', id, '--payload', saved(JSON.stringify(request, null, 2)))).code).toBe(0);
 });
 
 test('a row that was changed in the database fails both commands', async () => {
