@@ -20,7 +20,7 @@ function withCheckOptions(command: Command): Command {
   return command
     .addOption(dataDirOption())
     .option('--file <export>', 'read an export, and need no server')
-    .addOption(key.argParser((given, earlier: string[] = []) => [...earlier, given]))
+    .addOption(key.argParser((given, earlier?: string[]) => [...(earlier ?? []), given]))
     .option('--json', 'print JSON');
 }
 
