@@ -85,7 +85,11 @@ describe('every route of the running service', () => {
     expect(rolesOf(({ method, path }) => method !== 'GET' && !path.endsWith('/sign-in'))).not.toContain(
       'member',
     );
-    expect(rolesOf(({ path }) => /events|approvals/.test(path))).toEqual(['developer']);
+    const isPayload = ({ path }) => path.endsWith('/payload');
+    expect(rolesOf((route) => /events|approvals/.test(route.path) && !isPayload(route))).toEqual([
+      'developer',
+    ]);
+    expect(rolesOf(isPayload)).toEqual(['admin']);
     expect(rolesOf(({ path }) => path.includes('/keys'))).toEqual(['admin']);
     expect(rolesOf(({ method, path }) => method !== 'GET' && path.includes('contexts'))).toEqual(['admin']);
     expect(rolesOf(({ path }) => path === '/api/workspaces')).toEqual(['first admin']);
