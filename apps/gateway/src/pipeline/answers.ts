@@ -47,6 +47,9 @@ async function judgeFields(
     again = decide(context, policy, { ...call, addresses });
   }
   if (again.refusal) return again.refusal;
+  // The tool still has its arguments, so a field of the same name must not hide one from a rule.
+  const shadowed = decide(context, policy, { ...call, args: { ...fields, ...judged.args } });
+  if (shadowed.refusal) return shadowed.refusal;
   if (!meetsTerms(decision, { ...again, args: decision.args })) return NEEDS_MORE;
 
   // Cleaning may have changed keys too, so what is not the call's own is the answer's.
