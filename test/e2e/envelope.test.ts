@@ -23,7 +23,7 @@ import {
 import { eventually } from '../support/eventually.ts';
 import { startStack } from '../support/stack.ts';
 import { seal } from '../support/vectors.ts';
-import { withBus } from '../support/stores.ts';
+import { sql, withBus } from '../support/stores.ts';
 
 const server = recordingServer();
 let stack, agent, trustedKey;
@@ -44,9 +44,11 @@ beforeAll(async () => {
   // A key that the gateway trusts, so that a token can be right in all but one claim.
   trustedKey = await generateKeyPair('EdDSA');
   const jwk = { ...(await exportJWK(trustedKey.publicKey)), kid: 'test', alg: 'EdDSA' };
+  const entry = Buffer.from(JSON.stringify({ jwk, expires_at: Date.now() + 3_600_000 }));
+  await sql(stack, "INSERT INTO state_entries VALUES ('token_key.test', $1)", [entry]);
   await withBus(stack, async (bus) => {
     const buckets = new StateBuckets(bus);
-    await buckets.state.put('token_key.test', JSON.stringify({ jwk, expires_at: Date.now() + 3_600_000 }));
+    await buckets.state.put('token_key.test', entry);
     await awaitReplicas(buckets);
   });
 });

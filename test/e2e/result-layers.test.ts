@@ -66,8 +66,8 @@ beforeAll(async () => {
     config: {
       judges: { judge: { api: 'openai', url: judge.url, model: 'judge' } },
       connectors: {
-        crm: { ...stdioServer('crm-server', ...Object.keys(tools)), tools },
-        open: stdioServer('crm-server', 'any_plain'),
+        crm: { ...stdioServer('crm-server', ...Object.keys(tools)), tools, own_connections: 4 },
+        open: { ...stdioServer('crm-server', 'any_plain'), own_connections: 4 },
       },
       contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }],
       policies: [

@@ -164,7 +164,7 @@ test('SIGHUP puts a changed config in force, and a bad one changes nothing', asy
   expect(stack.pids()).toEqual(pids);
 });
 
-test('given stores and a key, it starts no servers, keeps no key and hides them from its children', async () => {
+test('given stores and a key, it starts no servers, keeps no admin key and hides them from its children', async () => {
   const { databaseUrl, natsUrl, adminToken } = await stopLater(startServers());
   const env = {
     CALLWARD_DATABASE_URL: databaseUrl,
@@ -175,7 +175,7 @@ test('given stores and a key, it starts no servers, keeps no key and hides them 
     startStack({ dataDir: tempFolder(), env, config: { contexts: [{ name: 'c' }] } }),
   );
   expect(await openSession({ ...stack, adminToken }, 'c')).toBe(201);
-  expect(readdirSync(stack.dataDir)).toEqual(['running.json']);
+  expect(readdirSync(stack.dataDir)).toEqual(['audit.key', 'audit.pub', 'payload.key', 'running.json']);
   const environments = [`/proc/${stack.pids().gateway}/environ`]
     .filter(existsSync)
     .map((file) => readFileSync(file));

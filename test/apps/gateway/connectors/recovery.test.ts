@@ -136,6 +136,7 @@ test('calls do not pile up in memory behind a child that has stopped reading', a
   await Promise.all(Array.from({ length: 65 }, () => call('up.hang', { pad })));
   expect(await call('up.inspect')).toMatchObject({
     name: 'UNAVAILABLE',
-    message: expect.stringContaining('is not reading its input'),
+    // A health check that meets the same refusal has the child replaced.
+    message: expect.stringMatching(/is not reading its input|is not connected/),
   });
 });
