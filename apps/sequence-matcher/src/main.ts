@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Module } from '@nestjs/common';
 import { Bus, CALLS_FEED, Publisher, serveFeed } from '#bus';
 import type { StartService } from '#service';
@@ -8,6 +9,8 @@ import { GatewayState } from './gateway-state.ts';
 class SequenceMatcherModule {}
 
 export const start: StartService = async ({ natsUrl }) => {
+  // Tracks come and go all the time, and V8 would let the heap reach four times what is in use.
+  setFlagsFromString('--heap-growing-percent=30');
   const bus = new Bus(natsUrl);
   const publisher = new Publisher(bus);
   const providers = [
