@@ -5,7 +5,7 @@ export default {
   roots: ['<rootDir>/test'],
   extensionsToTreatAsEsm: ['.ts'],
   // Tests import the libraries' source; the services they start run from the build.
-  moduleNameMapper: { '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts' },
+  moduleNameMapper: { '^#([a-z-]+)(/[a-z-]+)?$': '<rootDir>/libs/$1/src$2/index.ts' },
   transform: {
     '\\.ts$': [
       '@swc/jest',

@@ -1,4 +1,4 @@
-import { type ErrorName, Refusal } from '#seal';
+import { type ErrorName, Refusal } from '#refusal';
 import { code, table } from './markdown.ts';
 
 const WHEN: Record<ErrorName, string> = {

@@ -2,9 +2,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runTests, testFileSchema } from '#authoring';
-import { checkConfig, connectorProblems, loadDocument, loadRulebook } from '#config';
+import { checkConfig, connectorProblems, loadDocument, loadPolicyConfig } from '#config';
 import { toolError } from '#mcp';
-import { errorReply, readEnvelope, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { errorReply, readEnvelope } from '#seal';
 import { tempFolder, writeConfig } from '../support/folders.ts';
 import { pages } from './pages.ts';
 import { checkShell } from './shell.ts';
@@ -29,7 +30,7 @@ const CHECKS = {
   yaml: loadAsConfig,
   'yaml policy-tests'(text) {
     const file = loadDocument(writeConfig(text), testFileSchema);
-    const { results, problems } = runTests(file, loadRulebook(join('examples/policies', file.config)));
+    const { results, problems } = runTests(file, loadPolicyConfig(join('examples/policies', file.config)));
     expect([...problems, ...results.filter(({ failure }) => failure)]).toEqual([]);
   },
   'json mcp-settings'(text) {

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { forEachChild, parse } from 'unbash';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { defineProgram } from '../../apps/cli/src/program.ts';
 import { setHaltSchema } from '../../apps/control/src/halts/schemas.ts';
-import { readQuestion } from '../../apps/gateway/src/doors/hook/question.ts';
+import { readQuestion } from '../../apps/gateway/src/endpoints/hook/question.ts';
 
 const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { holdsBucket } from '#approvals';
+import { holdsBucket } from '#state';
 import { http, invoke, openAgent, recordingServer, storedEvents } from '../support/agent.ts';
 import { spawnCli } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';

@@ -148,7 +148,7 @@ describe('with an envelope', () => {
     expect((await post(envelope)).body.error).toMatchObject({ code: 1003, details: { reason: 'replayed' } });
   });
 
-  test('asking runs no tool, and neither kind of envelope works at the other door', async () => {
+  test('asking runs no tool, and neither kind of envelope works at the other endpoint', async () => {
     expect((await post(await signQuestion({ tool_name: 't.record' }))).body.allowed).toBe(true);
     const question = await signQuestion({ tool_name: 't.record', name: 't.record' });
     expect((await invoke(stack.gatewayUrl, question)).code).toBe(1000);

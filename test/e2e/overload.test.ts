@@ -100,7 +100,7 @@ afterAll(async () => {
   upstream.close().closeAllConnections();
 });
 
-test('a full gateway refuses in the form of each door, reads no body, and still answers for its health', async () => {
+test('a full gateway refuses in the form of each endpoint, reads no body, and still answers for its health', async () => {
   for (let n = 0; n < limits.in_flight_requests; n++) sendHead('/v1/invoke', 10, `127.0.0.${n + 2}`);
   await untilInFlight(limits.in_flight_requests);
 

@@ -3,7 +3,7 @@ import { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as Transport1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import fc from 'fast-check';
 import { CallwardClient } from '#client';
-import { structured, text } from '../libs/presenter/present.ts';
+import { structured, text } from '../libs/results/present.ts';
 import { openAgent, storedEvents } from '../support/agent.ts';
 import { openBearer } from '../support/bearer.ts';
 import { startJudge } from '../support/judge.ts';
@@ -79,8 +79,11 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([stack?.stop(), judge?.stop()]));
 
-const answerWith = (tool, reply, wishes) =>
-  agent.call(`crm.${tool}`, { reply: Buffer.from(JSON.stringify(reply)).toString('base64'), ...wishes });
+const answerWith = (tool, reply, resultOptions) =>
+  agent.call(`crm.${tool}`, {
+    reply: Buffer.from(JSON.stringify(reply)).toString('base64'),
+    ...resultOptions,
+  });
 
 test('a value at a masked or dropped path is in no reply, event or log', async () => {
   const planted = fc.constantFrom(MARK, [MARK], { deep: MARK }, `{"a":"${MARK}"}`);
@@ -122,7 +125,7 @@ test('a value at a masked or dropped path is in no reply, event or log', async (
     (value) => ({ result: { content: [resource(value)] } }),
     (value) => ({ error: { code: -32000, message: JSON.stringify(value), data: value } }),
   ];
-  const wishes = fc.record(
+  const resultOptions = fc.record(
     {
       _select: fc.subarray(['ssn', 'dropped', 'card.number', 'rows', '*', 'note']),
       _transform: fc.oneof(
@@ -139,7 +142,7 @@ test('a value at a masked or dropped path is in no reply, event or log', async (
       fc.constantFrom('any_masked', 'any_shaped'),
       fc.constantFrom(...forms),
       data,
-      wishes,
+      resultOptions,
       async (tool, form, value, wished) => {
         const answer = await answerWith(tool, form(value), wished);
         calls++;

@@ -239,7 +239,7 @@ describe('metrics', () => {
   const calls = async (labels) => (await metric(urls.gateway, 'callward_calls_total', labels)) ?? 0;
   const lag = (consumer) => metric(urls.control, 'callward_consumer_lag_seconds', { consumer });
 
-  test('each call is counted once, by door, verdict and code', async () => {
+  test('each call is counted once, by endpoint, verdict and code', async () => {
     const { token } = await openBearer(stack, 'agent');
     const envelope = await agent.sign('sdk.echo');
     const cases = [

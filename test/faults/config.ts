@@ -24,7 +24,7 @@ export function configFor(toolServerUrl) {
   ];
   return {
     connectors: { t: { url: toolServerUrl, tools: { priced: { cost_cents: 1 } } } },
-    // One context for each door. Decisions under a sequence take another way into the stream than the rest.
+    // One context for each endpoint. Decisions under a sequence take another way into the stream than the rest.
     contexts: ['signed', 'mcp'].map((name) => ({
       name,
       policy: name,

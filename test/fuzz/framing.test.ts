@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { LineReader } from '#mcp';
-import { ReplyIdScanner } from '../../apps/gateway/src/connectors/reply-id-scanner.ts';
+import { ReplyIdScanner } from '../../apps/gateway/src/connectors/mcp/reply-id-scanner.ts';
 import { attempt, cuts, fuzz, mutated, oneOf, piecesOf } from './fuzz.ts';
 import { JSON_TOKENS, jsonText } from './json-texts.ts';
 

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { JsonError, parseJson, repeatsKey, stringifyJson } from '#json';
-import { canonicalJson, canonicalMessage, readEnvelope, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { canonicalJson, canonicalMessage, readEnvelope } from '#seal';
 import { attempt, fuzz, mutated, oneOf, textOf } from './fuzz.ts';
 import { JSON_TOKENS, jsonObjectText, jsonText } from './json-texts.ts';
 

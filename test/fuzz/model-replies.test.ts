@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { findRoute, StreamFilter, Turn, UnreadableReply } from '#llm';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { modelClients } from '../support/model-clients.ts';
 import { printEvent, replies } from '../support/model-replies.ts';
 import { damaged, disordered } from './damage.ts';

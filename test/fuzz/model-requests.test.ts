@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { findRoute, printRequest, readRequest } from '#llm';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { damaged } from './damage.ts';
 import { attempt, fuzz, mutated, oneOf } from './fuzz.ts';
 import { JSON_TOKENS } from './json-texts.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tether } from '#service';
+import { tether } from '#runtime';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { signalProcess } from '../../apps/cli/src/processes/identity.ts';
 import { services } from '../../apps/cli/src/stack/services.ts';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { tether } from '#service';
+import { tether } from '#runtime';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { pickPort } from '../../apps/cli/src/processes/ports.ts';
 import { findProgram } from '../../apps/cli/src/servers/find.ts';

@@ -3,7 +3,7 @@ import { createParser } from 'eventsource-parser';
 const MODERN = '2026-07-28';
 
 /**
- * One request to an MCP door, resolved when its headers arrive. `messages` fills as the answer is read, whether it
+ * One request to an MCP endpoint, resolved when its headers arrive. `messages` fills as the answer is read, whether it
  * is JSON or a stream; `ended` gives the last of them, and `leave` hangs up.
  */
 export async function mcpRequest(url, { method = 'POST', token, headers, body }) {

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import type { StreamPosition } from '#bus';
-import { log } from '#service';
+import { log } from '#runtime';
 import { lock, storedPosition } from '#store';
 import { Chain } from './chain.ts';
 import type { EventRow, Rows } from './rows.ts';

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, EventReader } from '#bus';
-import { pause, repeat, type Repeating } from '#service';
+import { pause, repeat, type Repeating } from '#runtime';
 import { AuditTable } from './audit-table.ts';
 import { Retention } from './retention.ts';
 import { readRows } from './rows.ts';

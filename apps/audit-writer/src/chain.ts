@@ -11,7 +11,7 @@ import {
   type SigningKey,
   type Statement,
 } from '#audit';
-import { log } from '#service';
+import { log } from '#runtime';
 import { copyEvents, type Run } from './copy.ts';
 import type { EventRow } from './rows.ts';
 

@@ -4,7 +4,7 @@ import { DataSource } from 'typeorm';
 import { SigningKey, splitKeys } from '#audit';
 import { Bus } from '#bus';
 import { loadConfig } from '#config';
-import { nestLogger, type StartService } from '#service';
+import { nestLogger, type StartService } from '#runtime';
 import { openStore, storeObstacle } from '#store';
 import { AuditTable } from './audit-table.ts';
 import { AuditWriter } from './audit-writer.ts';

@@ -1,5 +1,5 @@
 import { stringifyJson } from '#json';
-import type { Change } from '#outbox';
+import type { Change } from '#store';
 
 /** Who is changing what belongs to which workspace. */
 export interface Author {

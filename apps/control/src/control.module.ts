@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
-import { HealthController, ProblemFilter, ProblemInterceptor, Readiness } from '#http';
+import { HealthController, ProblemFilter, ProblemInterceptor, Readiness } from '#runtime/http';
 import { AccessGuard } from './access/access.guard.ts';
 import { InputPipe } from './access/input.pipe.ts';
 import { ApprovalsController } from './approvals/approvals.controller.ts';

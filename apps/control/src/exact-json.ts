@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
-import { ProblemException, readJsonBody } from '#http';
 import { DEFAULT_MAX_DEPTH, JsonError, stringifyJson } from '#json';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
+import { ProblemException, readJsonBody } from '#runtime/http';
 
 /** Reads requests and prints replies so that every number keeps its digits. An empty body is no body. */
 export function useExactJson(fastify: FastifyInstance): void {

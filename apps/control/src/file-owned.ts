@@ -1,4 +1,4 @@
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 
 /** Refuses a change through the API to what the config file defines. */
 export function ownedByFile(

@@ -1,10 +1,10 @@
 import type { DynamicModule } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { Authenticator } from '#auth/operators';
 import { loadTools } from '#config';
-import { createHttpApp, listen } from '#http';
-import { Authenticator } from '#operator-auth';
-import { OutboxModule } from '#outbox';
-import type { ServiceOptions, StartService } from '#service';
+import type { ServiceOptions, StartService } from '#runtime';
+import { createHttpApp, listen } from '#runtime/http';
+import { OutboxModule } from '#store';
 import { AuditModule } from './audit/audit.module.ts';
 import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
 import { serveConsole } from './console/serve-console.ts';

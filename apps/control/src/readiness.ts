@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Bus } from '#bus';
-import type { Readiness } from '#http';
+import type { Readiness } from '#runtime/http';
 import { storeObstacle } from '#store';
 
 /** `control` listens only once it has applied the config file, so all that is left to ask about is its stores. */

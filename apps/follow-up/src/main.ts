@@ -2,16 +2,15 @@ import { Module } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Bus, MATCHES_FEED, serveFeed } from '#bus';
 import { loadConfig } from '#config';
-import { OutboxModule } from '#outbox';
-import type { StartService } from '#service';
-import { storeObstacle } from '#store';
+import type { StartService } from '#runtime';
+import { OutboxModule, storeObstacle } from '#store';
 import { Actions } from './actions/actions.ts';
 import { MatchesController } from './actions/matches.controller.ts';
-import { Couriers } from './webhooks/couriers.ts';
+import { DeliveryWorkers } from './webhooks/delivery-workers.ts';
 import { Deliveries } from './webhooks/deliveries.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
 
-@Module({ controllers: [MatchesController], providers: [Actions, Couriers, Deliveries] })
+@Module({ controllers: [MatchesController], providers: [Actions, DeliveryWorkers, Deliveries] })
 class FollowUpModule {}
 
 export const start: StartService = async (options) => {

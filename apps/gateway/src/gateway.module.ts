@@ -1,46 +1,46 @@
 import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { APP_FILTER, ModuleRef } from '@nestjs/core';
 import { Bus, Publisher } from '#bus';
-import { HealthController, Readiness } from '#http';
 import { Skills } from '#policy';
-import { Approvals } from './approvals/approvals.ts';
+import { HealthController, Readiness } from '#runtime/http';
+import { Approvals } from './pipeline/steps/approvals/approvals.ts';
 import { EventQueue } from './audit/event-queue.ts';
 import { Payloads } from './audit/payloads.ts';
 import { Recorder } from './audit/recorder.ts';
-import { Rejections } from './audit/rejections.ts';
-import { Admission } from './capacity/admission.ts';
+import { Rejections } from './identity/rejections.ts';
+import { Admission } from './admission/admission.ts';
 import { Connectors } from './connectors/index.ts';
-import { FaultFilter } from './doors/fault.filter.ts';
-import { HookDoor } from './doors/hook/hook-door.ts';
-import { HookController } from './doors/hook/hook.controller.ts';
-import { LocalTools } from './doors/local-tools.ts';
-import { LLM_PROVIDERS, LlmController, Providers } from './doors/llm/index.ts';
-import { MCP_PROVIDERS, McpController } from './doors/mcp/index.ts';
-import { SignedDoor } from './doors/signed/signed-door.ts';
-import { SignedController } from './doors/signed/signed.controller.ts';
-import { HostResolver } from './egress/resolver.ts';
+import { FaultFilter } from './endpoints/fault.filter.ts';
+import { HookEndpoint } from './endpoints/hook/hook-endpoint.ts';
+import { HookController } from './endpoints/hook/hook.controller.ts';
+import { LocalTools } from './endpoints/local-tools.ts';
+import { LLM_PROVIDERS, LlmController, Providers } from './endpoints/llm/index.ts';
+import { MCP_PROVIDERS, McpController } from './endpoints/mcp/index.ts';
+import { SignedEndpoint } from './endpoints/signed/signed-endpoint.ts';
+import { SignedController } from './endpoints/signed/signed.controller.ts';
+import { HostResolver } from './pipeline/host-resolver.ts';
 import { EnvelopeVerifier } from './identity/envelope-verifier.ts';
 import { TokenVerifier } from './identity/token-verifier.ts';
-import { ConnectorReporter } from './pins/connector-reporter.ts';
-import { Pins } from './pins/pins.ts';
-import { InputFirewall } from './judges/input-firewall.ts';
-import { Judges } from './judges/judges.ts';
-import { Floods } from './limits/floods.ts';
-import { RateLimits } from './limits/rate-limits.ts';
-import { Slots } from './limits/slots.ts';
-import { loadChain } from './middleware/chain.ts';
-import { UserMiddleware } from './middleware/user-middleware.ts';
+import { ConnectorReporter } from './connectors/pins/connector-reporter.ts';
+import { Pins } from './connectors/pins/pins.ts';
+import { InputFirewall } from './pipeline/steps/judges/input-firewall.ts';
+import { Judges } from './pipeline/steps/judges/judges.ts';
+import { RefusalThrottle } from './pipeline/steps/limits/refusal-throttle.ts';
+import { RateLimits } from './pipeline/steps/limits/rate-limits.ts';
+import { Slots } from './pipeline/steps/limits/slots.ts';
+import { loadChain } from './pipeline/steps/middleware/chain.ts';
+import { UserMiddleware } from './pipeline/steps/middleware/user-middleware.ts';
 import { Claims } from './pipeline/claims.ts';
-import { Judgement } from './pipeline/judgement.ts';
+import { CallEvaluator } from './pipeline/call-evaluator.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
-import { Presentation } from './presentation/presentation.ts';
+import { Presentation } from './pipeline/results/presentation.ts';
 import { GatewayReadiness } from './readiness.ts';
-import { InlineSequences } from './sequences/inline-sequences.ts';
-import { SESSION_CONTROLLERS, SESSION_PROVIDERS } from './sessions/index.ts';
-import { SessionsClient } from './sessions/sessions-client.ts';
+import { InlineSequences } from './pipeline/steps/sequences/inline-sequences.ts';
+import { SESSION_CONTROLLERS, SESSION_PROVIDERS } from './endpoints/sessions/index.ts';
+import { SessionsClient } from './identity/sessions-client.ts';
 import { GatewaySettings } from './settings.ts';
-import { CostCaps } from './spend/cost-caps.ts';
-import { Spend } from './spend/spend.ts';
+import { CostCaps } from './pipeline/steps/spend/cost-caps.ts';
+import { Spend } from './pipeline/steps/spend/spend.ts';
 import { LiveState } from './state/live-state.ts';
 import { Gauges } from './telemetry/gauges.ts';
 
@@ -52,7 +52,7 @@ const CLOSING_ORDER = [
   Pins,
   SessionsClient,
   Rejections,
-  Floods,
+  RefusalThrottle,
   Spend,
   EventQueue,
   Recorder,
@@ -72,23 +72,23 @@ const CLOSING_ORDER = [
   ],
   providers: [
     Admission,
-    SignedDoor,
+    SignedEndpoint,
     ...MCP_PROVIDERS,
     ...LLM_PROVIDERS,
-    HookDoor,
+    HookEndpoint,
     LocalTools,
     EnvelopeVerifier,
     ...SESSION_PROVIDERS,
     TokenVerifier,
     Pipeline,
-    Judgement,
+    CallEvaluator,
     Claims,
     Judges,
     InputFirewall,
     Presentation,
     RateLimits,
     Slots,
-    Floods,
+    RefusalThrottle,
     CostCaps,
     Spend,
     Approvals,
@@ -123,9 +123,9 @@ export class GatewayModule implements OnApplicationShutdown {
         },
         {
           provide: UserMiddleware,
-          useFactory: async (judgement: Judgement) =>
-            new UserMiddleware(await loadChain(settings.middleware), judgement),
-          inject: [Judgement],
+          useFactory: async (evaluator: CallEvaluator) =>
+            new UserMiddleware(await loadChain(settings.middleware), evaluator),
+          inject: [CallEvaluator],
         },
         { provide: Skills, useFactory: () => new Skills(settings.skills) },
         { provide: HostResolver, useFactory: () => new HostResolver(settings.dnsServers) },

@@ -1,10 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
-import { createHttpApp, listen } from '#http';
-import type { StartService } from '#service';
-import { startTraces } from '#telemetry';
-import { Admission } from './capacity/admission.ts';
-import { shedLoad } from './capacity/shed-load.ts';
-import { LLM_ROUTE } from './doors/llm/index.ts';
+import type { StartService } from '#runtime';
+import { createHttpApp, listen } from '#runtime/http';
+import { startTraces } from '#runtime/telemetry';
+import { Admission } from './admission/admission.ts';
+import { shedLoad } from './admission/shed-load.ts';
+import { LLM_ROUTE } from './endpoints/llm/index.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { GatewaySettings } from './settings.ts';
 
@@ -19,7 +19,7 @@ export const start: StartService = async (options) => {
     GatewayModule.forRoot(settings, options.natsUrl),
     settings.limits.request_bytes,
   );
-  // Each door reads its own bytes, since a number must keep the spelling that was signed.
+  // Each endpoint reads its own bytes, since a number must keep the spelling that was signed.
   const server = app.getHttpAdapter().getInstance();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   server.addHook('onRoute', (route) => {

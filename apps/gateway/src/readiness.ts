@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '#bus';
-import type { Readiness } from '#http';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import type { Readiness } from '#runtime/http';
 import { Recorder } from './audit/recorder.ts';
 import { LiveState } from './state/live-state.ts';
 

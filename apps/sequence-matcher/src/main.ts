@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { Module } from '@nestjs/common';
 import { Bus, CALLS_FEED, Publisher, serveFeed } from '#bus';
-import type { StartService } from '#service';
+import type { StartService } from '#runtime';
 import { CallsController } from './calls.controller.ts';
 import { GatewayState } from './gateway-state.ts';
 

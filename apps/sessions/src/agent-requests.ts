@@ -1,5 +1,6 @@
-import { type AgentReply, Refusal } from '#seal';
-import { log, Problem } from '#service';
+import { Refusal } from '#refusal';
+import { log, Problem } from '#runtime';
+import type { AgentReply } from '#seal';
 
 const UNAVAILABLE = new Refusal('UNAVAILABLE', 'Sessions cannot be reached now. Try again shortly.');
 

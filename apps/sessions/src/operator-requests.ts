@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { Authenticator, hasScope, type Operator } from '#operator-auth';
-import { log, Problem, type RelayedReply, type RelayedRequest } from '#service';
+import { Authenticator, hasScope, type Operator } from '#auth/operators';
+import { log, Problem, type RelayedReply, type RelayedRequest } from '#runtime';
 
 /** Checks the credential and the input of a request that a gateway relays for an operator. */
 @Injectable()

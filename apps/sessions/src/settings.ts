@@ -1,5 +1,5 @@
+import { TrustedIssuers } from '#auth';
 import { loadConfig } from '#config';
-import { TrustedIssuers } from '#issuers';
 
 /** The sections of the config file that this service reads. Look again for each request: SIGHUP replaces them. */
 export class SessionsSettings {

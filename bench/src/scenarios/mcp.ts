@@ -38,7 +38,7 @@ const SMALL_CALLS: Load[] = [
   { title: 'tools/call, one caller', aim: echo(200), seconds: 1, connections: 1 },
 ];
 
-/** The MCP door in front of a stdio server. */
+/** The MCP endpoint in front of a stdio server. */
 export const mcp: Scenario = async (own) => {
   const callward = own(await startInFrontOf({ command: process.execPath, args: [STDIO_UPSTREAM] }));
   await run('MCP to stdio', callward, {}, peersBefore('stdio'), [
@@ -48,7 +48,7 @@ export const mcp: Scenario = async (own) => {
   ]);
 };
 
-/** The MCP door in front of an HTTP server. The server alone shows how much faster it and the load can go. */
+/** The MCP endpoint in front of an HTTP server. The server alone shows how much faster it and the load can go. */
 export const mcpHttp: Scenario = async (own) => {
   const { url, pid } = own(await startProgram('upstream'));
   const callward = own(await startInFrontOf({ url }));

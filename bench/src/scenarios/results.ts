@@ -1,7 +1,7 @@
 import RE2 from 're2';
 import { type JsonObject, parseJson, stringifyJson } from '#json';
-import { type Outside, Presenter, presentSchema } from '#presenter';
 import { compileSanitizer, DETECTORS, PRESETS } from '#redaction';
+import { type Outside, Presenter, presentSchema } from '#results';
 import { scaled } from '../harness/scale.ts';
 import type { Scenario } from '../harness/scenario.ts';
 

@@ -21,7 +21,7 @@ const CHAT = JSON.stringify({
   tools: [{ type: 'function', function: { name: 'notes__echo' } }],
 });
 
-/** A signed session and a bearer session, and for each door a way to prepare a call. */
+/** A signed session and a bearer session, and for each endpoint a way to prepare a call. */
 async function openPair(launcher: Launcher, context: string) {
   const terms = { context, expiresAt: new Date(Date.now() + 120_000) };
   const [signed, bearer] = await Promise.all([
@@ -55,7 +55,7 @@ async function openPair(launcher: Launcher, context: string) {
   return { ids: [signed.sessionId, bearer.sessionId], oneOfEach };
 }
 
-/** Ten minutes through every door. Every 10 s new sessions take over; half of the old are revoked, and half expire. */
+/** Ten minutes through every endpoint. Every 10 s new sessions take over; half of the old are revoked, and half expire. */
 export const soak: Scenario = async (own) => {
   const [upstream, provider] = [own(await startProgram('upstream')), own(await startProgram('provider'))];
   const limited = { ...NOTES_CONTEXT, name: 'limited', rate_limit: { calls: 1000, per_seconds: 60 } };

@@ -1,14 +1,8 @@
 import { compactVerify, type JWK } from 'jose';
 import type { AuditEvent } from '#events';
 import { type Json, parseJson, repeatsKey, stringifyJson } from '#json';
-import {
-  canonicalJson,
-  canonicalMessage,
-  claimsSchema,
-  readEnvelope,
-  Refusal,
-  TOKEN_ALGORITHMS,
-} from '#seal';
+import { Refusal } from '#refusal';
+import { canonicalJson, canonicalMessage, claimsSchema, readEnvelope, TOKEN_ALGORITHMS } from '#seal';
 import { digestOf, doubtAbout, type Statement, type Trust } from './checkpoint.ts';
 import { signatureHolds } from './keys.ts';
 import { jsonOrNothing } from './lines.ts';
@@ -93,7 +87,7 @@ function doubtAboutExhibit({ seq, body, checkpoint }: Exhibit, workspace: string
     : `row ${seq} is not the event that was signed`;
 }
 
-/** The agent chose the order of the keys. A door that digests the bytes it got saw its spacing too. */
+/** The agent chose the order of the keys. An endpoint that digests the bytes it got saw its spacing too. */
 function spellingsOf(text: string): string[] {
   const disclosed = parseJson(text, MAX_DEPTH);
   // A reader may believe the first of two keys, and the parser has kept the second.

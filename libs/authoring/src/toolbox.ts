@@ -1,8 +1,8 @@
 import type { ToolsConfig, ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import { type Call, compileToolSettings, Skills, toMicrocents } from '#policy';
-import { takeWishes } from '#presenter';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { takeResultOptions } from '#results';
 
 /** A call as an agent sent it. */
 export interface SentCall {
@@ -61,7 +61,7 @@ export class Toolbox {
     const connector = dot > 0 ? this.#connectors.get(tool.slice(0, dot)) : undefined;
     const own = (local ?? !connector) ? this.#local(tool) : undefined;
     const settings: ToolSettings = own ?? connector?.(tool.slice(dot + 1)) ?? {};
-    const taken = takeWishes(args, settings);
+    const taken = takeResultOptions(args, settings);
     const call: Call = {
       tool,
       args: taken instanceof Refusal ? args : taken.args,

@@ -2,8 +2,8 @@ import { EventEmitter } from 'node:events';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { type JetStreamClient, jetstream, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
 import { connect, type NatsConnection, type NodeConnectionOptions } from '@nats-io/transport-node';
-import { log, repeat, type Repeating } from '#service';
-import { gauge } from '#telemetry';
+import { log, repeat, type Repeating } from '#runtime';
+import { gauge } from '#runtime/telemetry';
 import { inboxPrefixOf } from './permissions.ts';
 
 const REQUEST_TIMEOUT_MS = 2000;

@@ -1,6 +1,6 @@
 import { JetStreamApiCodes } from '@nats-io/jetstream';
 import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
-import { InFlight } from '#service';
+import { InFlight } from '#runtime';
 import type { Bus } from './bus.ts';
 import { inboxPrefixOf } from './permissions.ts';
 

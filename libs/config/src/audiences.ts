@@ -1,4 +1,4 @@
-import type { Issuer } from '#issuers';
+import type { Issuer } from '#auth';
 import type { Remark } from './faults.ts';
 
 interface Trusting {

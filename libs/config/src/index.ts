@@ -2,7 +2,7 @@ export { loadActionTargets } from './action-targets.ts';
 export { loadDocument, placeIn } from './document.ts';
 export { ConfigError, type Fault, printFault } from './faults.ts';
 export { configJsonSchema } from './json-schema.ts';
-export { loadRulebook, type Rulebook } from './rulebook.ts';
+export { loadPolicyConfig, type PolicyConfig } from './policy-config.ts';
 export { checkConfig, type Config, configDigest, loadConfig } from './load.ts';
 export { sessionSecondsSchema } from './sections/attestation.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';

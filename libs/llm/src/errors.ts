@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 
 export type Api = 'openai' | 'anthropic';
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Offer } from './format.ts';
 import { isSet, textIn } from './read.ts';
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isJsonObject, JsonError, type JsonObject, parseJson, repeatsKey, stringifyJson } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Format, OfferedTool } from './format.ts';
 import { MAX_NAME_LENGTH, quoted, uninspectable } from './offers.ts';
 import { outlineOf } from './outline.ts';

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { stringifyJson } from '#json';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 import type { Format, StreamAdapter, StreamEvent } from './format.ts';
 import { type Turn, UnreadableReply } from './turn.ts';
 

@@ -7,7 +7,7 @@ import {
   repeatsKey,
   stringifyJson,
 } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { EmittedCall, Judge, Usage } from './format.ts';
 import { MAX_NAME_LENGTH, quoted } from './offers.ts';
 import { estimateTokens } from './request.ts';

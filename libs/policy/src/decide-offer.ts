@@ -1,12 +1,12 @@
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { checkContext } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { holds } from './firewall/rule.ts';
 import { judgeStage, type Subject } from './firewall/stages.ts';
 
-export interface OfferDecision extends Ruling {
+export interface OfferDecision extends PolicyDecision {
   refusal?: Refusal;
   /** The tool that was denied, or in shadow mode would have been. */
   tool?: string;
@@ -35,19 +35,20 @@ export function decideOffer(
   }
   if (!policy) return { verdict: 'allow', flags: [] };
 
-  const judgement = new Judgement(policy);
-  judgement.find({ verdict: 'allow', stage: 'inbound', cause: 'no offered tool is denied' });
+  const collector = new VerdictCollector(policy);
+  collector.find({ verdict: 'allow', stage: 'inbound', cause: 'no offered tool is denied' });
   for (const cap of policy.rules.forTool('').caps) {
-    if (cap.stages.includes('inbound') && holds(cap, undefined, undefined)) judgement.capBy('inbound', cap);
+    if (cap.stages.includes('inbound') && holds(cap, undefined, undefined)) collector.capBy('inbound', cap);
   }
   let tool: string | undefined;
   for (const subject of offered) {
-    judgeStage(judgement, 'inbound', subject, undefined);
-    if (judgement.denies) tool ??= subject.tool;
+    judgeStage(collector, 'inbound', subject, undefined);
+    if (collector.denies) tool ??= subject.tool;
   }
-  const ruling = judgement.ruling();
-  const refusal = ruling.verdict === 'deny' ? blocked('FIREWALL_BLOCKED', tool, ruling.reason) : undefined;
-  return { ...ruling, tool, refusal };
+  const decision = collector.decision();
+  const refusal =
+    decision.verdict === 'deny' ? blocked('FIREWALL_BLOCKED', tool, decision.reason) : undefined;
+  return { ...decision, tool, refusal };
 }
 
 function blocked(name: Refusal['name'], tool = '', reason = ''): Refusal {

@@ -1,11 +1,11 @@
 import type { Json } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Call } from './call/call.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { judgeStage } from './firewall/stages.ts';
 
-export interface ResultDecision extends Ruling {
+export interface ResultDecision extends PolicyDecision {
   /** Set exactly when the verdict is `deny`. */
   refusal?: Refusal;
   /** Cleaned, or else the same value. Null when it is withheld. */
@@ -23,10 +23,10 @@ export function decideResult(
   result: Json,
 ): ResultDecision {
   if (!policy?.rules.forTool(call.tool).result.length) return { verdict: 'allow', flags: [], result };
-  const judgement = new Judgement(policy);
-  judgeStage(judgement, 'result', call, result);
-  const ruling = judgement.ruling();
-  if (ruling.verdict !== 'deny') return { ...ruling, result: judgement.clean(result) };
-  const message = `The tool ran, but the firewall withheld its result (${ruling.reason}).`;
-  return { ...ruling, refusal: new Refusal('RESULT_WITHHELD', message), result: null };
+  const collector = new VerdictCollector(policy);
+  judgeStage(collector, 'result', call, result);
+  const decision = collector.decision();
+  if (decision.verdict !== 'deny') return { ...decision, result: collector.clean(result) };
+  const message = `The tool ran, but the firewall withheld its result (${decision.reason}).`;
+  return { ...decision, refusal: new Refusal('RESULT_WITHHELD', message), result: null };
 }

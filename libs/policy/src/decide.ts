@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Call } from './call/call.ts';
 import { withDefaults } from './call/defaults.ts';
 import { checkContext, type ContextCheck } from './context/check.ts';
@@ -7,10 +7,10 @@ import type { CompiledContext } from './context/compile.ts';
 import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { hostsOfCall, judgeEgress } from './firewall/egress.ts';
-import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { judgeStage } from './firewall/stages.ts';
 
-export interface Decision extends Ruling {
+export interface Decision extends PolicyDecision {
   /** Set exactly when the verdict is `deny`. Without it, a hold, a cap or a rate limit may still stop the call. */
   refusal?: Refusal;
   /** The pattern of the capability or deny-list entry that decided. */
@@ -26,7 +26,7 @@ export interface Decision extends Ruling {
 }
 
 const NONE: readonly never[] = [];
-const CONTEXT_ALONE: Ruling = { verdict: 'allow', flags: NONE };
+const CONTEXT_ALONE: PolicyDecision = { verdict: 'allow', flags: NONE };
 
 /** Decides a call that is about to run, or that a model has emitted: the context, the tool's schema, then the firewall. It must pass all. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
@@ -36,32 +36,32 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   if (refusal) return decision({ ...check, refusal }, CONTEXT_ALONE, call.args);
   if (!policy) return decision(check, CONTEXT_ALONE, call.args);
 
-  const judgement = new Judgement(policy);
-  if (call.emitted) judgeStage(judgement, 'response', { ...call, ...call.emitted }, seen);
-  else judgeStage(judgement, 'mcp', call, seen);
-  const unresolved = judgement.denies ? NONE : judgeEgress(judgement, call, seen, check.named);
+  const collector = new VerdictCollector(policy);
+  if (call.emitted) judgeStage(collector, 'response', { ...call, ...call.emitted }, seen);
+  else judgeStage(collector, 'mcp', call, seen);
+  const unresolved = collector.denies ? NONE : judgeEgress(collector, call, seen, check.named);
 
   const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
 
-  const args = judgement.clean(call.args);
-  if (args === call.args) return decision(check, judgement.ruling(), args, unresolved, hasDestination);
+  const args = collector.clean(call.args);
+  if (args === call.args) return decision(check, collector.decision(), args, unresolved, hasDestination);
 
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
-  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(judgement, call, cleaned, check.named);
-  return decision(recheck, judgement.ruling(), args, stillUnresolved, hasDestination);
+  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(collector, call, cleaned, check.named);
+  return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination);
 }
 
 function decision(
   check: ContextCheck,
-  ruling: Ruling,
+  byPolicy: PolicyDecision,
   args: JsonObject,
   unresolved: readonly string[] = NONE,
   hasDestination = false,
 ): Decision {
   const { refusal, capability, maxResponseSize, rateLimits = NONE } = check;
-  const { verdict, stage, rule, reason, flags, cap } = ruling;
+  const { verdict, stage, rule, reason, flags, cap } = byPolicy;
   if (refusal)
     return {
       verdict: 'deny',
@@ -73,7 +73,7 @@ function decision(
       rateLimits,
       unresolved,
     };
-  const blocked = verdict === 'deny' ? blockedBy(ruling) : undefined;
+  const blocked = verdict === 'deny' ? blockedBy(byPolicy) : undefined;
   return {
     verdict,
     refusal: blocked,
@@ -91,7 +91,7 @@ function decision(
   };
 }
 
-function blockedBy({ stage, reason }: Ruling): Refusal {
+function blockedBy({ stage, reason }: PolicyDecision): Refusal {
   const what = stage === 'egress' ? 'a destination of this call' : 'this call';
   return new Refusal(
     'FIREWALL_BLOCKED',

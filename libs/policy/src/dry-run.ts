@@ -3,7 +3,7 @@ import { toMicrocents } from './cost.ts';
 import { pastCap } from './firewall/cap.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { judgeEgress } from './firewall/egress.ts';
-import { Judgement, type Ruling } from './firewall/judgement.ts';
+import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import type { Stage } from './firewall/schema.ts';
 import { judgeStage, type Subject } from './firewall/stages.ts';
 
@@ -19,16 +19,16 @@ export interface DryRun extends Omit<Subject, 'tool'> {
 }
 
 /** The firewall alone, at one stage: no context is asked and no name resolved. */
-export function dryRun(policy: CompiledPolicy, run: DryRun): Ruling & { args: JsonObject } {
+export function dryRun(policy: CompiledPolicy, run: DryRun): PolicyDecision & { args: JsonObject } {
   const { stage, tool_name: tool, args, skill, destination, governed, spend_cents = 0 } = run;
-  const judgement = new Judgement(policy);
+  const collector = new VerdictCollector(policy);
   if (stage === 'egress') {
-    judgeEgress(judgement, { tool, skill, args, destinations: destination ? [destination] : [] }, args);
+    judgeEgress(collector, { tool, skill, args, destinations: destination ? [destination] : [] }, args);
   } else {
-    judgeStage(judgement, stage, { tool, skill, governed }, stage === 'inbound' ? undefined : args);
+    judgeStage(collector, stage, { tool, skill, governed }, stage === 'inbound' ? undefined : args);
   }
-  const ruling = judgement.ruling();
-  const { cap } = ruling;
-  const capped = cap && !judgement.denies && toMicrocents(spend_cents) > cap.microcents;
-  return { ...ruling, ...(capped && pastCap(cap)), args: judgement.clean(args) };
+  const decision = collector.decision();
+  const { cap } = decision;
+  const capped = cap && !collector.denies && toMicrocents(spend_cents) > cap.microcents;
+  return { ...decision, ...(capped && pastCap(cap)), args: collector.clean(args) };
 }

@@ -31,7 +31,7 @@ export { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from '
 export { type CallTraits, type CompiledSequence, compileSequences } from './sequence/compile.ts';
 export { type ActionTargets, sequenceProblems } from './sequence/problems.ts';
 export { endOfProgress, type Match, type Progress, stepSequences } from './sequence/step.ts';
-export { STRICTNESS, type Verdict } from './firewall/judgement.ts';
+export { STRICTNESS, type Verdict } from './firewall/verdict.ts';
 export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';
 export { Skills } from './skills.ts';
 export { compileToolSettings } from './tool-settings.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { Refusal } from './codes.ts';
+import { Refusal } from '#refusal';
 
 export const PROTOCOL = 'seal/v1';
 

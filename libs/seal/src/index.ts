@@ -8,7 +8,6 @@ export {
   TOKEN_ISSUER,
   TOKEN_LIFE_SECONDS,
 } from './claims.ts';
-export { type ErrorName, Refusal } from './codes.ts';
 export { type Envelope, FRESHNESS_SECONDS, malformed, PROTOCOL, readEnvelope } from './envelope.ts';
 export {
   isOAuthSessionId,
@@ -27,4 +26,3 @@ export {
   successReply,
 } from './replies.ts';
 export { EVALUATE_METHOD, type Evaluation } from './evaluation.ts';
-export { retryAfterOf, tooOften } from './too-often.ts';

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '#json';
-import type { ErrorName, Refusal } from './codes.ts';
+import type { ErrorName, Refusal } from '#refusal';
 import { PROTOCOL } from './envelope.ts';
 
 export interface SuccessReply {

@@ -18,3 +18,17 @@ export {
 export { inlineProgressBucket } from './inline-progress.ts';
 export { Mirror, type View } from './mirror.ts';
 export { Watch } from './watch.ts';
+export { type Hold, HOLD_MS, type HoldRequest, holdsBucket, noHolds } from './approvals/hold.ts';
+export { type Review, reviewOf } from './approvals/review.ts';
+export { claimHold, endHold, type HoldOutcome, returnHold } from './approvals/steps.ts';
+export {
+  type Accept,
+  type Accepted,
+  acceptedSchema,
+  acceptSchema,
+  connectorSchema,
+  type ConnectorView,
+} from './pins/api.ts';
+export { answerReports, askReplicas, type ConnectorReport, type ReplicaReport } from './pins/reports.ts';
+export { describeTool, MAX_DEFINITION_DEPTH, type ObservedTool } from './pins/observed-tool.ts';
+export { ObservedTools } from './pins/observed-tools.ts';

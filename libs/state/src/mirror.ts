@@ -1,7 +1,7 @@
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { LEASE_MS } from '#bus';
 import { replicaSubject } from '#events';
-import { log, pause, repeat, type Repeating } from '#service';
+import { log, pause, repeat, type Repeating } from '#runtime';
 import type { Position, StateBuckets } from './buckets.ts';
 import { decodeEntry, type EntryChange } from './entries.ts';
 import { Watch } from './watch.ts';

@@ -1,6 +1,6 @@
 import { type KvEntry, KvWatchInclude } from '@nats-io/kv';
 import type { QueuedIterator } from '@nats-io/transport-node';
-import { log } from '#service';
+import { log } from '#runtime';
 import { FILLED_KEY, isEntryKey, type Position, type StateBuckets } from './buckets.ts';
 
 const STALL_MS = 1500;

@@ -1,6 +1,6 @@
 import { AbstractLogger, DataSource, MigrationExecutor } from 'typeorm';
-import { log, untilDone } from '#service';
-import { gauge } from '#telemetry';
+import { log, untilDone } from '#runtime';
+import { gauge } from '#runtime/telemetry';
 import { ApiKeyRow } from './entities/api-key.ts';
 import { ApprovalRow } from './entities/approval.ts';
 import { ContextRow } from './entities/context.ts';

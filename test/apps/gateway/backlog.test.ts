@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { Backlog } from '../../../apps/gateway/src/capacity/backlog.ts';
+import { Backlog } from '../../../apps/gateway/src/admission/backlog.ts';
 
 afterEach(() => jest.useRealTimers());
 

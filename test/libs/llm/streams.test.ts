@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { findRoute, StreamFilter, Turn } from '#llm';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { modelClients } from '../../support/model-clients.ts';
 import { printEvent, replies } from '../../support/model-replies.ts';
 

@@ -1,5 +1,5 @@
 import { ExactNumber } from '#json';
-import { contextSchema, nameSchema, policySchema, policySchemas, DEFAULT_POLICY_LIMITS } from '#policy';
+import { contextSchema, DEFAULT_POLICY_LIMITS, nameSchema, policySchema, policySchemas } from '#policy';
 import { z } from 'zod';
 
 const { ruleSchema } = policySchemas(DEFAULT_POLICY_LIMITS);

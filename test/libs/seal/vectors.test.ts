@@ -1,6 +1,7 @@
 import { signEnvelope } from '#client';
 import { parseJson } from '#json';
-import { canonicalJson, canonicalMessage, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { canonicalJson, canonicalMessage } from '#seal';
 import { verifySignature } from '../../../apps/gateway/src/identity/signature.ts';
 import { seal } from '../../support/vectors.ts';
 

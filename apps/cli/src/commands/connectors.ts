@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Accepted, ConnectorView } from '#pins';
+import type { Accepted, ConnectorView } from '#state';
 import { dataDirOption } from './options.ts';
 
 interface Flags {

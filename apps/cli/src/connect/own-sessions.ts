@@ -7,7 +7,7 @@ import {
   requestJson,
   revokeSession,
 } from '#client';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { messageOf, say, UsageError } from '../failure.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 

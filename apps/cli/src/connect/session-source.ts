@@ -1,5 +1,5 @@
 import type { AgentSession } from '#client';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 import { Failure } from '../failure.ts';
 
 /** Where `connect` gets the session that it signs with. */

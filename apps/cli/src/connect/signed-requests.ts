@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { signEnvelope } from '#client';
 import { isJsonObject, type JsonObject, parseJson } from '#json';
 import type { Reply } from '#mcp';
-import { type ErrorReply, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import type { ErrorReply } from '#seal';
 import { hasCode, messageOf } from '../failure.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 

@@ -1,10 +1,10 @@
 import { type JsonObject, stringifyJson } from '#json';
 import { CODES, definitionFor, listedName, needsTask, plainlyDotted, type Reply, toolError } from '#mcp';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { SessionSource } from './session-source.ts';
 import { sendSigned } from './signed-requests.ts';
 
-/** The signed door sends no notices, so changes are found by looking: often while there is no list to show. */
+/** The signed endpoint sends no notices, so changes are found by looking: often while there is no list to show. */
 const LOOK_MS = { listed: 30_000, unlisted: 2000 };
 const PASSING: Refusal['name'][] = ['UNAVAILABLE', 'HALTED'];
 const NEVER = new AbortController().signal;

@@ -1,5 +1,5 @@
 import { stringifyJson } from '#json';
-import type { ConnectorView } from '#pins';
+import type { ConnectorView } from '#state';
 
 export function connectorLines({
   name,

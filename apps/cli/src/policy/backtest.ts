@@ -1,6 +1,6 @@
 import type { BacktestLine, BacktestReport } from '#authoring';
 import { readReply, send } from '#client';
-import { loadRulebook } from '#config';
+import { loadPolicyConfig } from '#config';
 import { stringifyJson } from '#json';
 import { Failure, say, UsageError } from '../failure.ts';
 import { linesOf } from '../json-lines.ts';
@@ -30,7 +30,7 @@ export async function backtest(file: string, { since, limit, ...flags }: Backtes
 }
 
 function candidateIn(file: string, wanted: string | undefined) {
-  const { policies } = loadRulebook(file);
+  const { policies } = loadPolicyConfig(file);
   const [policy, another] = policies.filter(({ name, is_default }) =>
     wanted === undefined ? is_default || policies.length === 1 : name === wanted,
   );

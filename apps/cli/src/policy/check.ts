@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Toolbox, warningsFor } from '#authoring';
-import { ConfigError, type Fault, loadRulebook, placeIn, printFault } from '#config';
+import { ConfigError, type Fault, loadPolicyConfig, placeIn, printFault } from '#config';
 import { Failure, UsageError } from '../failure.ts';
 import { counted, printJson } from './output.ts';
 
@@ -24,11 +24,11 @@ export function check(file: string, { strict, json }: CheckFlags): void {
 
 export function findingsIn(file: string): { errors: readonly Fault[]; warnings: Fault[]; valid?: string } {
   try {
-    const rulebook = loadRulebook(file);
-    const { contexts, policies, tools } = rulebook;
+    const policyConfig = loadPolicyConfig(file);
+    const { contexts, policies, tools } = policyConfig;
     const remarks = policies.flatMap(({ rules, workspace }, at) =>
       warningsFor(rules, new Toolbox(tools, workspace).known()).map(({ rule_index, message }) => {
-        const path = rulebook.pathOf(at, rule_index);
+        const path = policyConfig.pathOf(at, rule_index);
         return {
           path,
           message: path.at(-1) === 'presets' ? `"${rules[rule_index]?.label}": ${message}` : message,

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { runTests, testFileSchema } from '#authoring';
-import { ConfigError, type Fault, loadDocument, loadRulebook, placeIn, printFault } from '#config';
+import { ConfigError, type Fault, loadDocument, loadPolicyConfig, placeIn, printFault } from '#config';
 import { Failure } from '../failure.ts';
 import { junitReport } from './junit.ts';
 import { counted, printJson } from './output.ts';
@@ -37,7 +37,7 @@ export function test(files: string[], { config, junit, json }: TestFlags): void 
 export function runTestFile(file: string, config?: string): TestedCall[] {
   const tests = loadDocument(file, testFileSchema);
   const named = tests.config && (isAbsolute(tests.config) ? tests.config : join(dirname(file), tests.config));
-  const { results, problems } = runTests(tests, loadRulebook(config ?? named));
+  const { results, problems } = runTests(tests, loadPolicyConfig(config ?? named));
   if (problems.length > 0) throw new ConfigError(placeIn(file, problems));
   const places = placeIn(
     file,

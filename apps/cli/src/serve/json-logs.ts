@@ -1,4 +1,4 @@
-import { log } from '#service';
+import { log } from '#runtime';
 import { redirectReports } from '../failure.ts';
 import type { ServiceName } from '../stack/services.ts';
 

@@ -1,5 +1,5 @@
-import { failingJobs, type RunningService } from '#service';
-import { gauge, serveMetrics, type Snapshot, snapshot } from '#telemetry';
+import { failingJobs, type RunningService } from '#runtime';
+import { gauge, serveMetrics, type Snapshot, snapshot } from '#runtime/telemetry';
 import { version } from '../installation.ts';
 import { assertPortFree, localUrl } from '../processes/ports.ts';
 import type { ServiceName } from '../stack/services.ts';

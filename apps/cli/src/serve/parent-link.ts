@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { on } from 'node:events';
-import type { ServiceOptions } from '#service';
-import type { Snapshot } from '#telemetry';
+import type { ServiceOptions } from '#runtime';
+import type { Snapshot } from '#runtime/telemetry';
 
 /** A child gives each of its metrics 4 s, and then answers without it. */
 const ANSWER_MS = { obstacle: 2000, snapshot: 5000 };

@@ -1,7 +1,7 @@
 import cluster from 'node:cluster';
 import { once } from 'node:events';
-import { DEFAULT_DRAIN, log, type RunningService, type ServiceOptions, type StartService } from '#service';
-import { snapshot } from '#telemetry';
+import { DEFAULT_DRAIN, log, type RunningService, type ServiceOptions, type StartService } from '#runtime';
+import { snapshot } from '#runtime/telemetry';
 import { messageOf, reportFailure, say } from '../failure.ts';
 import { assertPortFree } from '../processes/ports.ts';
 import { definitionOf, type ServiceName } from '../stack/services.ts';

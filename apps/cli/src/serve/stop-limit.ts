@@ -1,4 +1,4 @@
-import { DEFAULT_DRAIN } from '#service';
+import { DEFAULT_DRAIN } from '#runtime';
 
 /** For sending the last events, and closing connectors and stores. */
 const CLOSING_MS = 6000;

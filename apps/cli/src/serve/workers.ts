@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import cluster from 'node:cluster';
 import { once } from 'node:events';
-import type { RunningService, ServiceOptions } from '#service';
-import type { Snapshot } from '#telemetry';
+import type { RunningService, ServiceOptions } from '#runtime';
+import type { Snapshot } from '#runtime/telemetry';
 import { say } from '../failure.ts';
 import { callwardBin } from '../installation.ts';
 import { pickPort } from '../processes/ports.ts';

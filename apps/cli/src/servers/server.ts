@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { tether } from '#service';
+import { tether } from '#runtime';
 import { isPortFree, pickPort } from '../processes/ports.ts';
 import type { Program } from '../processes/supervised.ts';
 import { readIfPresent, writePrivate } from '../stack/data-dir.ts';

@@ -1,5 +1,5 @@
 import { isKey, splitKeys } from '#audit';
-import type { ServiceOptions } from '#service';
+import type { ServiceOptions } from '#runtime';
 import { UsageError } from '../failure.ts';
 import { secretVariable } from './secret-variable.ts';
 import { definitionOf, type Secret, type ServiceName } from './services.ts';

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { ServiceOptions } from '#service';
+import type { ServiceOptions } from '#runtime';
 import { callwardBin } from '../installation.ts';
 import { localUrl } from '../processes/ports.ts';
 import { askReadiness } from '../processes/readiness.ts';

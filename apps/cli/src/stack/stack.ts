@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { checkConfig } from '#config';
-import { tlsOptions } from '#service';
+import { tlsOptions } from '#runtime';
 import { say, UsageError } from '../failure.ts';
 import { assertPortFree, localAddress, localUrl, pickPort } from '../processes/ports.ts';
 import { keepAuditKeys } from './audit-keys.ts';

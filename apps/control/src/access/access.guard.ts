@@ -1,8 +1,8 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { HealthController, ProblemException } from '#http';
-import { Authenticator, hasRole } from '#operator-auth';
-import { Problem } from '#service';
+import { Authenticator, hasRole } from '#auth/operators';
+import { Problem } from '#runtime';
+import { HealthController, ProblemException } from '#runtime/http';
 import { type OperatorRequest, ROUTE, type RouteFacts } from './route.ts';
 
 @Injectable()

@@ -1,7 +1,7 @@
 import { type ArgumentMetadata, Injectable, type PipeTransform } from '@nestjs/common';
 import type { z } from 'zod';
-import { ProblemException } from '#http';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
+import { ProblemException } from '#runtime/http';
 import { policyRequestsUnder } from '../policies/schemas.ts';
 import { ControlSettings } from '../settings.ts';
 

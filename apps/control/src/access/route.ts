@@ -7,7 +7,7 @@ import {
 } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { Operator, Rank } from '#operator-auth';
+import type { Operator, Rank } from '#auth/operators';
 
 export const ROUTE = 'callward:route';
 

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { ApprovalsService } from './approvals.service.ts';
 import {

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, LessThan } from 'typeorm';
-import { HOLD_MS, type Review } from '#approvals';
+import type { Operator } from '#auth/operators';
 import { parseJson } from '#json';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { log, Problem } from '#service';
-import { ApprovalRow, type Page, pageOf } from '#store';
+import { log, Problem } from '#runtime';
+import { HOLD_MS, type Review } from '#state';
+import { ApprovalRow, Outbox, type Page, pageOf } from '#store';
 import { endApproval } from './end.ts';
 import { Holds } from './holds.ts';
 import type { Approval, ApprovalDecision, ListApprovals } from './schemas.ts';

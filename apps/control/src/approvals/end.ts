@@ -1,5 +1,4 @@
-import type { Change } from '#outbox';
-import { ApprovalRow } from '#store';
+import { ApprovalRow, type Change } from '#store';
 
 /** Ends a pending approval, whose row is locked. Each approval gets one `ApprovalDecided`. */
 export async function endApproval(

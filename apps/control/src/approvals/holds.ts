@@ -1,11 +1,9 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { endHold, type Hold, holdsBucket, noHolds, type Review } from '#approvals';
 import { type Bucket, Bus, Ledger, nextMessage, Publisher } from '#bus';
-import { Outbox } from '#outbox';
-import { repeat, type Repeating } from '#service';
-import { scopedId } from '#state';
-import { ApprovalRow } from '#store';
+import { repeat, type Repeating } from '#runtime';
+import { endHold, type Hold, holdsBucket, noHolds, type Review, scopedId } from '#state';
+import { ApprovalRow, Outbox } from '#store';
 import { endApproval } from './end.ts';
 
 // Past its deadline, lost with NATS, or of a session that has ended: no call can use it any more.

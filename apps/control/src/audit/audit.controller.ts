@@ -3,7 +3,7 @@ import { Controller, Get, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { statementSchema } from '#audit';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
 import { evidenceSchema, Exhibits } from './exhibits.ts';
 import { KeptPayloads, keptPayloadSchema } from './kept-payloads.ts';

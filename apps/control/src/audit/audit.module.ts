@@ -1,6 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { PayloadKey, splitKeys } from '#audit';
-import type { ServiceOptions } from '#service';
+import type { ServiceOptions } from '#runtime';
 import { AuditController } from './audit.controller.ts';
 import { Exhibits } from './exhibits.ts';
 import { KeptPayloads, PAYLOAD_KEYS } from './kept-payloads.ts';

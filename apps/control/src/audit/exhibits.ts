@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { eventIn, type Evidence, type Exhibit, readStatement, type Statement, statementSchema } from '#audit';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { searchEvents } from '#store';
 
 const exhibitSchema = z.object({ seq: z.number(), body: z.string(), checkpoint: statementSchema.optional() });

@@ -2,9 +2,9 @@ import { Inject, Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { digestOf, eventIn, type PayloadKey } from '#audit';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { Problem } from '#service';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { Outbox } from '#store';
 import { Exhibits } from './exhibits.ts';
 
 export const PAYLOAD_KEYS = Symbol('the keys that open kept payloads');

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { Body, Controller, Post, StreamableFile } from '@nestjs/common';
 import { z } from 'zod';
+import type { Operator } from '#auth/operators';
 import { backtestReportSchema, lessonSchema } from '#authoring';
-import type { Operator } from '#operator-auth';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { Caller, Route } from '../access/route.ts';
 import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
 import { BacktestService } from './backtest.service.ts';

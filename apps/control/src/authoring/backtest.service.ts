@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Operator } from '#auth/operators';
 import { Backtest, type BacktestLine, type BacktestReport, Toolbox } from '#authoring';
-import type { Operator } from '#operator-auth';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { PolicyRow } from '#store';
 import { NO_SUCH_POLICY } from '../policies/policy-editor.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { Operator } from '#auth/operators';
 import { Toolbox, warningsFor } from '#authoring';
 import { Bus } from '#bus';
-import type { Operator } from '#operator-auth';
-import { askReplicas } from '#pins';
+import { askReplicas } from '#state';
 import type { PolicyRequests } from '../policies/schemas.ts';
 import { ControlSettings } from '../settings.ts';
 

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
+import type { Operator } from '#auth/operators';
 import { Learner, type Lesson, Toolbox } from '#authoring';
-import type { Operator } from '#operator-auth';
 import { nameSchema } from '#policy';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { textSchema } from '#store';
 import { ControlSettings } from '../settings.ts';
 import { contextsInForce, pinnedSchemas } from './in-force.ts';

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
+import type { Operator } from '#auth/operators';
 import { DECISION_TYPES, type Recorded } from '#authoring';
 import type { AuditEvent } from '#events';
-import { ProblemException, readJsonBody } from '#http';
 import { JsonError } from '#json';
-import type { Operator } from '#operator-auth';
+import { ProblemException, readJsonBody } from '#runtime/http';
 import { KeptPayloads } from '../audit/kept-payloads.ts';
 import { ControlSettings } from '../settings.ts';
 

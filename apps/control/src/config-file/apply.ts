@@ -1,8 +1,7 @@
 import type { Config } from '#config';
-import type { Change } from '#outbox';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { scopedId } from '#state';
-import { ContextRow, lock, PolicyRow } from '#store';
+import { type Change, ContextRow, lock, PolicyRow } from '#store';
 import { deleteContext, saveContext } from '../contexts/context-records.ts';
 import { deletePolicy, savePolicy } from '../policies/policy-records.ts';
 import { ensureWorkspaces } from '../workspaces/workspaces.service.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { configDigest, loadActionTargets, loadConfig } from '#config';
-import { Outbox } from '#outbox';
+import { Outbox } from '#store';
 import { ControlSettings } from '../settings.ts';
 import { applyFile, type FileContent } from './apply.ts';
 

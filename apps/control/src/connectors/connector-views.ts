@@ -1,4 +1,4 @@
-import type { ConnectorView, ReplicaReport } from '#pins';
+import type { ConnectorView, ReplicaReport } from '#state';
 import { diff } from './diff.ts';
 import type { Pin } from './pin.ts';
 

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
-import { type Accept, acceptedSchema, acceptSchema, connectorSchema } from '#pins';
+import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
+import { type Accept, acceptedSchema, acceptSchema, connectorSchema } from '#state';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { ConnectorsService } from './connectors.service.ts';
 

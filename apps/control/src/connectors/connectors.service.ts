@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Operator } from '#auth/operators';
 import { Bus } from '#bus';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { type Accept, type Accepted, askReplicas } from '#pins';
-import { log, Problem } from '#service';
-import { lock } from '#store';
+import { log, Problem } from '#runtime';
+import { type Accept, type Accepted, askReplicas } from '#state';
+import { lock, Outbox } from '#store';
 import { connectorViews, reportsOn } from './connector-views.ts';
 import { PinCollector } from './pin-collector.ts';
 import { changedPins, savePins } from './pin-records.ts';

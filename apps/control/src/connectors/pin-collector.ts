@@ -1,13 +1,12 @@
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { Bus } from '#bus';
 import { timeNow } from '#events';
-import { type Change, Outbox } from '#outbox';
-import { type Sighting, Sightings } from '#pins';
-import { Problem, repeat, type Repeating } from '#service';
-import { lock } from '#store';
+import { Problem, repeat, type Repeating } from '#runtime';
+import { type ObservedTool, ObservedTools } from '#state';
+import { type Change, lock, Outbox } from '#store';
 import { diff } from './diff.ts';
 import { idOf, pinsById, savePins } from './pin-records.ts';
-import { type Pin, withSighting } from './pin.ts';
+import { type Pin, withObserved } from './pin.ts';
 
 const LOOK_EVERY_MS = 250;
 const AT_ONCE = 250;
@@ -15,34 +14,34 @@ const AT_ONCE = 250;
 /** Commits what gateways have sighted: a tool's first definition as its pin, and any other as a change. */
 @Injectable()
 export class PinCollector implements BeforeApplicationShutdown {
-  readonly #sightings: Sightings;
+  readonly #observedTools: ObservedTools;
   readonly #collecting: Repeating;
 
   constructor(
     bus: Bus,
     private readonly outbox: Outbox,
   ) {
-    this.#sightings = new Sightings(bus);
+    this.#observedTools = new ObservedTools(bus);
     this.#collecting = repeat('collecting tool definitions', LOOK_EVERY_MS, () => this.collect());
   }
 
   /** Any number may run at once: a sighting that is committed twice is no news the second time. */
   async collect(): Promise<void> {
-    const places = await this.#sightings.places();
+    const places = await this.#observedTools.places();
     for (let at = 0; at < places.length; at += AT_ONCE) {
       const batch = places.slice(at, at + AT_ONCE);
       const problem = await this.outbox.write(async (change) => {
         await lock(change.tx, 'pins');
         // Read under the lock, so that what has been committed and accepted meanwhile is not taken for a change.
-        const sightings = await Promise.all(batch.map((place) => this.#sightings.read(place)));
+        const observedTools = await Promise.all(batch.map((place) => this.#observedTools.read(place)));
         await commit(
           change,
-          sightings.filter((each) => each !== undefined),
+          observedTools.filter((each) => each !== undefined),
         );
       });
       if (problem instanceof Problem) throw new Error(problem.detail);
       // Only now does every replica know the pin. A place that was freed sooner could be claimed afresh.
-      await Promise.all(batch.map((place) => this.#sightings.remove(place)));
+      await Promise.all(batch.map((place) => this.#observedTools.remove(place)));
     }
   }
 
@@ -51,22 +50,22 @@ export class PinCollector implements BeforeApplicationShutdown {
   }
 }
 
-async function commit(change: Change, sightings: Sighting[]): Promise<void> {
-  const stored = new Map((await pinsById(change.tx, sightings.map(idOf))).map((pin) => [idOf(pin), pin]));
+async function commit(change: Change, observedTools: ObservedTool[]): Promise<void> {
+  const stored = new Map((await pinsById(change.tx, observedTools.map(idOf))).map((pin) => [idOf(pin), pin]));
   const updated = new Map<string, Pin>();
-  for (const sighting of sightings) {
-    const id = idOf(sighting);
+  for (const observed of observedTools) {
+    const id = idOf(observed);
     const before = updated.get(id) ?? stored.get(id);
-    const pin = withSighting(before, sighting, timeNow());
+    const pin = withObserved(before, observed, timeNow());
     if (!pin) continue;
     updated.set(id, pin);
     if (!before) continue;
-    const paths = diff(pin.pinned.definition, sighting.definition).map(({ path }) => path.slice(0, 200));
+    const paths = diff(pin.pinned.definition, observed.definition).map(({ path }) => path.slice(0, 200));
     change.emit({
       type: 'ToolDefinitionChanged',
       workspace: pin.workspace,
       tool_name: `${pin.connector}.${pin.name}`,
-      definition_digest: sighting.digest,
+      definition_digest: observed.digest,
       fields: paths.slice(0, 20),
     });
   }

@@ -1,8 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { parseJson, stringifyJson } from '#json';
-import type { Change } from '#outbox';
-import { MAX_DEFINITION_DEPTH } from '#pins';
-import { scopedId } from '#state';
+import { MAX_DEFINITION_DEPTH, scopedId } from '#state';
+import type { Change } from '#store';
 import type { Pin } from './pin.ts';
 
 export function idOf({ workspace, connector, key }: Pick<Pin, 'workspace' | 'connector' | 'key'>): string {

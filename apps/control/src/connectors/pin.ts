@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import type { Sighting } from '#pins';
+import type { ObservedTool } from '#state';
 
 export interface Version {
   digest: string;
@@ -24,8 +24,8 @@ export interface Pin {
 const MAX_CHANGES = 10;
 
 /** The pin after a sighting, or undefined if the sighting is no news. */
-export function withSighting(pin: Pin | undefined, sighting: Sighting, seen_at: string): Pin | undefined {
-  const { digest, definition, ...tool } = sighting;
+export function withObserved(pin: Pin | undefined, observed: ObservedTool, seen_at: string): Pin | undefined {
+  const { digest, definition, ...tool } = observed;
   const version = { digest, definition, seen_at };
   if (!pin) return { ...tool, pinned: version, changes: [], lagging: {} };
   if ([pin.pinned, ...pin.changes].some((known) => known.digest === digest)) return undefined;

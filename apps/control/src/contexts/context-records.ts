@@ -1,7 +1,6 @@
-import type { Change } from '#outbox';
 import type { SecurityContext } from '#policy';
 import { scopedId } from '#state';
-import { ContextRow } from '#store';
+import { type Change, ContextRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 
 /** Creates a context, or changes `old`. `policy_id` is what the name in `context.policy` stands for. */

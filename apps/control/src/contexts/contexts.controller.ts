@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { contextSchema, nameSchema, type SecurityContext } from '#policy';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { ContextsService } from './contexts.service.ts';

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, MoreThan } from 'typeorm';
-import type { Operator } from '#operator-auth';
-import { type Change, Outbox } from '#outbox';
+import type { Operator } from '#auth/operators';
 import type { SecurityContext } from '#policy';
-import { Problem } from '#service';
-import { ContextRow, pageOf, PolicyRow } from '#store';
+import { Problem } from '#runtime';
+import { type Change, ContextRow, Outbox, pageOf, PolicyRow } from '#store';
 import { ownedByFile } from '../file-owned.ts';
 import { lockWorkspace } from '../policies/policy-records.ts';
 import { deleteContext, saveContext } from './context-records.ts';

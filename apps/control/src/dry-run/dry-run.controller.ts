@@ -1,6 +1,6 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
 import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
 import { DryRunService } from './dry-run.service.ts';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { Operator } from '#auth/operators';
 import { numbered } from '#authoring';
-import type { Operator } from '#operator-auth';
 import { compilePolicy, dryRun } from '#policy';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { PoliciesService } from '../policies/policies.service.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
 

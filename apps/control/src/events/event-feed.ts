@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { Authenticator, type Operator } from '#operator-auth';
-import { log, Problem } from '#service';
+import { Authenticator, type Operator } from '#auth/operators';
+import { log, Problem } from '#runtime';
 import { type EventFilters, type EventRow, selectEvents, seqSchema } from './filters.ts';
 
 const POLL_MS = 200;

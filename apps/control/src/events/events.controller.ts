@@ -1,9 +1,9 @@
 import { Controller, Get, Query, Req, Res, StreamableFile } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import type { Operator } from '#auth/operators';
 import { eventSchema } from '#events';
-import type { Operator } from '#operator-auth';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { EventFeed } from './event-feed.ts';
 import { EventsService, type ListEvents, listEventsSchema } from './events.service.ts';

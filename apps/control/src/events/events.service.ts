@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
+import type { Operator } from '#auth/operators';
 import type { AuditEvent } from '#events';
-import type { Operator } from '#operator-auth';
 import { type Page, pageOf, pageQuery, searchEvents, timeSchema } from '#store';
 import { eventFiltersSchema, seqSchema } from './filters.ts';
 

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Put, Query } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
 import { HaltsService } from './halts.service.ts';
 import { haltsSchema, type ListHalts, listHaltsSchema, type SetHalt, setHaltSchema } from './schemas.ts';

@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Operator } from '#auth/operators';
 import { Bus } from '#bus';
-import { setHalt } from '#halts';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { askReplicas } from '#pins';
-import { Problem } from '#service';
-import { haltId } from '#state';
-import { pageOf } from '#store';
+import { Problem } from '#runtime';
+import { askReplicas, haltId } from '#state';
+import { Outbox, pageOf, setHalt } from '#store';
 import type { ListHalts, SetHalt } from './schemas.ts';
 
 const ASK_GATEWAYS_MS = 250;

@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
+import { hashToken } from '#auth/operators';
 import { DEFAULT_WORKSPACE } from '#events';
-import { hashToken } from '#operator-auth';
 import { ApiKeyRow } from '#store';
 
 /** Sets the first admin key to `token`, which retires the one before. Without a token, that one stays. */

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { hashToken } from '#operator-auth';
-import type { Change } from '#outbox';
-import { ApiKeyRow } from '#store';
+import { hashToken } from '#auth/operators';
+import { ApiKeyRow, type Change } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 import type { CreateKey } from './schemas.ts';
 

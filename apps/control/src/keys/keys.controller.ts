@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { KeysService } from './keys.service.ts';
 import {

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, In } from 'typeorm';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { Problem } from '#service';
-import { ApiKeyRow, ContextRow, pageOf } from '#store';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { ApiKeyRow, ContextRow, Outbox, pageOf } from '#store';
 import { noteChange } from '../config-changed.ts';
 import { describeKey, issueKey } from './key-records.ts';
 import type { CreateKey, ListKeys } from './schemas.ts';

@@ -11,8 +11,8 @@ import {
   type StreamPosition,
 } from '#bus';
 import { EVENT_SUBJECTS } from '#events';
+import { gauge } from '#runtime/telemetry';
 import { storedPosition } from '#store';
-import { gauge } from '#telemetry';
 
 const POSTGRES_PATIENCE_MS = 1000;
 

@@ -1,5 +1,5 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
 import { OverviewService } from './overview.service.ts';
 import { type OverviewQuery, overviewQuerySchema, overviewSchema } from './schemas.ts';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Operator } from '#auth/operators';
 import { parseJson } from '#json';
-import type { Operator } from '#operator-auth';
 import { countNewCalls } from './call-counts.ts';
 import type { Overview, OverviewQuery } from './schemas.ts';
 

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import type { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { PoliciesService } from './policies.service.ts';
 import {

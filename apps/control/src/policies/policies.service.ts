@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, MoreThan } from 'typeorm';
 import type { z } from 'zod';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { Problem } from '#service';
-import { ContextRow, pageOf, PolicyRow } from '#store';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { ContextRow, Outbox, pageOf, PolicyRow } from '#store';
 import { editPolicy, NO_SUCH_POLICY, PolicyEditor } from './policy-editor.ts';
 import {
   deletePolicy,

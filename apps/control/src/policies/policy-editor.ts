@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Change } from '#outbox';
 import { type Rule, sequenceProblems } from '#policy';
-import { Problem } from '#service';
-import { PolicyRow } from '#store';
+import { Problem } from '#runtime';
+import { type Change, PolicyRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 import { ownedByFile } from '../file-owned.ts';
 import { ControlSettings } from '../settings.ts';

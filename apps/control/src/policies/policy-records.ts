@@ -1,8 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { parseJson, stringifyJson } from '#json';
-import type { Change } from '#outbox';
 import type { PolicyInput, Rule, StoredPolicy } from '#policy';
-import { PolicyRow, RuleRow, WorkspaceRow } from '#store';
+import { type Change, PolicyRow, RuleRow, WorkspaceRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 
 /** A policy to save. A rule that comes with an id keeps it. */

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post } from '@nestjs/common';
 import { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { AUTONOMY_LEVELS, policySchema, RULE_PRESETS } from '#policy';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { idParamSchema, policyReplySchema } from '../policies/schemas.ts';

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
-import { type Change, Outbox } from '#outbox';
+import type { Operator } from '#auth/operators';
 import { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from '#policy';
-import { Problem } from '#service';
-import { PolicyRow } from '#store';
+import { Problem } from '#runtime';
+import { type Change, Outbox, PolicyRow } from '#store';
 import { ownedByFile } from '../file-owned.ts';
 import { describePolicy } from '../policies/policies.service.ts';
 import { editPolicy, PolicyEditor } from '../policies/policy-editor.ts';

@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Param, Post, Put } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
 import { idParamSchema, type PolicyRequests, policyRequests, ruleReplySchema } from '../policies/schemas.ts';
 import { RulesService } from './rules.service.ts';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { Operator } from '#auth/operators';
 import { parseJson, stringifyJson } from '#json';
-import type { Operator } from '#operator-auth';
-import { type Change, Outbox } from '#outbox';
 import type { Rule } from '#policy';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
+import { type Change, Outbox } from '#store';
 import { noteChange } from '../config-changed.ts';
 import { editPolicy, NO_SUCH_POLICY, PolicyEditor } from '../policies/policy-editor.ts';
 import { stagePolicy } from '../policies/policy-records.ts';

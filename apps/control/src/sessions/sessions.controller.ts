@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
-import { type ListSessions, listSessionsSchema, sessionSchema } from '#session-records';
+import { type ListSessions, listSessionsSchema, sessionSchema } from '#store';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { SessionsService } from './sessions.service.ts';
 

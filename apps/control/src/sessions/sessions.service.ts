@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
-import { Problem } from '#service';
-import { listLiveSessions, type ListSessions, revokeSession } from '#session-records';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { listLiveSessions, type ListSessions, Outbox, revokeSession } from '#store';
 
 @Injectable()
 export class SessionsService {

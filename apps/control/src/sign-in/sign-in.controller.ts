@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, Headers, Post } from '@nestjs/common';
 import type { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { codeSchema, linkSchema, meSchema, providerSchema, tokenSchema } from './schemas.ts';
 import { SignInService } from './sign-in.service.ts';

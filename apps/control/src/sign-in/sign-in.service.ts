@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { Authenticator, bearerToken, hashToken, SIGN_IN_PREFIX } from '#operator-auth';
-import { Problem } from '#service';
+import { Authenticator, bearerToken, hashToken, SIGN_IN_PREFIX } from '#auth/operators';
+import { Problem } from '#runtime';
 
 const newSecret = () => randomBytes(32).toString('base64url');
 const hashOf = (authorization: string) => hashToken(bearerToken(authorization) ?? '');

@@ -4,7 +4,7 @@ import { DataSource } from 'typeorm';
 import { Bus, EVENT_STREAM, type Link } from '#bus';
 import { SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
 import { toMicrocents } from '#policy';
-import { log } from '#service';
+import { log } from '#runtime';
 
 // A call's cost is on its decision, unless its outcome corrects it. The body is searched as text because Postgres
 // cannot read JSON that holds an escaped NUL; inside a JSON string, the pattern's quotes would be escaped.

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import { pageOf, pageQuery } from '#store';
 import { ControlSettings } from '../settings.ts';
 

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import type { Operator } from '#operator-auth';
+import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import {

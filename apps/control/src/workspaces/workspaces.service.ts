@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import type { Operator } from '#operator-auth';
-import { type Change, Outbox } from '#outbox';
-import { Problem } from '#service';
-import { ApiKeyRow } from '#store';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { ApiKeyRow, type Change, Outbox } from '#store';
 import { noteChange } from '../config-changed.ts';
 import { issueKey } from '../keys/key-records.ts';
 import { lockWorkspace } from '../policies/policy-records.ts';

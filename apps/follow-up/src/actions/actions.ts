@@ -1,9 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
-import { setHalt } from '#halts';
-import { type Change, Outbox } from '#outbox';
-import { Problem } from '#service';
-import { revokeSession } from '#session-records';
+import { Problem } from '#runtime';
+import { type Change, Outbox, revokeSession, setHalt } from '#store';
 import { Deliveries } from '../webhooks/deliveries.ts';
 import { Webhooks } from '../webhooks/webhooks.ts';
 

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { type AuditEvent, eventSchema } from '#events';
-import { Outbox } from '#outbox';
-import { lock } from '#store';
+import { lock, Outbox } from '#store';
 import type { Webhook } from './webhooks.ts';
 
 const EVENTS_PER_ROUND = 20_000;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Publisher } from '#bus';
 import { type AuditEvent, subjectOf } from '#events';
-import { log, repeat } from '#service';
-import { counter } from '#telemetry';
+import { log, repeat } from '#runtime';
+import { counter } from '#runtime/telemetry';
 
 const SEND_EVERY_MS = 25;
 const MESSAGE_CHARS = 100_000;

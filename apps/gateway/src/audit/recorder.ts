@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Bus, ensureEventStream, epochOf, Publisher, type PublishResult } from '#bus';
 import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
-import { Refusal } from '#seal';
-import { pause, repeat } from '#service';
+import { Refusal } from '#refusal';
+import { pause, repeat } from '#runtime';
 import { type Caller, Rejection } from '../identity/caller.ts';
 import { Payloads } from './payloads.ts';
-import { Rejections } from './rejections.ts';
+import { Rejections } from '../identity/rejections.ts';
 
 const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
   reason: 'replayed',

@@ -1,23 +1,23 @@
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
-import type { ConnectorReport } from '#pins';
 import { compileToolSettings } from '#policy';
-import { Refusal } from '#seal';
-import type { Pins } from '../pins/pins.ts';
-import type { Audience, Client } from './audience.ts';
-import { callParams } from './call-params.ts';
-import { Catalog } from './catalog.ts';
-import type { Outgoing } from './connection.ts';
-import { Connections } from './connections.ts';
-import { converse } from './input-required.ts';
+import { Refusal } from '#refusal';
+import type { ConnectorReport } from '#state';
+import type { Pins } from './pins/pins.ts';
+import type { ClientChannel, Client } from './client-channel.ts';
+import { callParams } from './mcp/call-params.ts';
+import { Catalog } from './mcp/catalog.ts';
+import type { Outgoing } from './mcp/connection.ts';
+import { Connections } from './mcp/connections.ts';
+import { converse } from './mcp/input-required.ts';
 import { type Listing, LISTINGS, type Operation, OPERATION_SCHEMAS } from './operations.ts';
-import type { Description } from './protocol.ts';
-import { RequestError } from './read-result.ts';
-import { Secrets } from './secrets.ts';
-import type { Supervisor } from './supervisor.ts';
-import { type Obstacle, refusalFor, type Tool, unavailable } from './tool.ts';
-import { type Answer, Failure } from './transport.ts';
-import type { Watcher } from './watchers.ts';
+import type { Description } from './mcp/protocol.ts';
+import { RequestError } from './mcp/read-result.ts';
+import { Secrets } from './credentials/secrets.ts';
+import type { Supervisor } from './mcp/supervisor.ts';
+import { type Precondition, refusalFor, type Tool, unavailable } from './tool.ts';
+import { type Answer, Failure } from './mcp/transport.ts';
+import type { Watcher } from './mcp/watchers.ts';
 
 /** One MCP server as the gateway sees it: its tools, and the way of a call to them. */
 export class Connector {
@@ -45,7 +45,7 @@ export class Connector {
       name,
       config,
       this.secrets,
-      (tool, mirrors, params, audience, obstacle, traceparent) =>
+      (tool, mirrors, params, clientChannel, precondition, traceparent) =>
         this.call(
           {
             method: 'tools/call',
@@ -54,8 +54,8 @@ export class Connector {
             mirrors,
             traceparent,
           },
-          audience,
-          obstacle,
+          clientChannel,
+          precondition,
         ),
       pin ? pins?.open(workspace, name) : undefined,
     );
@@ -77,11 +77,16 @@ export class Connector {
   async operation(name: string, method: Operation): Promise<Tool | Refusal> {
     await this.supervisor.settling;
     if (!this.supervisor.connection) return this.down();
-    const call: Tool['call'] = async ({ arguments: args, _meta: meta }, audience, obstacle, traceparent) => {
+    const call: Tool['call'] = async (
+      { arguments: args, _meta: meta },
+      clientChannel,
+      precondition,
+      traceparent,
+    ) => {
       const params = isJsonObject(args) ? args : {};
       // Only the decision is wanted here: `watch` subscribes, on the replica that holds the client's stream.
       if (method === 'resources/subscribe') return { reply: { result: params }, bytes: 0 };
-      return this.call({ method, params, meta, mirrors: [], traceparent }, audience, obstacle);
+      return this.call({ method, params, meta, mirrors: [], traceparent }, clientChannel, precondition);
     };
     const settings = this.settingsFor(name.slice(this.name.length + 1));
     return {
@@ -130,7 +135,7 @@ export class Connector {
       status: connection ? 'up' : settling ? 'starting' : 'down',
       reason: lastComplaint || undefined,
       in_flight: this.inFlight,
-      tools: this.catalog.sightings().map(({ key, name, digest }) => ({ key, name, digest })),
+      tools: this.catalog.observedTools().map(({ key, name, digest }) => ({ key, name, digest })),
     };
   }
 
@@ -145,23 +150,23 @@ export class Connector {
 
   private async call(
     outgoing: Outgoing,
-    audience?: Audience,
-    obstacle?: Obstacle,
+    clientChannel?: ClientChannel,
+    precondition?: Precondition,
   ): Promise<Answer | Refusal> {
     let { connection } = this.supervisor;
     if (!connection) return this.down();
     let stopped: Refusal | undefined;
-    outgoing.mayGo = () => !(stopped = obstacle?.());
-    const own = audience && this.connections.ownFor(connection, audience);
+    outgoing.mayGo = () => !(stopped = precondition?.());
+    const own = clientChannel && this.connections.ownFor(connection, clientChannel);
     if (own) {
       connection = (await own) ?? connection;
-      stopped = obstacle?.();
+      stopped = precondition?.();
       if (stopped) return stopped;
     }
     if (this.inFlight >= this.config.max_in_flight) return this.busy();
 
     this.inFlight++;
-    const masked = audience && this.connections.mask(audience);
+    const masked = clientChannel && this.connections.mask(clientChannel);
     const answer = await converse(connection, outgoing, masked, this.limits.tool_total_seconds * 1000);
     this.inFlight--;
     if (answer instanceof Failure) {

@@ -1,7 +1,7 @@
 import type { Config, Limits } from '#config';
-import type { ConnectorReport } from '#pins';
-import type { Refusal } from '#seal';
-import type { Pins } from '../pins/pins.ts';
+import type { Refusal } from '#refusal';
+import type { ConnectorReport } from '#state';
+import type { Pins } from './pins/pins.ts';
 import { Connector } from './connector.ts';
 import type { Operation } from './operations.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';

@@ -1,9 +1,9 @@
 import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import type { ArgumentCheck } from '#policy';
-import { Refusal } from '#seal';
-import type { Audience } from './audience.ts';
-import type { Answer, Failure } from './transport.ts';
+import { Refusal } from '#refusal';
+import type { ClientChannel } from './client-channel.ts';
+import type { Answer, Failure } from './mcp/transport.ts';
 
 export interface Tool {
   /** `<connector>.<tool>`. */
@@ -16,18 +16,18 @@ export interface Tool {
   readonly settings: ToolSettings;
   /**
    * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never
-   * rejects and never retries. `obstacle` is asked after any wait for a process, a token or a socket.
+   * rejects and never retries. `precondition` is asked after any wait for a process, a token or a socket.
    */
   call(
     params: JsonObject,
-    audience?: Audience,
-    obstacle?: Obstacle,
+    clientChannel?: ClientChannel,
+    precondition?: Precondition,
     traceparent?: string,
   ): Promise<Answer | Refusal>;
 }
 
 /** Why a call may no longer be sent. */
-export type Obstacle = () => Refusal | undefined;
+export type Precondition = () => Refusal | undefined;
 
 /** After any other refusal from `Tool.call`, the server was certainly sent nothing. */
 export function mayHaveRun({ name }: Refusal): boolean {

@@ -1,7 +1,8 @@
 import type { JWTPayload } from 'jose';
+import { TrustedIssuers, Unverified } from '#auth';
 import type { Config } from '#config';
-import { TrustedIssuers, Unverified } from '#issuers';
-import { type OAuthCaller, oauthCallerId, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { type OAuthCaller, oauthCallerId } from '#seal';
 
 type Settings = NonNullable<Config['oauth']>;
 type Choice = Settings['issuers'][number]['contexts'][number];

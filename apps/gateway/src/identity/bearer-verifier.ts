@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { hashBearerToken, readBearerToken, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { hashBearerToken, readBearerToken } from '#seal';
 import { LiveState } from '../state/live-state.ts';
-import { bearerCaller, type Caller, type Door, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND, Rejection } from './caller.ts';
 import { OAuthVerifier } from './oauth-verifier.ts';
 
 const NO_TOKEN = new Refusal(
@@ -18,7 +19,10 @@ export class BearerVerifier {
   ) {}
 
   /** `authorization` is the request's header of that name. */
-  identify(authorization: string | undefined, door: Door): Caller | Rejection | Promise<Caller | Rejection> {
+  identify(
+    authorization: string | undefined,
+    door: EndpointName,
+  ): Caller | Rejection | Promise<Caller | Rejection> {
     const view = this.state.view();
     if (view instanceof Refusal) return new Rejection(view, undefined, { door });
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '';

@@ -1,16 +1,16 @@
 import type { EventFields, NamedSession } from '#events';
 import type { Json } from '#json';
-import { Refusal } from '#seal';
-import type { Place } from '../capacity/place.ts';
+import { Refusal } from '#refusal';
+import type { Reservation } from '../admission/reservation.ts';
 import type { GatewayView, Session } from '../state/gateway-view.ts';
 import type { Arrival } from '../telemetry/timeline.ts';
 
-export type Door = NonNullable<EventFields['door']>;
+export type EndpointName = NonNullable<EventFields['door']>;
 
 /** An agent that has proved who it is. */
 export interface Caller {
   session: Session;
-  /** What the events of this request say of the caller and of its proof. For a bearer, the door sets the digest. */
+  /** What the events of this request say of the caller and of its proof. For a bearer, the endpoint sets the digest. */
   evidence: Pick<EventFields, 'door' | 'jti' | 'signature' | 'timestamp' | 'payload_digest'>;
   /** What the digest is of, for `audit.payloads`: JSON in its canonical form, or bytes as they are. */
   payload?: Json | Buffer;
@@ -20,14 +20,14 @@ export interface Caller {
   validFrom: number;
   /** In Unix milliseconds. Later than this, NATS may have forgotten `onceId`. */
   dispatchBy: number;
-  /** The room that the request takes. Its door sets it. */
-  place?: Place;
-  /** Set by the door. */
+  /** The room that the request takes. Its endpoint sets it. */
+  reservation?: Reservation;
+  /** Set by the endpoint. */
   arrival?: Arrival;
 }
 
 /** Whoever holds a token may send the same request twice, so no history is needed to accept it. */
-export function bearerCaller(session: Session, door: Door): Caller {
+export function bearerCaller(session: Session, door: EndpointName): Caller {
   return {
     session,
     evidence: { door, payload_digest: undefined },
@@ -35,7 +35,7 @@ export function bearerCaller(session: Session, door: Door): Caller {
     validFrom: Infinity,
     dispatchBy: Infinity,
     arrival: undefined,
-    place: undefined,
+    reservation: undefined,
   };
 }
 

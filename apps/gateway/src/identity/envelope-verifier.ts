@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { type Envelope, FRESHNESS_SECONDS, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { type Envelope, FRESHNESS_SECONDS } from '#seal';
 import type { GatewayView } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import { type Caller, liveSession, Rejection } from './caller.ts';

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { SESSION_REQUESTS } from '#events';
-import { OAUTH_SESSION_MS, oauthSessionId, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { OAUTH_SESSION_MS, oauthSessionId } from '#seal';
 import { scopedId } from '#state';
-import { SessionsClient } from '../sessions/sessions-client.ts';
+import { SessionsClient } from './sessions-client.ts';
 import { GatewaySettings } from '../settings.ts';
 import { LiveState } from '../state/live-state.ts';
 import { ACCESS_TOKEN_EXPIRED, type AccessToken, AccessTokenReader } from './access-token.ts';
-import { bearerCaller, type Caller, type Door, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND, Rejection } from './caller.ts';
 
 /** Identifies the holder of an OAuth access token, and finds or opens the session of its issuer and subject. */
 @Injectable()
@@ -31,13 +32,17 @@ export class OAuthVerifier {
   }
 
   /** Answers at once for a token that it has seen, and nothing if no issuer is configured. */
-  identify(text: string, door: Door): Caller | Rejection | Promise<Caller | Rejection> | undefined {
+  identify(text: string, door: EndpointName): Caller | Rejection | Promise<Caller | Rejection> | undefined {
     if (!this.#tokens) return undefined;
     const known = this.#verified.get(text);
     return (known && this.#find(known, door)) ?? this.#identifyAnew(text, door, this.#tokens);
   }
 
-  async #identifyAnew(text: string, door: Door, tokens: AccessTokenReader): Promise<Caller | Rejection> {
+  async #identifyAnew(
+    text: string,
+    door: EndpointName,
+    tokens: AccessTokenReader,
+  ): Promise<Caller | Rejection> {
     const token = this.#verified.get(text) ?? (await tokens.read(text));
     if (token instanceof Refusal) return new Rejection(token, undefined, { door });
     this.#verified.set(text, token, { noUpdateTTL: true });
@@ -50,7 +55,7 @@ export class OAuthVerifier {
   }
 
   /** A session that is still running was opened today or yesterday. */
-  #find(token: AccessToken, door: Door, ids?: string[]): Caller | Rejection | undefined {
+  #find(token: AccessToken, door: EndpointName, ids?: string[]): Caller | Rejection | undefined {
     const view = this.state.view();
     if (view instanceof Refusal) return new Rejection(view, undefined, { door });
     const now = Date.now();

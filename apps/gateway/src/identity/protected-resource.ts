@@ -1,6 +1,6 @@
 import { Controller, Get, Injectable, UseInterceptors } from '@nestjs/common';
-import { ProblemInterceptor } from '#http';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
+import { ProblemInterceptor } from '#runtime/http';
 import { GatewaySettings } from '../settings.ts';
 
 const METADATA = '/.well-known/oauth-protected-resource';
@@ -10,7 +10,7 @@ const METADATA = '/.well-known/oauth-protected-resource';
 export class ProtectedResource {
   constructor(private readonly settings: GatewaySettings) {}
 
-  /** The `WWW-Authenticate` value of a 401 from the MCP door. */
+  /** The `WWW-Authenticate` value of a 401 from the MCP endpoint. */
   get challenge(): string {
     const { oauth } = this.settings;
     return oauth ? `Bearer resource_metadata="${oauth.url}${METADATA}/mcp"` : 'Bearer';

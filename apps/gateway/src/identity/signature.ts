@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import sodium from 'sodium-native';
-import { canonicalJson, canonicalMessage, type Envelope, Refusal } from '#seal';
+import { Refusal } from '#refusal';
+import { canonicalJson, canonicalMessage, type Envelope } from '#seal';
 
 const SIGNATURE = /^[A-Za-z0-9+/]{86}(==)?$/;
 const NOT_A_SIGNATURE = new Refusal('INVALID_SIGNATURE', 'The signature must be 64 bytes in base64.');

@@ -2,7 +2,8 @@ import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { compactVerify, decodeJwt, decodeProtectedHeader } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { type Claims, claimsSchema, Refusal, TOKEN_ALGORITHMS } from '#seal';
+import { Refusal } from '#refusal';
+import { type Claims, claimsSchema, TOKEN_ALGORITHMS } from '#seal';
 import type { GatewayView } from '../state/gateway-view.ts';
 
 const MAX_TOKEN_LENGTH = 8192;

@@ -1,15 +1,18 @@
 import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
 import { type Decision, toCents } from '#policy';
-import { Refusal } from '#seal';
-import type { Presented } from '../presentation/presentation.ts';
-import type { Ruling } from './judgement.ts';
+import { Refusal } from '#refusal';
+import type { Presented } from './results/presentation.ts';
+import type { Authorization } from './call-evaluator.ts';
 import type { ToolCall } from './tool-call.ts';
 
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
-export function decisionEvent({ caller, heldAs, tool, emitted }: ToolCall, ruling: Ruling): AuditEvent {
-  const { refusal, decision, approval } = ruling;
+export function decisionEvent(
+  { caller, heldAs, tool, emitted }: ToolCall,
+  authorization: Authorization,
+): AuditEvent {
+  const { refusal, decision, approval } = authorization;
   const isHeld = refusal?.name === 'APPROVAL_PENDING';
   const { session, evidence } = caller;
   return {
@@ -35,18 +38,18 @@ export function decisionEvent({ caller, heldAs, tool, emitted }: ToolCall, rulin
     payload_digest: evidence.payload_digest,
     call_id: heldAs?.call_id ?? newId(),
     tool_name: tool,
-    skill: ruling.skill,
+    skill: authorization.skill,
     stage: decision?.stage ?? (emitted && 'response'),
-    verdict: verdictOf(ruling),
+    verdict: verdictOf(authorization),
     code: refusal?.code,
     reason: decision?.reason ?? refusal?.reason,
     capability: decision?.capability,
     rule_id: decision?.rule?.id,
     rule_label: decision?.rule?.label,
     flagged_by: flagIds(decision?.flags),
-    policy_version: ruling.rulebook?.policy?.version,
-    cost_cents: !refusal && ruling.microcents > 0 ? toCents(ruling.microcents) : undefined,
-    annotations: ruling.annotations,
+    policy_version: authorization.effectivePolicy?.policy?.version,
+    cost_cents: !refusal && authorization.microcents > 0 ? toCents(authorization.microcents) : undefined,
+    annotations: authorization.annotations,
     approval_id: approval?.id,
     retry: isHeld && !approval?.isNew ? true : undefined,
   };
@@ -55,12 +58,12 @@ export function decisionEvent({ caller, heldAs, tool, emitted }: ToolCall, rulin
 /** `dispatch` is missing if the call never left. */
 export function outcomeEvent(
   { workspace, session_id, sub, call_id, door, tool_name, cost_cents }: AuditEvent,
-  { answer, judged, layers }: Presented,
+  { answer, evaluated, layers }: Presented,
   dispatch?: { startedAt: number; bytes?: number },
 ): AuditEvent {
   const refusal = answer instanceof Refusal ? answer : undefined;
   const status = dispatch ? statusOf(answer) : 'not_dispatched';
-  const ruled = judged?.rule && judged;
+  const ruled = evaluated?.rule && evaluated;
   return {
     id: newId(),
     time: timeNow(),
@@ -80,14 +83,14 @@ export function outcomeEvent(
     verdict: ruled?.verdict,
     code: refusal?.code,
     reason: refusal?.reason ?? ruled?.reason,
-    rule_id: judged?.rule?.id,
-    rule_label: judged?.rule?.label,
-    flagged_by: flagIds(judged?.flags),
+    rule_id: evaluated?.rule?.id,
+    rule_label: evaluated?.rule?.label,
+    flagged_by: flagIds(evaluated?.flags),
   };
 }
 
 /** A call that a person approved is allowed. */
-function verdictOf({ refusal, decision }: Ruling): Decision['verdict'] {
+function verdictOf({ refusal, decision }: Authorization): Decision['verdict'] {
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
   return decision.verdict === 'pending_approval' ? 'allow' : decision.verdict;
 }

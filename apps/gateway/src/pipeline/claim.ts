@@ -1,19 +1,19 @@
 import type { Decision } from '#policy';
-import type { Refusal } from '#seal';
-import type { Permit, Refused, Ruling } from './judgement.ts';
+import type { Refusal } from '#refusal';
+import type { Permit, Refused, Authorization } from './call-evaluator.ts';
 import type { ToolCall } from './tool-call.ts';
 
 /** Returns what a call took, because the call will not run. If that fails the claim leaks, which grants nothing. */
-export type GiveBack = () => Promise<unknown>;
+export type Rollback = () => Promise<unknown>;
 
 export interface Claim {
   /** The permit as it was, the permit amended, or a refusal. */
-  ruling: Ruling;
-  giveBack?: GiveBack;
+  authorization: Authorization;
+  rollBack?: Rollback;
 }
 
 /** A step that takes something that all replicas share, such as a slot of a rate limit. */
-export interface Claimant {
+export interface ClaimStep {
   /** Asked for every permitted call, so it must be quick. */
   appliesTo(permit: Permit): boolean;
   /** May throw: the call is then refused as unavailable. */
@@ -21,8 +21,8 @@ export interface Claimant {
 }
 
 /** Its event names the rule in `by`, if any, and not the one that had let the call through. */
-export function refusedAfterAll(
-  { skill, rulebook, decision }: Permit,
+export function refusePermit(
+  { skill, effectivePolicy, decision }: Permit,
   refusal: Refusal,
   by: Pick<Decision, 'stage' | 'rule' | 'reason'> = {},
 ): Refused {
@@ -30,7 +30,7 @@ export function refusedAfterAll(
   return {
     refusal,
     skill,
-    rulebook,
+    effectivePolicy,
     decision: { ...decision, verdict: 'deny', refusal, stage, rule, reason },
   };
 }

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Refusal } from '#seal';
-import { log } from '#service';
-import { InlineSequences } from '../sequences/inline-sequences.ts';
-import { Approvals } from '../approvals/approvals.ts';
-import { InputFirewall } from '../judges/input-firewall.ts';
-import { RateLimits } from '../limits/rate-limits.ts';
-import { UserMiddleware } from '../middleware/user-middleware.ts';
-import { CostCaps } from '../spend/cost-caps.ts';
-import { type Claim, type Claimant, type GiveBack, refusedAfterAll } from './claim.ts';
-import type { Permit, Ruling } from './judgement.ts';
+import { Refusal } from '#refusal';
+import { log } from '#runtime';
+import { InlineSequences } from './steps/sequences/inline-sequences.ts';
+import { Approvals } from './steps/approvals/approvals.ts';
+import { InputFirewall } from './steps/judges/input-firewall.ts';
+import { RateLimits } from './steps/limits/rate-limits.ts';
+import { UserMiddleware } from './steps/middleware/user-middleware.ts';
+import { CostCaps } from './steps/spend/cost-caps.ts';
+import { type Claim, type ClaimStep, type Rollback, refusePermit } from './claim.ts';
+import type { Permit, Authorization } from './call-evaluator.ts';
 import type { ToolCall } from './tool-call.ts';
 
 export const NOT_CLAIMED = new Refusal(
@@ -20,7 +20,7 @@ export const NOT_CLAIMED = new Refusal(
 @Injectable()
 export class Claims {
   /** In the order in which they are asked. */
-  readonly #claimants: Claimant[];
+  readonly #steps: ClaimStep[];
 
   // A judge costs money, so the rate limit comes before it. An approval comes last, since the end of a chain may be
   // a hold, and nobody should be asked about a call that could not run.
@@ -32,34 +32,34 @@ export class Claims {
     sequences: InlineSequences,
     approvals: Approvals,
   ) {
-    this.#claimants = [rateLimits, judges, middleware, costCaps, sequences, approvals];
+    this.#steps = [rateLimits, judges, middleware, costCaps, sequences, approvals];
   }
 
   areNeededBy(permit: Permit): boolean {
-    return this.#claimants.some((claimant) => claimant.appliesTo(permit));
+    return this.#steps.some((step) => step.appliesTo(permit));
   }
 
-  async take(call: ToolCall, permit: Permit): Promise<Ruling> {
-    const taken: GiveBack[] = [];
-    const giveBack = () => Promise.all(taken.splice(0).map((give) => give().catch(noteLeak)));
-    for (const claimant of this.#claimants) {
-      if (!claimant.appliesTo(permit)) continue;
-      const claim = await claimant.claim(call, permit).catch((err: unknown) => failed(permit, err));
-      if (claim.giveBack) taken.push(claim.giveBack);
-      if (claim.ruling.refusal) {
-        await giveBack();
-        return claim.ruling;
+  async take(call: ToolCall, permit: Permit): Promise<Authorization> {
+    const taken: Rollback[] = [];
+    const rollBack = () => Promise.all(taken.splice(0).map((give) => give().catch(noteLeak)));
+    for (const step of this.#steps) {
+      if (!step.appliesTo(permit)) continue;
+      const claim = await step.claim(call, permit).catch((err: unknown) => failed(permit, err));
+      if (claim.rollBack) taken.push(claim.rollBack);
+      if (claim.authorization.refusal) {
+        await rollBack();
+        return claim.authorization;
       }
-      permit = claim.ruling;
+      permit = claim.authorization;
     }
-    permit.giveBack = giveBack;
+    permit.rollBack = rollBack;
     return permit;
   }
 }
 
 function failed(permit: Permit, err: unknown): Claim {
   log.warn({ err }, 'could not claim for a call');
-  return { ruling: refusedAfterAll(permit, NOT_CLAIMED) };
+  return { authorization: refusePermit(permit, NOT_CLAIMED) };
 }
 
 function noteLeak(err: unknown): void {

@@ -1,8 +1,8 @@
 import { type AuditEvent, newId, timeNow } from '#events';
 import type { Usage } from '#llm';
 import { type OfferDecision, toCents } from '#policy';
-import type { Refusal } from '#seal';
-import type { Rulebook } from '../state/gateway-view.ts';
+import type { Refusal } from '#refusal';
+import type { EffectivePolicy } from '../state/gateway-view.ts';
 import { elapsedMs, flagIds } from './call-events.ts';
 import type { ModelCall } from './model-requests.ts';
 
@@ -29,7 +29,7 @@ export function costOf(price: Price | undefined, { input, output }: Required<Usa
 export function modelDecisionEvent(
   { caller: { session, evidence }, provider, model }: ModelCall,
   { refusal, verdict, reason, tool, capability, rule, flags }: OfferDecision,
-  rulebook: Rulebook | undefined,
+  effectivePolicy: EffectivePolicy | undefined,
   microcents: number,
 ): AuditEvent {
   return {
@@ -56,7 +56,7 @@ export function modelDecisionEvent(
     rule_id: rule?.id,
     rule_label: rule?.label,
     flagged_by: flagIds(flags),
-    policy_version: rulebook?.policy?.version,
+    policy_version: effectivePolicy?.policy?.version,
     cost_cents: !refusal && microcents > 0 ? toCents(microcents) : undefined,
   };
 }

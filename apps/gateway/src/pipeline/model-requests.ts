@@ -2,28 +2,28 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
 import type { OfferedTool } from '#llm';
 import { decideOffer, type OfferDecision, pastCap, Skills } from '#policy';
-import { Refusal } from '#seal';
-import { log } from '#service';
+import { Refusal } from '#refusal';
+import { log } from '#runtime';
 import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
 import type { Caller } from '../identity/caller.ts';
-import { Floods } from '../limits/floods.ts';
-import { OVER_CAP } from '../spend/cost-caps.ts';
-import { type Charge, Spend } from '../spend/spend.ts';
-import type { Rulebook } from '../state/gateway-view.ts';
+import { RefusalThrottle } from './steps/limits/refusal-throttle.ts';
+import { OVER_CAP } from './steps/spend/cost-caps.ts';
+import { type Charge, Spend } from './steps/spend/spend.ts';
+import type { EffectivePolicy } from '../state/gateway-view.ts';
 import type { Timeline } from '../telemetry/timeline.ts';
 import { NOT_CLAIMED } from './claims.ts';
 import { costOf, type Ending, modelDecisionEvent, modelOutcomeEvent, type Price } from './model-events.ts';
-import { OUTSIDE_SESSION } from './judgement.ts';
+import { OUTSIDE_SESSION } from './call-evaluator.ts';
 import { Pipeline, RULES_CHANGED } from './pipeline.ts';
-import { enforcedCap } from './terms.ts';
+import { enforcedCap } from './covers.ts';
 
 const NO_PRICE = new Refusal(
   'COST_CAP_EXCEEDED',
   'This session has a cost cap, and the model has no price. Use one that has, or tell your user.',
 );
 
-/** What the LLM door makes of a request. */
+/** What the LLM endpoint makes of a request. */
 export interface ModelCall {
   caller: Caller;
   /** Whoever made it ends it. */
@@ -39,9 +39,9 @@ export interface ModelCall {
 /** Settles the spend and records the outcome. Call it once. It never rejects. */
 export type Finish = (ending: Ending) => Promise<void>;
 
-interface ModelRuling {
+interface ModelAuthorization {
   decision: OfferDecision;
-  rulebook?: Rulebook;
+  effectivePolicy?: EffectivePolicy;
   charge?: Charge;
 }
 
@@ -51,7 +51,7 @@ export class ModelRequests {
   constructor(
     private readonly pipeline: Pipeline,
     private readonly skills: Skills,
-    private readonly floods: Floods,
+    private readonly throttle: RefusalThrottle,
     private readonly spend: Spend,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
@@ -60,30 +60,30 @@ export class ModelRequests {
   /** The answer holds only for the present turn of the event loop. */
   async authorize(call: ModelCall): Promise<Finish | Refusal> {
     const { caller, cost, timeline } = call;
-    const flooding = this.floods.turnAway(caller.session);
-    if (flooding) return flooding;
+    const throttled = this.throttle.reject(caller.session);
+    if (throttled) return throttled;
 
     // Decide: the session, halts, the tools on offer. Then claim the input's estimated price.
     const estimate = costOf(cost?.price, { input: cost?.inputTokens ?? 0, output: 0 });
-    let ruling = this.#decide(call);
+    let authorization = this.#decide(call);
     timeline.mark('decide');
-    if (cost && !ruling.decision.refusal) {
-      ruling = await this.#claim(call, ruling, estimate);
+    if (cost && !authorization.decision.refusal) {
+      authorization = await this.#claim(call, authorization, estimate);
       timeline.mark('claim');
     }
 
     // Record, refusals too. The provider is not called until JetStream has acknowledged the decision.
-    const { decision, rulebook, charge } = ruling;
-    const decided = modelDecisionEvent(call, decision, rulebook, estimate);
+    const { decision, effectivePolicy, charge } = authorization;
+    const decided = modelDecisionEvent(call, decision, effectivePolicy, estimate);
     const unrecorded = await this.recorder.record(caller, decided);
     timeline.recorded(decided);
     if (decision.refusal) {
-      if (!unrecorded) this.floods.note(caller.session, decision.refusal);
+      if (!unrecorded) this.throttle.note(caller.session, decision.refusal);
       return unrecorded ?? decision.refusal;
     }
 
     // Look again: those were waits.
-    const stopped = unrecorded ?? this.#overtaken(call, ruling);
+    const stopped = unrecorded ?? this.#recheck(call, authorization);
     const finish = this.#finisher(decided, cost?.price, charge);
     if (!stopped) return finish;
     if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED)
@@ -92,9 +92,9 @@ export class ModelRequests {
     return stopped;
   }
 
-  #decide({ caller, tools }: ModelCall): ModelRuling {
-    const rulebook = this.pipeline.standing(caller);
-    if (rulebook instanceof Refusal) return { decision: denied(rulebook) };
+  #decide({ caller, tools }: ModelCall): ModelAuthorization {
+    const effectivePolicy = this.pipeline.currentPolicy(caller);
+    if (effectivePolicy instanceof Refusal) return { decision: denied(effectivePolicy) };
     const { session } = caller;
     const outside = tools.find(({ name, hosted }) => hosted && session.allows?.(name) === false);
     if (outside) return { decision: { ...denied(OUTSIDE_SESSION), tool: outside.name } };
@@ -103,32 +103,40 @@ export class ModelRequests {
       hosted,
       skill: this.skills.ownerOf(session.workspace, tool),
     }));
-    return { rulebook, decision: decideOffer(rulebook.context, rulebook.policy, offered) };
+    return {
+      effectivePolicy,
+      decision: decideOffer(effectivePolicy.context, effectivePolicy.policy, offered),
+    };
   }
 
-  async #claim({ caller, cost }: ModelCall, ruling: ModelRuling, estimate: number): Promise<ModelRuling> {
-    const { decision, rulebook } = ruling;
+  async #claim(
+    { caller, cost }: ModelCall,
+    authorization: ModelAuthorization,
+    estimate: number,
+  ): Promise<ModelAuthorization> {
+    const { decision, effectivePolicy } = authorization;
     const { cap } = decision;
-    const overCap = (refusal: Refusal, charge?: Charge): ModelRuling => ({
-      rulebook,
+    const overCap = (refusal: Refusal, charge?: Charge): ModelAuthorization => ({
+      effectivePolicy,
       charge,
       decision: { ...decision, ...(cap && pastCap(cap)), refusal: cap?.enforced ? refusal : undefined },
     });
-    if (!cost?.price) return cap ? overCap(NO_PRICE) : ruling;
+    if (!cost?.price) return cap ? overCap(NO_PRICE) : authorization;
     try {
       const charge = await this.spend.claim(caller.session, estimate, enforcedCap(decision));
       const isWithin = charge && charge.total <= (cap?.microcents ?? Infinity);
-      return isWithin ? { ...ruling, charge } : overCap(OVER_CAP, charge);
+      return isWithin ? { ...authorization, charge } : overCap(OVER_CAP, charge);
     } catch (err) {
       log.warn({ err }, 'could not claim for a request to a model');
-      return { rulebook, decision: denied(NOT_CLAIMED) };
+      return { effectivePolicy, decision: denied(NOT_CLAIMED) };
     }
   }
 
-  #overtaken(call: ModelCall, { rulebook, decision }: ModelRuling): Refusal | undefined {
-    const current = this.pipeline.standing(call.caller);
+  #recheck(call: ModelCall, { effectivePolicy, decision }: ModelAuthorization): Refusal | undefined {
+    const current = this.pipeline.currentPolicy(call.caller);
     if (current instanceof Refusal) return current;
-    if (current.context === rulebook?.context && current.policy === rulebook.policy) return undefined;
+    if (current.context === effectivePolicy?.context && current.policy === effectivePolicy.policy)
+      return undefined;
     const again = this.#decide(call).decision;
     return again.refusal ?? (enforcedCap(again) < enforcedCap(decision) ? RULES_CHANGED : undefined);
   }

@@ -6,7 +6,7 @@ import type { Caller } from '../identity/caller.ts';
 import type { Destination } from '../telemetry/spans.ts';
 import { Timeline } from '../telemetry/timeline.ts';
 
-/** What every door makes of its request. */
+/** What every endpoint makes of its request. */
 export interface ToolCall {
   caller: Caller;
   /** `<connector>.<tool>` */

@@ -1,11 +1,11 @@
 import {
+  compileContext,
   type CompiledContext,
   type CompiledPolicy,
-  compileContext,
   compileGlob,
   compilePolicy,
 } from '#policy';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import {
   type EntryChange,
   KEEP_EXPIRED_MS,
@@ -23,7 +23,7 @@ export interface Session extends SessionEntry {
 }
 
 /** What judges the calls of one session. */
-export interface Rulebook {
+export interface EffectivePolicy {
   context: CompiledContext;
   policy?: CompiledPolicy;
 }
@@ -84,7 +84,7 @@ export class GatewayView implements View {
     return this.#pins.get(connectorId);
   }
 
-  rulebook(session: Session): Rulebook | Refusal {
+  effectivePolicy(session: Session): EffectivePolicy | Refusal {
     const found = this.#contexts.get(scopedId(session.workspace, session.context));
     if (!found) return NO_CONTEXT;
     const policyId = found.policyId ?? this.#defaultPolicyIds.get(session.workspace) ?? null;

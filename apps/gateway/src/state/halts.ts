@@ -1,4 +1,4 @@
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { type Entries, haltId, type SessionEntry } from '#state';
 
 const WORKSPACE_HALTED = new Refusal(

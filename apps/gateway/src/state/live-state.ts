@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '#bus';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { Mirror, StateBuckets } from '#state';
 import { GatewaySettings } from '../settings.ts';
 import { GatewayView } from './gateway-view.ts';

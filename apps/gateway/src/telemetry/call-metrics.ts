@@ -1,4 +1,4 @@
-import { counter, histogram } from '#telemetry';
+import { counter, histogram } from '#runtime/telemetry';
 
 const QUICK = [25e-6, 1e-4, 25e-5, 5e-4, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30];
 const SLOW = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];

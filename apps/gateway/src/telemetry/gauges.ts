@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { ConnectorReport } from '#pins';
-import { Refusal } from '#seal';
-import { gauge } from '#telemetry';
+import { Refusal } from '#refusal';
+import { gauge } from '#runtime/telemetry';
+import type { ConnectorReport } from '#state';
 import { Connectors } from '../connectors/index.ts';
 import { GatewaySettings } from '../settings.ts';
 import { LiveState } from '../state/live-state.ts';

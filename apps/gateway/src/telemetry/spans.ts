@@ -1,5 +1,5 @@
 import type { AuditEvent } from '#events';
-import type { Ending } from '#telemetry';
+import type { Ending } from '#runtime/telemetry';
 
 // A span holds no text of an agent's choosing. The rest is in the audit trail, under `callward.call_id`.
 

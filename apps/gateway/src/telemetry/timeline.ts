@@ -1,14 +1,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { AuditEvent } from '#events';
 import { isJsonObject, type Json } from '#json';
-import { Refusal } from '#seal';
-import { type OpenSpan, openSpan } from '#telemetry';
+import { Refusal } from '#refusal';
+import { type OpenSpan, openSpan } from '#runtime/telemetry';
 import { calls, overheadSeconds, stepSeconds, UPSTREAM } from './call-metrics.ts';
 import { callEnding, type Destination, dispatchEnding } from './spans.ts';
 
 type Step = 'identify' | 'decide' | 'claim' | 'record' | 'hold' | 'present';
 
-/** When a door had read a request, and the trace that its headers name. */
+/** When an endpoint had read a request, and the trace that its headers name. */
 export interface Arrival {
   at: number;
   traceparent: unknown;

@@ -1,8 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { SESSION_REQUESTS } from '#events';
-import { Refusal, type SessionGrant } from '#seal';
-import { Problem, type RelayedRequest } from '#service';
+import { Refusal } from '#refusal';
+import { Problem, type RelayedRequest } from '#runtime';
+import type { SessionGrant } from '#seal';
 import { answerAgent } from '../agent-requests.ts';
 import { OperatorRequests } from '../operator-requests.ts';
 import { Admissions } from '../sessions/admissions.ts';

@@ -1,4 +1,4 @@
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Plan } from '../sessions/new-session.ts';
 
 /** The session that a proof entitles its holder to. */

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { hashToken, type Operator } from '#operator-auth';
-import type { Refusal } from '#seal';
-import { Problem } from '#service';
+import { hashToken, type Operator } from '#auth/operators';
+import type { Refusal } from '#refusal';
+import { Problem } from '#runtime';
 import { ContextRow } from '#store';
 import { noSuchContext, planFor } from '../sessions/new-session.ts';
 import { type Entitlement, NO_SUCH_SCOPE, notProven, refuseProven } from './proof.ts';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Unverified } from '#issuers';
-import { Refusal, tooOften } from '#seal';
-import { Allowance } from '#service';
+import { Unverified } from '#auth';
+import { Refusal, tooOften } from '#refusal';
+import { Allowance } from '#runtime';
 import { textSchema } from '#store';
 import { SessionsSettings } from '../settings.ts';
 import { type Entitlement, NO_SUCH_SCOPE, notProven, refuseProven } from './proof.ts';

@@ -1,8 +1,15 @@
-import { findHalt, setHalt } from '#halts';
-import type { Change } from '#outbox';
-import { OAUTH_SESSION_MS, type OAuthCaller, oauthCallerId, oauthSessionId, Refusal } from '#seal';
-import { stageSession } from '#session-records';
-import { ContextRow, lock, SessionRow, textSchema } from '#store';
+import { Refusal } from '#refusal';
+import { OAUTH_SESSION_MS, type OAuthCaller, oauthCallerId, oauthSessionId } from '#seal';
+import {
+  type Change,
+  ContextRow,
+  findHalt,
+  lock,
+  SessionRow,
+  setHalt,
+  stageSession,
+  textSchema,
+} from '#store';
 import { newSession, sessionCreated } from '../sessions/new-session.ts';
 
 const REVOKED = new Refusal(

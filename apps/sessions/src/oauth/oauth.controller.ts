@@ -1,8 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { SESSION_REQUESTS } from '#events';
-import { Outbox } from '#outbox';
 import type { OAuthCaller } from '#seal';
+import { Outbox } from '#store';
 import { answerAgent } from '../agent-requests.ts';
 import { ensureSession } from './daily-session.ts';
 

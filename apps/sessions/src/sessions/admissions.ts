@@ -1,11 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { EventFields } from '#events';
-import { type Change, Outbox } from '#outbox';
+import { Problem } from '#runtime';
 import type { SessionGrant } from '#seal';
-import { Problem } from '#service';
-import { stageSession } from '#session-records';
 import { scopedId } from '#state';
-import { ContextRow, type SessionRow } from '#store';
+import { type Change, ContextRow, Outbox, type SessionRow, stageSession } from '#store';
 import { TokenIssuer } from '../tokens/token-issuer.ts';
 import { noSuchContext, sessionCreated } from './new-session.ts';
 

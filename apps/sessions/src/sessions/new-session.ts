@@ -1,6 +1,6 @@
+import type { Operator } from '#auth/operators';
 import { type EventFields, sessionFields } from '#events';
-import type { Operator } from '#operator-auth';
-import { Problem } from '#service';
+import { Problem } from '#runtime';
 import type { SessionRow } from '#store';
 import type { Terms } from './schemas.ts';
 

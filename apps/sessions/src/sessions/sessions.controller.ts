@@ -1,8 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { SESSION_REQUESTS } from '#events';
-import type { RelayedRequest } from '#service';
-import { listSessionsSchema } from '#session-records';
+import type { RelayedRequest } from '#runtime';
+import { listSessionsSchema } from '#store';
 import { OperatorRequests } from '../operator-requests.ts';
 import { openSessionSchema, sessionIdSchema } from './schemas.ts';
 import { SessionsService } from './sessions.service.ts';

@@ -1,12 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
-import { findHalt } from '#halts';
-import type { Operator } from '#operator-auth';
-import { Outbox } from '#outbox';
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
 import { type BearerGrant, createBearerToken, hashBearerToken, type SessionGrant } from '#seal';
-import { Problem } from '#service';
-import { describeSession, listLiveSessions, type ListSessions, revokeSession } from '#session-records';
-import { SessionRow } from '#store';
+import {
+  describeSession,
+  findHalt,
+  listLiveSessions,
+  type ListSessions,
+  Outbox,
+  revokeSession,
+  SessionRow,
+} from '#store';
 import { Admissions } from './admissions.ts';
 import { grantOf } from './grant.ts';
 import { newSession, planFor } from './new-session.ts';

@@ -2,11 +2,10 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { DataSource, IsNull } from 'typeorm';
 import { SESSION_REQUESTS } from '#events';
-import { Outbox } from '#outbox';
-import { Refusal, tooOften } from '#seal';
-import { Allowance } from '#service';
+import { Refusal, tooOften } from '#refusal';
+import { Allowance } from '#runtime';
 import { scopedId } from '#state';
-import { SessionRow } from '#store';
+import { Outbox, SessionRow } from '#store';
 import { answerAgent } from '../agent-requests.ts';
 import { TokenIssuer } from './token-issuer.ts';
 

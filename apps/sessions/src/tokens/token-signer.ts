@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { calculateJwkThumbprint, exportJWK, generateKeyPair, SignJWT } from 'jose';
 import type { Config } from '#config';
-import { type Change, Outbox } from '#outbox';
+import { Problem, untilDone } from '#runtime';
 import type { Claims } from '#seal';
-import { Problem, untilDone } from '#service';
 import type { TokenKeyEntry } from '#state';
+import { type Change, Outbox } from '#store';
 import { SessionsSettings } from '../settings.ts';
 
 /** A request may have taken the old key just before its successor was published. */

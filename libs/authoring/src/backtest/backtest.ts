@@ -20,7 +20,7 @@ export interface InForce {
   since: number;
 }
 
-const TOOL_DOORS: unknown[] = ['signed', 'mcp', 'hook'];
+const TOOL_ENDPOINTS: unknown[] = ['signed', 'mcp', 'hook'];
 
 /** Replays recorded calls against a candidate policy. It keeps nothing of a call once it has counted it. */
 export class Backtest {
@@ -73,7 +73,7 @@ export class Backtest {
     const { event } = recorded;
     if (noRuleRefused(event)) return { verdict: 'deny' };
     // A refusal with no stage was of an answer to a server's question, and not of the call.
-    if (!TOOL_DOORS.includes(event.door) || (event.code !== undefined && !event.stage)) {
+    if (!TOOL_ENDPOINTS.includes(event.door) || (event.code !== undefined && !event.stage)) {
       if (event.code === undefined) session.loseTrack();
       return { verdict: undefined };
     }

@@ -1,5 +1,5 @@
 import { type CompiledContext, type CompiledPolicy, decideResult, dryRun } from '#policy';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { Rehearsal } from '../rehearsal.ts';
 import type { PricedCall, Toolbox } from '../toolbox.ts';
 import { differenceOf, type Outcome } from './expectation.ts';

@@ -1,4 +1,4 @@
-import type { Rulebook } from '#config';
+import type { PolicyConfig } from '#config';
 import { compileContext, compilePolicy, type PolicyInput, type SecurityContext } from '#policy';
 import { numbered } from '../numbered.ts';
 import { Toolbox } from '../toolbox.ts';
@@ -18,10 +18,10 @@ export interface TestResult {
 const ANY_TOOL: SecurityContext = { name: 'any', deny_list: [], capabilities: [{ tool_pattern: '*' }] };
 
 /** Runs a test file against its config. A case that names what the config lacks is a problem, and is not run. */
-export function runTests({ workspace, cases }: TestFile, rulebook: Rulebook) {
-  const toolbox = new Toolbox(rulebook.tools, workspace);
-  const contexts = rulebook.contexts.filter((context) => context.workspace === workspace);
-  const policies = rulebook.policies.filter((policy) => policy.workspace === workspace);
+export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyConfig) {
+  const toolbox = new Toolbox(policyConfig.tools, workspace);
+  const contexts = policyConfig.contexts.filter((context) => context.workspace === workspace);
+  const policies = policyConfig.policies.filter((policy) => policy.workspace === workspace);
   const results: TestResult[] = [];
   const problems: { path: Path; message: string }[] = [];
   for (const [at, each] of cases.entries()) {

@@ -1,6 +1,6 @@
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { lastValueFrom } from 'rxjs';
-import { pause, repeat, type Repeating } from '#service';
+import { pause, repeat, type Repeating } from '#runtime';
 import { Bucket } from '../bucket.ts';
 import type { Bus } from '../bus.ts';
 import { Bookmarks } from './bookmarks.ts';

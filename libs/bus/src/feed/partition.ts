@@ -1,5 +1,5 @@
 import type { AuditEvent } from '#events';
-import { log, pause } from '#service';
+import { log, pause } from '#runtime';
 import type { Bus, Link } from '../bus.ts';
 import { EVENT_STREAM } from '../layout.ts';
 import { type Batch, EventReader, type StreamPosition } from '../reader.ts';

@@ -1,5 +1,5 @@
 import type { DynamicModule, INestMicroservice } from '@nestjs/common';
-import { nestLogger } from '#service';
+import { nestLogger } from '#runtime';
 import { Bus } from '../bus.ts';
 import type { Feed } from './feeds.ts';
 

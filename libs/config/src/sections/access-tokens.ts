@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issuerKeysSchema, secureUrlSchema } from '#issuers';
+import { issuerKeysSchema, secureUrlSchema } from '#auth';
 import { nameSchema } from '#policy';
 import { workspaceSchema } from './workspace.ts';
 
@@ -21,7 +21,7 @@ const choice = z.strictObject({
     .describe('Each claim must have this value, or be a list that holds it'),
 });
 
-/** Whose access tokens open the doors that take a bearer, and which context their claims choose. */
+/** Whose access tokens open the endpoints that take a bearer, and which context their claims choose. */
 export function accessTokensSchema(folder?: string) {
   const issuer = issuerKeysSchema(folder).safeExtend({
     audience: z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issuerSchema } from '#issuers';
+import { issuerSchema } from '#auth';
 import { nameSchema } from '#policy';
 import { workspaceSchema } from './workspace.ts';
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
 import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSchema } from '#policy';
-import { panelSchema, presentSchema } from '#presenter';
+import { panelSchema, presentSchema } from '#results';
 import { type Path, printPath } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';

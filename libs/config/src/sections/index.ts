@@ -43,7 +43,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     ),
     oidc: oidcSchema(source?.folder).describe('The issuers whose tokens sign operators in'),
     approvals: approvalsSchema.describe('Calls that are held for a person'),
-    mcp: mcpSchema.describe('The hosts and web pages that the MCP door answers'),
+    mcp: mcpSchema.describe('The hosts and web pages that the MCP endpoint answers'),
     tokens: tokensSchema.describe('How security tokens are signed'),
     attestation: attestationSchema(source?.folder).describe(
       'The issuers whose JWTs prove a workload and open a session',

@@ -18,6 +18,6 @@ export const mcpSchema = z
       .array(host)
       .default([])
       .describe('The names, besides loopback, that a request may have in `Host`'),
-    allowed_origins: z.array(origin).default([]).describe('The origins whose pages may call the door'),
+    allowed_origins: z.array(origin).default([]).describe('The origins whose pages may call the endpoint'),
   })
   .prefault({});

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issuerSchema, secureUrlSchema } from '#issuers';
+import { issuerSchema, secureUrlSchema } from '#auth';
 import { grantSchema } from './grant.ts';
 import { workspaceSchema } from './workspace.ts';
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 import { inGroup, quoted, uninspectable } from '../offers.ts';
 import { countIn, objectIn, objectsIn, textIn } from '../read.ts';
 import { Notice, type Turn } from '../turn.ts';

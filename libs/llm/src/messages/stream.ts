@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, stringifyJson } from '#json';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
 import { type Held, Holding, typed } from '../holding.ts';
 import { objectIn, objectsIn, textIn } from '../read.ts';

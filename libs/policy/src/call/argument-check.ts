@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { compileSchema, type SchemaCheck, TOO_COSTLY } from './json-schema.ts';
 import { type Shape, shapeOf } from './shape.ts';
 

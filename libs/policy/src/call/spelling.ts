@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { foldName } from './arguments.ts';
 import { type Shape, shapeOf } from './shape.ts';
 

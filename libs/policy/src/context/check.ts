@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import type { Call } from '../call/call.ts';
 import { checkSpelling } from '../call/spelling.ts';
 import type { NamedArguments } from '../network/destinations.ts';

@@ -1,4 +1,4 @@
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { isAmong } from '../call/arguments.ts';
 import { commandsOf, isCommandName, programsOf } from '../call/command.ts';
 import { MAX_LINE_LENGTH, type Words } from '../call/shell.ts';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import type { Refusal } from '#seal';
+import type { Refusal } from '#refusal';
 import type { Call } from '../call/call.ts';
 
 /** `args` are the call's arguments with the defaults of the tool's schema. */

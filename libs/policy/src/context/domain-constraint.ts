@@ -1,4 +1,4 @@
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { destinationsOf } from '../network/destinations.ts';
 import { HostList } from '../network/host-list.ts';
 import { UNREADABLE } from '../network/host.ts';

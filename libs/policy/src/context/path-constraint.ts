@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '#json';
-import { Refusal } from '#seal';
+import { Refusal } from '#refusal';
 import { isAmong, visitArguments } from '../call/arguments.ts';
 import { isNumber } from '../number.ts';
 import { Fault, valid } from '../validation.ts';

@@ -1,4 +1,4 @@
-import type { Ruling } from './judgement.ts';
+import type { PolicyDecision } from './verdict.ts';
 import type { RuleRef } from './rule.ts';
 import type { Stage } from './schema.ts';
 
@@ -12,7 +12,7 @@ export interface Cap {
 }
 
 /** What the ruling on a call becomes if it would take the session's spend past `cap`. */
-export function pastCap({ rule, stage, enforced }: Cap): Omit<Ruling, 'flags'> {
+export function pastCap({ rule, stage, enforced }: Cap): Omit<PolicyDecision, 'flags'> {
   const cause = `the cost cap of rule ${rule.id} would be passed`;
   return enforced
     ? { verdict: 'deny', stage, rule, reason: cause }

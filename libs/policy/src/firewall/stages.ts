@@ -1,6 +1,6 @@
 import type { Json } from '#json';
 import type { Call } from '../call/call.ts';
-import type { Judgement } from './judgement.ts';
+import type { VerdictCollector } from './verdict.ts';
 import { type CompiledRule, coversSkill, holds } from './rule.ts';
 import type { Stage } from './schema.ts';
 
@@ -13,19 +13,19 @@ export interface Subject extends Pick<Call, 'tool' | 'skill' | 'completes'> {
 
 /** Any stage but `egress`. `data` is what clauses read: the arguments, the result, or nothing at `inbound`. */
 export function judgeStage(
-  judgement: Judgement,
+  collector: VerdictCollector,
   stage: Exclude<Stage, 'egress'>,
   subject: Subject,
   data: Json | undefined,
 ): void {
-  const { rules: index, defaultVerdict } = judgement.policy;
+  const { rules: index, defaultVerdict } = collector.policy;
   const rules = index.forTool(subject.tool);
   const matches = (rule: CompiledRule) =>
     holds(rule, subject.skill, data) &&
     (!rule.endsChain || subject.completes?.includes(rule.ref.id) === true);
-  for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) judgement.capBy(stage, cap);
+  for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) collector.capBy(stage, cap);
   const candidates = index.forCall(subject.tool, stage, data);
-  const decided = judgement.firstMatch(stage, candidates, matches, subject.governed);
+  const decided = collector.firstMatch(stage, candidates, matches, subject.governed);
   if (decided || stage === 'result') return;
 
   // A default deny leaves to a later stage what that stage may let through.
@@ -35,8 +35,8 @@ export function judgeStage(
     (stage === 'inbound'
       ? [...rules.response, ...rules.mcp].some((rule) => couldLetThrough(rule, subject))
       : stage === 'response' && subject.governed);
-  if (isSpared) judgement.find({ verdict: 'allow', stage, cause: 'left to a later stage' });
-  else judgement.byDefault(stage, defaultVerdict);
+  if (isSpared) collector.find({ verdict: 'allow', stage, cause: 'left to a later stage' });
+  else collector.byDefault(stage, defaultVerdict);
 }
 
 function couldLetThrough(rule: CompiledRule, { skill }: Subject): boolean {

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { HoldRequest } from '#approvals';
+import type { HoldRequest } from '#state';
 import { ExactJsonColumn } from './exact-json.ts';
 
 /** The record of an approval. It never holds the call's arguments. */

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { ReplyIdScanner } from '../../../../apps/gateway/src/connectors/reply-id-scanner.ts';
+import { ReplyIdScanner } from '../../../../apps/gateway/src/connectors/mcp/reply-id-scanner.ts';
 import { LineReader } from '#mcp';
 
 function piecesOf(text, size) {

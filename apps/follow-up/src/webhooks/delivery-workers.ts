@@ -1,0 +1,73 @@
+import { setMaxListeners } from 'node:events';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { log, repeat, type Repeating } from '#runtime';
+import { counter } from '#runtime/telemetry';
+import { Deliveries, type Delivery } from './deliveries.ts';
+import { send } from './send.ts';
+import { type Webhook, Webhooks } from './webhooks.ts';
+
+const LOOK_EVERY_MS = 200;
+const AT_ONCE = 16;
+const LONGEST_PAUSE_SECONDS = 3600;
+
+const attempts = counter(
+  { name: 'callward_webhook_attempts_total', help: 'Attempts to deliver to a webhook.' },
+  'webhook',
+  'result',
+);
+
+/** Sends what is owed to webhooks. Each has a courier of its own, so a dead receiver delays no other. */
+@Injectable()
+export class DeliveryWorkers implements OnApplicationBootstrap, OnModuleDestroy {
+  readonly #workers = new Map<string, Repeating>();
+  #collecting?: Repeating;
+
+  constructor(
+    private readonly webhooks: Webhooks,
+    private readonly deliveries: Deliveries,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.#collecting = repeat('collecting events for webhooks', LOOK_EVERY_MS, async () => {
+      for (const { name } of this.webhooks.all) if (!this.#workers.has(name)) this.#hire(name);
+      await this.deliveries.collect(this.webhooks.all);
+    });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await this.#collecting?.stop();
+    await Promise.all([...this.#workers.values()].map((courier) => courier.stop()));
+  }
+
+  #hire(name: string): void {
+    for (const result of ['delivered', 'failed']) attempts(name, result);
+    const courier = repeat(`delivering to the webhook ${name}`, LOOK_EVERY_MS, async (stopped) => {
+      setMaxListeners(AT_ONCE + 1, stopped);
+      for (let taken = AT_ONCE; taken === AT_ONCE && !stopped.aborted;) {
+        const webhook = this.webhooks.all.find((each) => each.name === name);
+        if (!webhook) return;
+        const due = await this.deliveries.takeDue(webhook, AT_ONCE);
+        await Promise.all(due.map((delivery) => this.#deliver(webhook, delivery, stopped)));
+        taken = due.length;
+      }
+    });
+    this.#workers.set(name, courier);
+  }
+
+  async #deliver(webhook: Webhook, delivery: Delivery, stopped: AbortSignal): Promise<void> {
+    const { event } = delivery;
+    if (event.type === 'SequenceMatched' && event.shadow) return this.deliveries.done(delivery);
+    const failure = await send(webhook, event, stopped);
+    attempts(webhook.name, failure === undefined ? 'delivered' : 'failed').add();
+    if (failure === undefined) return this.deliveries.done(delivery);
+    if (delivery.attempts < webhook.max_attempts || stopped.aborted) {
+      return this.deliveries.retry(
+        delivery,
+        failure,
+        Math.min(2 ** (delivery.attempts - 1), LONGEST_PAUSE_SECONDS),
+      );
+    }
+    log.error({ webhook: webhook.name, event: event.id, failure }, 'parked a delivery');
+    await this.deliveries.park(delivery, webhook.name, failure);
+  }
+}

@@ -1,0 +1,35 @@
+import type { FastifyInstance } from 'fastify';
+import type { Limits } from '#config';
+import type { Admission } from './admission.ts';
+import type { Reservation } from './reservation.ts';
+import { routeFinder } from '../endpoints/routes.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** On every route but those of health. */
+    reservation: Reservation;
+  }
+}
+
+/** Puts admission in front of every route, those that are not found included. Call it before they are added. */
+export function shedLoad(server: FastifyInstance, admission: Admission, limits: Limits): void {
+  const findRoute = routeFinder(limits);
+  server.decorateRequest('reservation');
+  server.addHook('preParsing', (request, reply, payload, done) => {
+    const route = findRoute(request.routeOptions.url);
+    const body = route ? admission.admit(request, reply, route) : payload;
+    if (body) done(null, body);
+  });
+  server.addHook('onRoute', (options) => {
+    if (!findRoute(options.url)) return;
+    const { handler } = options;
+    options.handler = function (request, reply) {
+      const { reservation } = request;
+      // The client has left before its call began.
+      if (!reservation.keep()) return void reply.hijack();
+      const handled = Promise.resolve(handler.call(this, request, reply));
+      handled.then(reservation.leave, reservation.leave);
+      return handled;
+    };
+  });
+}

@@ -1,0 +1,247 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Limits } from '#config';
+import type { Json, JsonObject } from '#json';
+import type { Round } from '../client-channel.ts';
+import { callMeta } from './call-params.ts';
+import { Cancellation } from '../cancellation.ts';
+import { callHeaders, type Mirror } from './http/mirrored-headers.ts';
+import { listPages, MAX_LIST_BYTES } from './list-pages.ts';
+import type { MaskedChannel } from '../masked-channel.ts';
+import type { Budget, RequestListener } from './pending-requests.ts';
+import {
+  type Description,
+  discoverResult,
+  initializeParams,
+  initializeResult,
+  MODERN,
+  modernMeta,
+} from './protocol.ts';
+import { readResult } from './read-result.ts';
+import { ResourceSubscriptions } from './resource-subscriptions.ts';
+import { Rpc } from './rpc.ts';
+import { type Answer, Failure, type Receiver, type Reply, type Transport } from './transport.ts';
+
+const MIN_PATIENCE_MS = 60_000;
+const RELISTEN_MS = 1000;
+const EVERY_LIST = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+
+/** A request on an agent's behalf. */
+export interface Outgoing {
+  method: string;
+  /** Without `_meta`. */
+  params: JsonObject;
+  /** The agent's own `_meta`. */
+  meta: Json | undefined;
+  mirrors: readonly Mirror[];
+  /** Set if traces are on. */
+  traceparent?: string;
+  mayGo?: () => boolean;
+}
+
+/** What a connection is for. */
+export interface Purpose {
+  /** What the handshake says that the server may ask. */
+  abilities: number;
+  /** Whether every call on it is of one session. */
+  exclusive: boolean;
+  /** Of that session's client. */
+  roots?: Reply;
+  notified(method: string, params: JsonObject): void;
+}
+
+/** One MCP connection to a server, of either protocol era. */
+export class Connection {
+  /** Set once the connection is of no more use. */
+  lostBecause: string | undefined;
+  modern = false;
+  description: Description = { capabilities: {} };
+  private readonly rpc: Rpc;
+  private readonly callBudget: Budget;
+  private readonly ownBudget: Budget;
+  private listening = false;
+  private readonly subscriptions = new ResourceSubscriptions(
+    (method, params) => this.request(method, params, this.ownBudget),
+    (notifications, cancellation) => this.subscribe(notifications, cancellation),
+  );
+  private closing: Promise<void> | undefined;
+
+  /** `onDoubt` is called when the tool list may be out of date, or the server gone. */
+  constructor(
+    open: (receiver: Receiver) => Transport,
+    private readonly overHttp: boolean,
+    limits: Limits,
+    private readonly purpose: Purpose,
+    private readonly onDoubt: () => void,
+  ) {
+    const [idleMs, totalMs] = [limits.tool_idle_seconds * 1000, limits.tool_total_seconds * 1000];
+    this.callBudget = { bytes: limits.result_bytes, depth: limits.json_depth, idleMs, totalMs };
+    // Tight limits on results must not stop a server from starting, or from listing its tools.
+    const patience = Math.max(idleMs, MIN_PATIENCE_MS);
+    this.ownBudget = { bytes: MAX_LIST_BYTES, depth: 256, idleMs: patience, totalMs: patience };
+    this.rpc = new Rpc(open, this.callBudget, {
+      // A legacy server may put a message on whichever stream is open.
+      attributes: (onRequestStream) => purpose.exclusive || (onRequestStream && this.modern),
+      knownAnswer: (method) => (method === 'roots/list' ? purpose.roots : undefined),
+      notified: (method, params) => {
+        if (method === 'notifications/tools/list_changed') onDoubt();
+        else purpose.notified(method, params);
+      },
+      givenUp: (requestId, reason) => {
+        if (!this.mirrorsCalls) void this.rpc.notify('notifications/cancelled', { requestId, reason });
+      },
+      lost: (reason) => {
+        this.lostBecause = reason;
+        onDoubt();
+      },
+    });
+  }
+
+  /** Modern HTTP repeats a request in its headers, and cancels one by hanging up. */
+  get mirrorsCalls(): boolean {
+    return this.modern && this.overHttp;
+  }
+
+  get isIdle(): boolean {
+    return this.rpc.pending.isIdle;
+  }
+
+  /** Whether a request of our own, sent at `askedAt`, failed because the server or its session is gone. */
+  showsGone({ kind }: Failure, askedAt: number): boolean {
+    return kind !== 'oversized' && !(kind === 'timeout' && this.rpc.heardAt > askedAt);
+  }
+
+  /** An error is an answer too. */
+  async answersPing(): Promise<boolean> {
+    const askedAt = performance.now();
+    const answer = await this.request('ping', {}, this.ownBudget);
+    return !(answer instanceof Failure && this.showsGone(answer, askedAt));
+  }
+
+  /**
+   * Agrees on a protocol version. Over stdio `initialize` goes first, since an older server may answer any
+   * other opening with silence or a crash.
+   */
+  async open(): Promise<void> {
+    const handshakes = [() => this.initialize(), () => this.discover()] as const;
+    const [first, second] = this.overHttp ? [handshakes[1], handshakes[0]] : handshakes;
+    await first().catch(async (firstError: unknown) => {
+      await second().catch((secondError: unknown) => {
+        // Most servers are of the older kind, so `initialize` is the failure worth reading.
+        throw this.overHttp ? secondError : firstError;
+      });
+    });
+  }
+
+  /** Every page of a list, whose items are under `key`. */
+  list(method: string, key: string): Promise<JsonObject[]> {
+    return listPages((params) => this.request(method, params, this.ownBudget), method, key);
+  }
+
+  /** Opens the stream of change notices, unless it is open. A server that has none is asked again next time. */
+  listen(): void {
+    if (this.listening) return;
+    this.listening = true;
+    let opened = false;
+    // A change before the stream opened, or after it closed, was announced to nobody.
+    const onOpen = () => {
+      opened = true;
+      this.onDoubt();
+    };
+    const stream = this.modern
+      ? this.listenFor(EVERY_LIST, { cancellation: new Cancellation(), tell: onOpen })
+      : this.rpc.transport.listen?.(MAX_LIST_BYTES, onOpen);
+    void stream?.then(() => {
+      setTimeout(() => {
+        this.listening = false;
+        if (opened) this.onDoubt();
+      }, RELISTEN_MS).unref();
+    });
+  }
+
+  /** Makes these the resources whose updates the server sends. */
+  watch(uris: Set<string>): Promise<void> {
+    return this.subscriptions.set(uris, this.modern);
+  }
+
+  /** Has a legacy server send every log message: each client's own level is applied at the endpoint. */
+  async askForLogs(): Promise<void> {
+    if (!this.modern && this.description.capabilities['logging'])
+      await this.request('logging/setLevel', { level: 'debug' }, this.ownBudget);
+  }
+
+  call(outgoing: Outgoing, clientChannel?: MaskedChannel, round?: Round): Promise<Answer | Failure> {
+    const { method, params, meta, mirrors, mayGo, traceparent } = outgoing;
+    const own = this.modern ? modernMeta(clientChannel?.abilities ?? 0, clientChannel?.logLevel) : undefined;
+    const resumed = this.modern && round && roundParams(round);
+    // The request's id is the progress token, so no agent's token can meet another's.
+    const paramsFor = (progressToken: number) => ({
+      ...params,
+      ...resumed,
+      _meta: callMeta(meta, { ...own, progressToken }, traceparent),
+    });
+    const mirrored = this.mirrorsCalls ? callHeaders(method, mirrors, params) : undefined;
+    const headers = traceparent ? { ...mirrored, traceparent } : mirrored;
+    return this.rpc.request(method, paramsFor, this.callBudget, { headers, mayGo }, clientChannel);
+  }
+
+  /** Lets the calls in flight finish first. */
+  async closeWhenIdle(): Promise<void> {
+    while (!this.isIdle) await sleep(100);
+    await this.close();
+  }
+
+  close(): Promise<void> {
+    this.rpc.lose('was closed');
+    return (this.closing ??= this.rpc.transport.close());
+  }
+
+  private async initialize(): Promise<void> {
+    this.modern = false;
+    this.rpc.transport.protocolVersion = undefined;
+    const answer = await this.request('initialize', initializeParams(this.purpose.abilities), this.ownBudget);
+    const result = readResult('initialize', answer, initializeResult);
+    this.description = result;
+    this.rpc.transport.protocolVersion = result.protocolVersion;
+    await this.rpc.notify('notifications/initialized');
+  }
+
+  private async discover(): Promise<void> {
+    this.modern = true;
+    this.rpc.transport.protocolVersion = MODERN;
+    const answer = await this.request('server/discover', {}, this.ownBudget);
+    this.description = readResult('server/discover', answer, discoverResult);
+  }
+
+  private subscribe(notifications: JsonObject, cancellation: Cancellation) {
+    let tell = () => {};
+    const acknowledged = new Promise<void>((resolve) => (tell = resolve));
+    const ended = this.listenFor(notifications, { cancellation, tell }).then(() => !this.lostBecause);
+    return { acknowledged, ended };
+  }
+
+  private listenFor(notifications: JsonObject, requestListener: RequestListener): Promise<unknown> {
+    const forever = { ...this.callBudget, idleMs: Infinity, totalMs: Infinity };
+    return this.request('subscriptions/listen', { notifications }, forever, requestListener);
+  }
+
+  private request(
+    method: string,
+    params: JsonObject,
+    budget: Budget,
+    requestListener?: RequestListener,
+  ): Promise<Answer | Failure> {
+    if (!this.modern) return this.rpc.request(method, () => params, budget);
+    const paramsFor = () => ({ ...params, _meta: modernMeta(this.purpose.abilities) });
+    return this.rpc.request(
+      method,
+      paramsFor,
+      budget,
+      { headers: { 'mcp-method': method } },
+      requestListener,
+    );
+  }
+}
+
+function roundParams({ answers, state }: Round): JsonObject {
+  return { ...(answers && { inputResponses: answers }), ...(state !== undefined && { requestState: state }) };
+}

@@ -1,0 +1,27 @@
+import type { ConnectorConfig } from '#config';
+import { Credentials } from '../credentials/credentials.ts';
+import { endpointOf } from './http/endpoint.ts';
+import { HttpTransport } from './http/http-transport.ts';
+import type { AccessTokens } from '../credentials/oauth/access-tokens.ts';
+import type { Secrets } from '../credentials/secrets.ts';
+import { Child } from './stdio/child.ts';
+import { launchOf } from './stdio/launch.ts';
+import { OutputLog } from './stdio/output-log.ts';
+import { StdioTransport } from './stdio/stdio-transport.ts';
+import type { Receiver, Transport } from './transport.ts';
+
+/** Resolves a server's credentials and, for stdio, starts it. Throws an error that is meant for the operator. */
+export async function dial(
+  name: string,
+  server: ConnectorConfig['server'],
+  secrets: Secrets,
+  tokens?: AccessTokens,
+): Promise<(receiver: Receiver) => Transport> {
+  if (server.type === 'http') {
+    const endpoint = new Credentials(secrets, (expand) => endpointOf(server, expand));
+    const { origin } = endpoint.current();
+    return (receiver) => new HttpTransport(origin, endpoint, receiver, tokens);
+  }
+  const child = await Child.start(new Credentials(secrets, (expand) => launchOf(server, expand)).current());
+  return (receiver) => new StdioTransport(child, new OutputLog(name, secrets), receiver);
+}

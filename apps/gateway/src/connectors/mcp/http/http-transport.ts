@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Dispatcher, Pool } from 'undici';
+import { TemplateError } from '#config';
+import type { Credentials } from '../../credentials/credentials.ts';
+import type { AccessTokens } from '../../credentials/oauth/access-tokens.ts';
+import { withBearer } from '../../credentials/oauth/bearer.ts';
+import { TokenError } from '../../credentials/oauth/token-request.ts';
+import { MODERN } from '../protocol.ts';
+import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
+import type { Endpoint } from './endpoint.ts';
+import { HttpRequestHandler, type ExchangeListener } from './request-handler.ts';
+
+const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
+const NOTICE_MS = 10_000;
+const MAX_NOTICES = 256;
+const [SOONEST_RESUME_MS, LATEST_RESUME_MS] = [100, 10_000];
+const GOODBYE_MS = 1000;
+
+/** Streamable HTTP over kept-alive connections. Redirects are not followed: they would take the credentials along. */
+export class HttpTransport implements Transport {
+  protocolVersion: string | undefined;
+  private sessionId: string | undefined;
+  private notices = 0;
+  private readonly pool: Dispatcher;
+
+  constructor(
+    private readonly origin: string,
+    private readonly endpoint: Credentials<Endpoint>,
+    private readonly receiver: Receiver,
+    tokens?: AccessTokens,
+  ) {
+    // Each request has a budget of its own, which progress extends.
+    const pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
+    this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
+  }
+
+  request({ id, text, maxBytes, headers, mayGo }: Request): () => void {
+    const { receiver } = this;
+    const listener: ExchangeListener = {
+      started: (status, { 'mcp-session-id': sessionId }) => {
+        if (resumedAt !== undefined) return;
+        if (status === 404 && this.sessionId)
+          receiver.end(id, new Failure('expired', 'had ended its session'));
+        // Many servers say 400 for a session that they have lost. As a failure, it has the session checked.
+        if (status === 400 && this.sessionId) receiver.end(id, failureOf(exchange));
+        if (!this.protocolVersion && typeof sessionId === 'string') this.sessionId = sessionId;
+      },
+      message: (message, bytes) => receiver.receive(message, bytes, id),
+      oversized: () => (exchange.status < 300 ? receiver.oversized(id) : undefined),
+      ended: (ended, error) => {
+        const from = ended.lastEventId ?? resumedAt;
+        if (
+          from !== undefined &&
+          ended.status === 200 &&
+          this.protocolVersion !== MODERN &&
+          receiver.awaits(id)
+        )
+          return resume(from, ended.retryMs);
+        const failure = failureOf(ended, error);
+        receiver.end(id, resumedAt === undefined ? failure : new Failure('broken', failure.reason));
+      },
+    };
+    // A legacy server may end a stream that has event ids, and send the rest of it to a GET. Nothing runs twice.
+    const resume = (from: string, askedMs = retryMs) => {
+      [resumedAt, retryMs] = [from, Math.min(Math.max(askedMs, SOONEST_RESUME_MS), LATEST_RESUME_MS)];
+      setTimeout(() => {
+        if (!receiver.awaits(id)) return;
+        exchange = new HttpRequestHandler(maxBytes, listener);
+        this.dispatch({ method: 'GET' }, exchange, { 'last-event-id': from });
+      }, retryMs);
+    };
+    let resumedAt: string | undefined;
+    let retryMs = 0;
+    let exchange = new HttpRequestHandler(maxBytes, listener, mayGo);
+    this.dispatch({ method: 'POST', body: text }, exchange, headers);
+    return () => exchange.hangUp();
+  }
+
+  async notify(text: string): Promise<void> {
+    // A server must not be able to make us open connections without end by sending requests.
+    if (this.notices >= MAX_NOTICES) return;
+    this.notices++;
+    await this.exchange(
+      { method: 'POST', body: text, headersTimeout: NOTICE_MS, bodyTimeout: NOTICE_MS },
+      1024,
+    );
+    this.notices--;
+  }
+
+  listen(maxBytes: number, onOpen: () => void): Promise<void> {
+    return this.exchange({ method: 'GET' }, maxBytes, {
+      started: (status) => status === 200 && onOpen(),
+      message: (message, bytes) => this.receiver.receive(message, bytes),
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.sessionId) {
+      await Promise.race([
+        this.exchange({ method: 'DELETE' }, 1024),
+        sleep(GOODBYE_MS, undefined, { ref: false }),
+      ]);
+    }
+    await this.pool.destroy();
+  }
+
+  private exchange(options: Options, maxBytes: number, listener?: Partial<ExchangeListener>): Promise<void> {
+    return new Promise((resolve) => {
+      const ignoring = { message() {}, oversized() {}, ended: () => resolve() };
+      this.dispatch(options, new HttpRequestHandler(maxBytes, { ...ignoring, ...listener }));
+    });
+  }
+
+  private dispatch(options: Options, exchange: HttpRequestHandler, extra: Record<string, string> = {}): void {
+    const { method, body, headersTimeout, bodyTimeout } = options;
+    try {
+      const { origin, path, headers: own } = this.endpoint.current();
+      if (origin !== this.origin) throw new Error('its address changed');
+      const headers = [...own];
+      if (this.protocolVersion) headers.push('mcp-protocol-version', this.protocolVersion);
+      if (this.sessionId) headers.push('mcp-session-id', this.sessionId);
+      for (const [name, value] of Object.entries(extra)) headers.push(name, value);
+      // A spread with further keys would give each request a shape of its own, which undici then reads slowly.
+      this.pool.dispatch({ method, path, headers, body, headersTimeout, bodyTimeout }, exchange);
+    } catch (error) {
+      exchange.onResponseError(undefined, error as Error);
+    }
+  }
+}
+
+type Options = Pick<Dispatcher.DispatchOptions, 'method' | 'body' | 'headersTimeout' | 'bodyTimeout'>;
+
+function failureOf({ sent, status }: HttpRequestHandler, error?: NodeJS.ErrnoException): Failure {
+  if (status >= 300)
+    return new Failure('broken', `answered HTTP ${status}${status < 400 ? ', a redirect' : ''}`);
+  if (!error) return NO_ANSWER;
+  if (error instanceof TemplateError)
+    return new Failure('unsent', 'has a credential file that cannot be read');
+  if (error instanceof TokenError) return new Failure('unsent', error.message);
+  const code = error.code ? ` (${error.code})` : '';
+  return sent
+    ? new Failure('broken', `dropped the connection${code}`)
+    : new Failure('unsent', `cannot be reached${code}`);
+}

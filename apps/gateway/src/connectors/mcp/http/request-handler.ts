@@ -1,0 +1,97 @@
+import { StringDecoder } from 'node:string_decoder';
+import { createParser } from 'eventsource-parser';
+import type { Dispatcher } from 'undici';
+
+type Headers = Record<string, string | string[] | undefined>;
+
+export interface ExchangeListener {
+  started?(status: number, headers: Headers): void;
+  message(text: string, bytes: number): void;
+  oversized(): void;
+  /** Called once. `status` is 0 if no response began. */
+  ended(exchange: HttpRequestHandler, error?: Error): void;
+}
+
+// Room for a line's `data: ` and its end, which the limit on a message does not count.
+const FRAMING = 16;
+
+/** One HTTP request, whose response is read as a JSON message or a stream of them. */
+export class HttpRequestHandler implements Dispatcher.DispatchHandler {
+  status = 0;
+  /** Where the stream may be resumed, and how soon. */
+  lastEventId: string | undefined;
+  retryMs: number | undefined;
+  private controller: Dispatcher.DispatchController | undefined;
+  private hungUp = false;
+  private feedEvents: ((chunk: Buffer) => void) | undefined;
+  private readonly chunks: Buffer[] = [];
+  private bytes = 0;
+
+  constructor(
+    private readonly maxBytes: number,
+    private readonly listener: ExchangeListener,
+    private readonly mayGo?: () => boolean,
+  ) {}
+
+  /** False while no byte of the request can have left. */
+  get sent(): boolean {
+    return this.controller !== undefined;
+  }
+
+  hangUp(): void {
+    this.hungUp = true;
+    this.controller?.abort(new Error('hung up'));
+  }
+
+  // The access token and the socket are at hand, and the request is written as this returns.
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.mayGo?.() === false) return controller.abort(new Error('stopped'));
+    this.controller = controller;
+    if (this.hungUp) this.hangUp();
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: Headers): void {
+    if (status < 200) return;
+    this.status = status;
+    if (/^text\/event-stream/i.test(String(headers['content-type']))) this.feedEvents = this.eventReader();
+    this.listener.started?.(status, headers);
+    if (!this.feedEvents && Number(headers['content-length']) > this.maxBytes) this.overflow();
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    if (this.hungUp) return;
+    if (this.feedEvents) return this.feedEvents(chunk);
+    this.bytes += chunk.length;
+    if (this.bytes > this.maxBytes) this.overflow();
+    else this.chunks.push(chunk);
+  }
+
+  onResponseEnd(): void {
+    if (this.hungUp) return this.listener.ended(this);
+    if (this.bytes > 0) this.listener.message(Buffer.concat(this.chunks, this.bytes).toString(), this.bytes);
+    this.listener.ended(this);
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    this.listener.ended(this, error);
+  }
+
+  private eventReader(): (chunk: Buffer) => void {
+    const decoder = new StringDecoder();
+    const parser = createParser({
+      maxBufferSize: this.maxBytes + FRAMING,
+      onEvent: ({ id, data }) => {
+        this.lastEventId = id ?? this.lastEventId;
+        if (data) this.listener.message(data, Buffer.byteLength(data));
+      },
+      onRetry: (ms) => (this.retryMs = ms),
+      onError: ({ type }) => type === 'max-buffer-size-exceeded' && this.overflow(),
+    });
+    return (chunk) => parser.feed(decoder.write(chunk));
+  }
+
+  private overflow(): void {
+    this.listener.oversized();
+    this.hangUp();
+  }
+}

@@ -1,0 +1,178 @@
+import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
+import { type Budget, type RequestListener, type Pending, PendingRequests } from './pending-requests.ts';
+import { META, METHOD_NOT_FOUND } from './protocol.ts';
+import { ReplyIdScanner } from './reply-id-scanner.ts';
+import {
+  type Answer,
+  Failure,
+  type Receiver,
+  type Reply,
+  type Request,
+  type Transport,
+} from './transport.ts';
+
+export interface RpcListener {
+  /** Whether a message that names no request may go to the client of the one that it seems to belong to. */
+  attributes(onRequestStream: boolean): boolean;
+  /** The answer to a server's request, if no client need be asked. */
+  knownAnswer(method: string): Reply | undefined;
+  notified(method: string, params: JsonObject): void;
+  givenUp(id: number, reason: string): void;
+  lost(reason: string): void;
+}
+
+const NOT_WANTED = new Failure('unsent', 'was not called, since the client cancelled or left');
+
+/** One JSON-RPC connection: writes requests, and takes each of the server's messages to whom it concerns. */
+export class Rpc implements Receiver {
+  readonly transport: Transport;
+  /** When the server last sent a message. */
+  heardAt = 0;
+  readonly pending: PendingRequests;
+  private lastId = 0;
+  private lostBecause: string | undefined;
+
+  constructor(
+    open: (receiver: Receiver) => Transport,
+    private readonly usual: Budget,
+    private readonly listener: RpcListener,
+  ) {
+    this.pending = new PendingRequests(usual, (id, reason) => listener.givenUp(id, reason));
+    this.transport = open(this);
+  }
+
+  get maxBytes(): number {
+    return this.pending.maxBytes;
+  }
+
+  /** `paramsFor` is given the request's id, which is also the progress token that restarts its idle time. */
+  request(
+    method: string,
+    paramsFor: (id: number) => JsonObject,
+    budget: Budget,
+    options?: Pick<Request, 'headers' | 'mayGo'>,
+    requestListener?: RequestListener,
+  ): Promise<Answer | Failure> {
+    if (this.lostBecause) return Promise.resolve(new Failure('unsent', this.lostBecause));
+    if (requestListener?.cancellation.cancelled) return Promise.resolve(NOT_WANTED);
+    const id = ++this.lastId;
+    const text = stringifyJson({ jsonrpc: '2.0', id, method, params: paramsFor(id) });
+    return new Promise((resolve) => {
+      const pending = this.pending.add(id, budget, requestListener, resolve);
+      pending.hangUp = this.transport.request({
+        id,
+        text,
+        maxBytes: budget.bytes,
+        headers: options?.headers,
+        mayGo: options?.mayGo,
+      });
+    });
+  }
+
+  notify(method: string, params?: JsonObject): Promise<void> {
+    return this.transport.notify(stringifyJson({ jsonrpc: '2.0', method, params }));
+  }
+
+  awaits(id: number): boolean {
+    return this.pending.waiting(id) !== undefined;
+  }
+
+  receive(text: string, bytes: number, via?: number, depth = this.usual.depth): boolean {
+    let message: Json;
+    try {
+      // The message is one level around its result.
+      message = parseJson(text, depth + 1);
+    } catch (error) {
+      return this.receiveUnreadable(text, bytes, depth, error instanceof JsonError && error.kind === 'depth');
+    }
+    if (!isJsonObject(message) || message['jsonrpc'] !== '2.0') return false;
+    const { id, method, params } = message;
+    if (typeof method === 'string') {
+      const fields = isJsonObject(params) ? params : {};
+      if (id === undefined) this.receiveNotification(method, fields, via);
+      else void this.answer(id, method, fields, via);
+    } else if (typeof id === 'number') {
+      this.receiveReply(id, message, bytes);
+    } else {
+      return false;
+    }
+    this.heardAt = performance.now();
+    return true;
+  }
+
+  end(id: number, failure: Failure): void {
+    this.pending.end(id, failure);
+  }
+
+  oversized(id: number): void {
+    const limit = this.pending.get(id)?.budget.bytes;
+    this.pending.abandon(id, new Failure('oversized', `sent a reply over the limit of ${limit} bytes`));
+  }
+
+  lose(reason: string): void {
+    if (this.lostBecause) return;
+    this.lostBecause = reason;
+    this.pending.close(new Failure('broken', reason));
+    this.listener.lost(reason);
+  }
+
+  private receiveReply(id: number, { result, error }: JsonObject, bytes: number): void {
+    const pending = this.pending.waiting(id);
+    if (!pending) return;
+    if (bytes > pending.budget.bytes) return this.oversized(id);
+    const reply = error ? { error } : result === undefined ? undefined : { result };
+    if (!reply) return this.pending.abandon(id, new Failure('broken', 'sent a reply with no result'));
+    this.pending.answer(id, pending, { reply, bytes });
+  }
+
+  private receiveUnreadable(text: string, bytes: number, depth: number, tooDeep: boolean): boolean {
+    // A log line that quotes a reply is not that reply.
+    if (!text.startsWith('{')) return false;
+    const id = new ReplyIdScanner().scan(Buffer.from(text));
+    const pending = id === undefined ? undefined : this.pending.get(id);
+    if (id === undefined || !pending) return false;
+    if (!tooDeep) this.pending.abandon(id, new Failure('broken', 'sent a reply that is not valid JSON'));
+    else if (pending.budget.depth > depth) this.receive(text, bytes, id, pending.budget.depth);
+    else
+      this.pending.abandon(
+        id,
+        new Failure('oversized', `sent a reply nested more than ${depth} levels deep`),
+      );
+    return true;
+  }
+
+  private receiveNotification(method: string, params: JsonObject, via: number | undefined): void {
+    const { progressToken, _meta: meta } = params;
+    if (method === 'notifications/progress') {
+      const pending = this.pending.waiting(progressToken);
+      if (pending) pending.idleAt = performance.now() + pending.budget.idleMs;
+      pending?.requestListener?.tell(method, params);
+    } else if (method === 'notifications/subscriptions/acknowledged') {
+      this.pending
+        .waiting(isJsonObject(meta) ? meta[META.subscriptionId] : via)
+        ?.requestListener?.tell(method, params);
+    } else if (method === 'notifications/message') {
+      this.concerned(via)?.requestListener?.tell(method, params);
+    } else {
+      this.listener.notified(method, params);
+    }
+  }
+
+  private async answer(id: Json, method: string, params: JsonObject, via: number | undefined): Promise<void> {
+    const known = method === 'ping' ? { result: {} } : this.listener.knownAnswer(method);
+    const pending = known ? undefined : this.concerned(via);
+    let reply = known ?? METHOD_NOT_FOUND;
+    if (pending?.requestListener?.ask) {
+      pending.asking++;
+      reply = await pending.requestListener.ask(method, params);
+      pending.asking--;
+      pending.idleAt = performance.now() + pending.budget.idleMs;
+    }
+    await this.transport.notify(stringifyJson({ jsonrpc: '2.0', id, ...reply }));
+  }
+
+  private concerned(via: number | undefined): Pending | undefined {
+    if (!this.listener.attributes(via !== undefined)) return undefined;
+    return via === undefined ? this.pending.latestCall() : this.pending.waiting(via);
+  }
+}

@@ -1,0 +1,76 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tether } from '#runtime';
+import { accountOf } from './account.ts';
+import type { Launch } from './launch.ts';
+
+const BASE_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
+const USER_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'TMPDIR'];
+const GRACE_MS = 500;
+
+/** A server's process, and everything that it starts: they form one process group, and end together. */
+export class Child {
+  /** Resolves, with how the process ended, once its group has been killed too. */
+  readonly ended: Promise<string>;
+
+  private constructor(
+    readonly process: ChildProcessWithoutNullStreams,
+    private readonly group: number,
+  ) {
+    // Listening first, so that the group is killed before its tether is cut.
+    process.once('exit', () => this.signal('SIGKILL'));
+    const untethered = tether(process, ['KILL'], -group);
+    this.ended = once(process, 'exit').then(async ([status, signal]) => {
+      await untethered;
+      return signal ? `was ended by ${signal}` : `exited with status ${status}`;
+    });
+  }
+
+  static async start({ command, args, env, cwd, user }: Launch): Promise<Child> {
+    const account = user === undefined ? undefined : await accountOf(user);
+    const inherited = [...BASE_VARIABLES, ...(account ? [] : USER_VARIABLES)];
+    const base = Object.fromEntries(inherited.map((name) => [name, process.env[name]]));
+    try {
+      const options = {
+        cwd,
+        env: { ...base, ...account?.env, ...env },
+        uid: account?.uid,
+        gid: account?.gid,
+      };
+      const child = spawn(command, args, { ...options, detached: true });
+      if (child.pid === undefined) throw (await once(child, 'error'))[0];
+      return new Child(child, child.pid);
+    } catch (error) {
+      throw new Error(whyNotStarted((error as NodeJS.ErrnoException).code, command, cwd, user));
+    }
+  }
+
+  /** Closes its input, then asks, then insists. */
+  async stop(): Promise<void> {
+    this.process.stdin.end();
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      if (await Promise.race([this.ended, sleep(GRACE_MS, false, { ref: false })])) return;
+      this.signal(signal);
+    }
+    await this.ended;
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    try {
+      process.kill(-this.group, signal);
+    } catch {
+      // The group has no member left.
+    }
+  }
+}
+
+function whyNotStarted(code: string | undefined, command: string, cwd: string, user?: string): string {
+  if (code === 'EPERM' && user)
+    return `cannot switch to the user "${user}"; run Callward as root, or remove "user"`;
+  if (!existsSync(cwd)) return `cannot start in ${cwd}: no such folder`;
+  const fault = code === 'ENOENT' ? 'cannot find the command' : `cannot start (${code}) the command`;
+  // A whole command line may hold a secret, and members read this.
+  return /\s/.test(command) ? `${fault}; its arguments go in "args"` : `${fault} "${command}"`;
+}

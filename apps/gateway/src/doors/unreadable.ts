@@ -1,6 +1,0 @@
-import { Refusal } from '#seal';
-
-/** For a request that has no envelope. */
-export function unreadable(fault: string): Refusal {
-  return new Refusal('MALFORMED_ENVELOPE', `The request is malformed: ${fault}.`);
-}

@@ -1,0 +1,28 @@
+import { Controller, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Refusal } from '#refusal';
+import { errorReply } from '#seal';
+import { sendAnswer } from '../signed/signed.controller.ts';
+import { HookEndpoint } from './hook-endpoint.ts';
+
+export const HOOK_ROUTE = '/v1/evaluate';
+
+@Controller()
+export class HookController {
+  constructor(private readonly endpoint: HookEndpoint) {}
+
+  @Post(HOOK_ROUTE)
+  async evaluate(
+    @Req() request: FastifyRequest<{ Body?: Buffer }>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const answer = await this.endpoint.evaluate(
+      request.body,
+      request.reservation,
+      request.headers,
+      () => reply.raw.destroyed,
+    );
+    if (answer instanceof Refusal) sendAnswer(reply, { status: answer.httpStatus, body: errorReply(answer) });
+    else sendAnswer(reply, { status: 200, body: answer });
+  }
+}

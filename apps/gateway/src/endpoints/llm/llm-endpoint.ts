@@ -1,0 +1,150 @@
+import { hash } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import type { JsonObject } from '#json';
+import { estimateTokens, findRoute, type ModelRequest, printRequest, readRequest, Turn } from '#llm';
+import { Refusal } from '#refusal';
+import { log } from '#runtime';
+import { Rejections } from '../../identity/rejections.ts';
+import type { Reservation } from '../../admission/reservation.ts';
+import { BearerVerifier } from '../../identity/bearer-verifier.ts';
+import { type Caller, Rejection } from '../../identity/caller.ts';
+import { ModelRequests } from '../../pipeline/model-requests.ts';
+import { GatewaySettings } from '../../settings.ts';
+import { arrivalOf, Timeline } from '../../telemetry/timeline.ts';
+import { ToolNames } from '../tool-names.ts';
+import { unreadable } from '../unreadable.ts';
+import { EmittedCalls } from './emitted-calls.ts';
+import { ProviderRequest } from './provider-request.ts';
+import { OwedAnswers } from './owed-answers.ts';
+import { type Provider, Providers } from './providers.ts';
+import { apiOf, refuse } from './refuse.ts';
+
+const NO_PROVIDER = new Refusal(
+  'UNKNOWN_TOOL',
+  'This workspace has no provider of that name. Check the base URL.',
+);
+const FAILED = new Refusal(
+  'UNAVAILABLE',
+  'The gateway failed, and the model was not called. Try again shortly.',
+);
+const NO_BODY: ModelRequest = { fields: {}, model: '', tools: [] };
+
+/** Stands between an agent and its model. */
+@Injectable()
+export class LlmEndpoint {
+  constructor(
+    private readonly settings: GatewaySettings,
+    private readonly providers: Providers,
+    private readonly bearers: BearerVerifier,
+    private readonly names: ToolNames,
+    private readonly requests: ModelRequests,
+    private readonly calls: EmittedCalls,
+    private readonly owed: OwedAnswers,
+    private readonly rejections: Rejections,
+  ) {}
+
+  async serve(
+    request: IncomingMessage,
+    reservation: Reservation,
+    body: Buffer | undefined,
+    response: ServerResponse,
+  ): Promise<void> {
+    const refusal = await this.#relay(request, reservation, body ?? Buffer.alloc(0), response).catch(
+      (err: unknown) => {
+        log.error({ err }, 'could not relay a request to a model');
+        return FAILED;
+      },
+    );
+    if (refusal) refuse(response, apiOf(request), refusal);
+  }
+
+  /** For a request whose body could not be read. */
+  reject(request: IncomingMessage, response: ServerResponse, status = 400): void {
+    const limit = this.settings.limits.llm_request_bytes;
+    const refusal = unreadable(status === 413 ? `it is over ${limit} bytes` : 'its body could not be read');
+    this.rejections.record(new Rejection(refusal, undefined, { door: 'llm' }));
+    refuse(response, apiOf(request), refusal, status);
+  }
+
+  async #relay(
+    { url, method = '', headers }: IncomingMessage,
+    reservation: Reservation,
+    body: Buffer,
+    response: ServerResponse,
+  ) {
+    const arrival = arrivalOf(headers);
+    const key = headers['x-api-key'];
+    const caller = await this.bearers.identify(
+      typeof key === 'string' ? `Bearer ${key}` : headers.authorization,
+      'llm',
+    );
+    if (caller instanceof Rejection) return this.rejections.record(caller);
+    const { session, evidence } = caller;
+    const reject = (refusal: Refusal) => this.rejections.record(new Rejection(refusal, session, evidence));
+
+    const { provider, path, rest } = this.providers.locate(url);
+    if (provider?.workspace !== session.workspace) return reject(NO_PROVIDER);
+    const route = findRoute(provider.api, method, path);
+    if (!route) return reject(noRoute(method, path));
+    const noRoom = reservation.assign(caller) ?? reservation.waitFor(provider);
+    if (noRoom) return noRoom;
+    const { format, generates } = route;
+    const request = format ? readRequest(format, body, this.settings.limits.json_depth) : NO_BODY;
+    if (request instanceof Refusal) return reject(request);
+    const { fields, model, tools } = request;
+    evidence.payload_digest = hash('sha256', body);
+    caller.payload = body;
+
+    for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
+    const continued = format?.continues?.(fields);
+    const owed = continued ? await this.owed.find(provider.name, continued) : [];
+    const sent = format && printRequest(format, body, request, owed);
+    if (sent instanceof Refusal) return reject(sent);
+    const timeline = new Timeline('llm', arrival);
+    const turn = this.#turn(caller, timeline, provider, fields);
+    // A conversation is answered once, and not by counting its tokens. A response may be continued many times.
+    const accepted =
+      generates && continued && owed.length > 0 && fields['conversation']
+        ? turn.owe.bind(turn, continued, [])
+        : undefined;
+
+    const inputTokens = generates ? estimateTokens(body.length) : 0;
+    const finish = await this.requests.authorize({
+      caller,
+      timeline,
+      provider: provider.name,
+      model: model || undefined,
+      tools,
+      cost: generates ? { price: provider.prices.get(model), inputTokens } : undefined,
+    });
+    if (finish instanceof Refusal) return timeline.end(finish);
+    const traceparent = timeline.depart({ kind: 'provider', name: provider.name });
+    const maxBytes = this.settings.limits.result_bytes;
+    const terms = {
+      provider,
+      format: generates ? format : undefined,
+      turn,
+      inputTokens,
+      maxBytes,
+      accepted,
+      finish,
+      timeline,
+    };
+    return provider.send(rest, headers, sent, new ProviderRequest(response, terms), traceparent);
+  }
+
+  #turn(caller: Caller, timeline: Timeline, { name }: Provider, request: JsonObject): Turn {
+    return new Turn({
+      request,
+      maxDepth: this.settings.limits.json_depth,
+      judge: (call) => this.calls.judge(caller, call, timeline),
+      owe: (id, answers) => this.owed.keep(name, id, answers),
+    });
+  }
+}
+
+function noRoute(method: string, path: string): Refusal {
+  const reason = 'Callward cannot inspect this route, and does not relay it';
+  return new Refusal('UNKNOWN_TOOL', `${reason}: ${method} ${path.slice(0, 200)}`, {}, `${reason}.`);
+}

@@ -1,0 +1,183 @@
+import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { type Dispatcher, errors } from 'undici';
+import { stringifyJson } from '#json';
+import { type Format, StreamFilter, type Turn, UnreadableReply } from '#llm';
+import { Refusal } from '#refusal';
+import { log } from '#runtime';
+import type { Ending } from '../../pipeline/model-events.ts';
+import type { Finish } from '../../pipeline/model-requests.ts';
+import type { Timeline } from '../../telemetry/timeline.ts';
+import type { Provider } from './providers.ts';
+import { refuse } from './refuse.ts';
+
+const PASSED_BACK =
+  /^(?:content-type|retry-after(?:-ms)?|x-should-retry|(?:x-)?request-id|(?:x|anthropic)-ratelimit-.+|openai-processing-ms)$/;
+/** While a call is held, the client is shown this often that the stream is alive. */
+const KEEP_ALIVE_MS = 5000;
+/** The provider is read no further while this much waits to be judged. */
+const MAX_WAITING_BYTES = 64 * 1024;
+
+const CLIENT_LEFT = new Refusal('UPSTREAM_FAILED', 'The client left before the reply was complete.');
+const UNREACHABLE = new Refusal('UPSTREAM_FAILED', 'The connection to the provider failed.');
+const SILENT = new Refusal('UPSTREAM_TIMEOUT', 'The provider was silent for too long.');
+const FAULT = new Refusal('UPSTREAM_FAILED', "The gateway failed while it judged the provider's reply.");
+
+interface Terms {
+  provider: Provider;
+  /** Missing if the reply can hold no call. */
+  format: Format | undefined;
+  turn: Turn;
+  /** An estimate, in case the provider reports none. */
+  inputTokens: number;
+  maxBytes: number;
+  /** Runs first if the provider takes the request. */
+  accepted: (() => Promise<void>) | undefined;
+  finish: Finish;
+  timeline: Timeline;
+}
+
+/** One request to a provider, and its reply on the way to the client. */
+export class ProviderRequest implements Dispatcher.DispatchHandler {
+  #controller?: Dispatcher.DispatchController;
+  #status = 0;
+  #headers: OutgoingHttpHeaders = {};
+  #stream?: StreamFilter;
+  readonly #chunks: Buffer[] = [];
+  #bytes = 0;
+  #waitingBytes = 0;
+  #wroteAt = performance.now();
+  #isOver = false;
+  #work: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: ServerResponse,
+    private readonly terms: Terms,
+  ) {
+    if (client.destroyed) void this.#fail(CLIENT_LEFT);
+    else client.on('close', () => void this.#fail(CLIENT_LEFT));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.#isOver) controller.abort(new errors.RequestAbortedError());
+    else this.#controller = controller;
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status < 200 || this.#isOver) return;
+    const { provider, format, turn, maxBytes, accepted } = this.terms;
+    this.#status = status;
+    for (const name in headers)
+      if (PASSED_BACK.test(name)) this.#headers[name] = provider.mask(String(headers[name]));
+    if (status >= 300) return;
+    if (accepted) this.#next(accepted);
+    if (!format || !/^text\/event-stream/i.test(String(headers['content-type']))) return;
+    this.#stream = new StreamFilter(format, turn, maxBytes);
+    this.client.writeHead(status, {
+      ...this.#headers,
+      'cache-control': 'no-cache',
+      'x-accel-buffering': 'no',
+    });
+    this.client.on('drain', () => this.#pace());
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.#bytes += chunk.length;
+    this.#chunks.push(chunk);
+    const stream = this.#stream;
+    if (!stream) {
+      if (this.#bytes > this.terms.maxBytes)
+        void this.#fail(unreadable(`is over ${this.terms.maxBytes} bytes`));
+      return;
+    }
+    // Chunks that come together are filtered together, and leave in one write.
+    if (this.#chunks.length === 1) this.#next(() => this.#filter(stream));
+    this.#waitingBytes += chunk.length;
+    this.#pace();
+  }
+
+  onResponseEnd(): void {
+    this.#next(() => (this.#stream ? this.#endStream(this.#stream) : this.#endWhole()));
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    const isSilent = error instanceof errors.HeadersTimeoutError || error instanceof errors.BodyTimeoutError;
+    this.#next(() => this.#fail(isSilent ? SILENT : UNREACHABLE));
+  }
+
+  async #filter(stream: StreamFilter): Promise<void> {
+    const bytes = Buffer.concat(this.#chunks.splice(0));
+    await stream.feed(bytes, (text) => this.#write(text));
+    if (performance.now() - this.#wroteAt > KEEP_ALIVE_MS) this.#write(': waiting\n\n');
+    this.#waitingBytes -= bytes.length;
+    this.#pace();
+  }
+
+  #write(text: string): void {
+    if (this.#isOver) return;
+    this.#wroteAt = performance.now();
+    this.client.write(this.terms.provider.mask(text));
+  }
+
+  #pace(): void {
+    if (this.client.writableNeedDrain || this.#waitingBytes > MAX_WAITING_BYTES) this.#controller?.pause();
+    else this.#controller?.resume();
+  }
+
+  // The spend is settled before the reply ends, so that the agent's next request finds it on any replica.
+  async #endStream(stream: StreamFilter): Promise<void> {
+    stream.end();
+    if (await this.#finish('ok')) this.client.end();
+  }
+
+  async #endWhole(): Promise<void> {
+    const { provider, format, turn } = this.terms;
+    let text = Buffer.concat(this.#chunks).toString();
+    if (format && this.#status < 300) {
+      const reply = turn.read(text);
+      await format.filter(reply, turn);
+      text = stringifyJson(reply);
+    }
+    if (!(await this.#finish(this.#status < 300 ? 'ok' : 'tool_error'))) return;
+    text = provider.mask(text);
+    this.#headers['content-length'] = Buffer.byteLength(text);
+    this.client.writeHead(this.#status, this.#headers).end(text);
+  }
+
+  async #fail(refusal: Refusal): Promise<void> {
+    if (this.#isOver) return;
+    const finished = this.#finish(this.#controller ? 'failed' : 'not_dispatched', refusal);
+    this.#controller?.abort(new errors.RequestAbortedError());
+    await finished;
+    if (this.client.destroyed) return;
+    if (this.#stream) this.client.end(this.#stream.failure(refusal));
+    else refuse(this.client, this.terms.provider.api, refusal);
+  }
+
+  /** False if the exchange was over already. */
+  async #finish(status: Ending['status'], refusal?: Refusal): Promise<boolean> {
+    if (this.#isOver) return false;
+    this.#isOver = true;
+    const { format, turn, inputTokens, finish, timeline } = this.terms;
+    timeline.returned(status);
+    timeline.end(refusal);
+    const { input = inputTokens, output = turn.estimatedOutput } = turn.usage;
+    const didWork = format && status !== 'not_dispatched' && this.#status < 300;
+    await finish({ status, refusal, usage: didWork ? { input, output } : undefined, bytes: this.#bytes });
+    return true;
+  }
+
+  /** Steps run one after another, since a verdict takes time. */
+  #next(step: () => Promise<void>): void {
+    this.#work = this.#work
+      .then(() => (this.#isOver ? undefined : step()))
+      .catch((err: unknown) => {
+        if (err instanceof UnreadableReply) return this.#fail(unreadable(err.message));
+        log.error({ err }, "could not relay a model's reply");
+        return this.#fail(FAULT);
+      });
+  }
+}
+
+function unreadable(fault: string): Refusal {
+  return new Refusal('UPSTREAM_FAILED', `The provider's reply ${fault}.`);
+}

@@ -1,0 +1,109 @@
+import { hash, randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Bus, Publisher } from '#bus';
+import { CODES } from '#mcp';
+import { scopedId } from '#state';
+import type { Caller } from '../../identity/caller.ts';
+import { GatewaySettings } from '../../settings.ts';
+import type { Profile } from './protocol-version.ts';
+import { ExpiringBucket } from '../expiring-bucket.ts';
+import { bytesOf, Quota } from './quota.ts';
+import type { Visit } from './request.ts';
+import { invalidRequest, RpcError } from './rpc-error.ts';
+import { Signals } from './signals.ts';
+
+const SESSION_ID = /^([0-9a-f]{32}-(\d{1,3}))-([0-9a-f]{16})$/;
+const NOT_FOUND = new RpcError(404, CODES.sessionNotFound, 'No such MCP session. Send initialize again.');
+const OVER_QUOTA = invalidRequest('This session has stored too much about its MCP sessions this week.', 429);
+
+/** What has happened to a session since its handshake. Most have no record. */
+export interface SessionRecord {
+  ended?: true;
+  logLevel?: string;
+  subscriptions?: string[];
+  rootsChanges?: number;
+}
+
+export interface McpSession extends Profile, SessionRecord {
+  address: string;
+}
+
+/**
+ * The sessions of legacy clients. An id holds what the handshake agreed, so it is good on every replica and
+ * outlives them all. It grants nothing: each request is authenticated, and all state is kept under the caller.
+ */
+@Injectable()
+export class McpSessions {
+  readonly #bucket: ExpiringBucket;
+  readonly #quota: Quota;
+  readonly #known = new LRUCache<string, Promise<McpSession>>({ max: 20_000, ttl: 60_000 });
+
+  constructor(
+    bus: Bus,
+    publisher: Publisher,
+    { limits }: GatewaySettings,
+    private readonly signals: Signals,
+  ) {
+    this.#bucket = new ExpiringBucket(bus, 'callward_mcp_sessions');
+    this.#quota = new Quota(this.#bucket, publisher, limits.mcp_state_bytes);
+    signals.on('changed', (address) => this.#known.delete(address));
+    bus.on('down', () => this.#known.clear());
+  }
+
+  open(visit: Visit, abilities: number): string {
+    const start = `${randomBytes(16).toString('hex')}-${abilities}`;
+    return `${start}-${ownerTag(visit, start)}`;
+  }
+
+  /** A request that names no session is served as a client that can be asked nothing. */
+  async find(visit: Visit): Promise<McpSession | RpcError> {
+    const id = visit.headers['mcp-session-id']?.toString();
+    if (id === undefined) return { address: addressOf(visit.caller), abilities: 0 };
+    const address = `${addressOf(visit.caller)}.${visit.connector ?? '__'}.${id}`;
+    let session = this.#known.get(address);
+    if (!session) {
+      const [, start, abilities, tag] = SESSION_ID.exec(id) ?? [];
+      if (!start || tag !== ownerTag(visit, start)) return NOT_FOUND;
+      session = this.#read(address).then(({ record }) => ({
+        ...record,
+        address,
+        abilities: Number(abilities),
+      }));
+      session.catch(() => this.#known.delete(address));
+      this.#known.set(address, session);
+    }
+    const found = await session;
+    return found.ended ? NOT_FOUND : found;
+  }
+
+  async update(
+    caller: Caller,
+    address: string,
+    change: (record: SessionRecord) => SessionRecord,
+  ): Promise<RpcError | undefined> {
+    for (let written = false; !written;) {
+      const { record, revision } = await this.#read(address);
+      const text = JSON.stringify(change(record));
+      const added = bytesOf(address, text) - (revision === 0 ? 0 : bytesOf(address, JSON.stringify(record)));
+      if (added > 0 && !(await this.#quota.take(addressOf(caller), added))) return OVER_QUOTA;
+      written = await this.#bucket.compareAndSet(address, text, revision);
+    }
+    await this.signals.send('changed', address, {});
+    return undefined;
+  }
+
+  async #read(address: string): Promise<{ record: SessionRecord; revision: number }> {
+    const entry = await this.#bucket.using((kv) => kv.get(address));
+    return { record: entry?.json<SessionRecord>() ?? {}, revision: entry?.revision ?? 0 };
+  }
+}
+
+/** Two workspaces may each have a session of the same id. */
+export function addressOf({ session }: Caller): string {
+  return scopedId(session.workspace, session.id);
+}
+
+function ownerTag({ caller, connector = '' }: Visit, start: string): string {
+  return hash('sha256', `${addressOf(caller)} ${connector} ${start}`).slice(0, 16);
+}

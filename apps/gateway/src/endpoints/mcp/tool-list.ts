@@ -1,0 +1,53 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { stringifyJson } from '#json';
+import { definitionFor, listedName, needsTask, UNCACHED } from '#mcp';
+import { Refusal } from '#refusal';
+import type { Tool } from '../../connectors/index.ts';
+import { Pipeline } from '../../pipeline/pipeline.ts';
+import { type McpRequest, type Outcome, type Visit } from './request.ts';
+import { RpcError } from './rpc-error.ts';
+
+/** Callers with the same key are shown the same tools. */
+export function listKey({ caller: { session }, connector }: Visit): string {
+  return JSON.stringify([session.workspace, session.context, session.allowed_tool_patterns, connector]);
+}
+
+/** A tool is the same object for as long as its definition is the same. */
+export function sameItems(one: readonly unknown[], other: readonly unknown[]): boolean {
+  return one.length === other.length && one.every((item, index) => item === other[index]);
+}
+
+/** `tools/list`, in one page. The pipeline chooses the tools each time; only the printing is kept. */
+@Injectable()
+export class ToolList {
+  readonly #printed = new LRUCache<string, { tools: Tool[]; bytes: Buffer }>({
+    maxSize: 64 * 1024 * 1024,
+    sizeCalculation: ({ bytes }, key) => bytes.length + key.length,
+  });
+
+  constructor(private readonly pipeline: Pipeline) {}
+
+  async answer(request: McpRequest): Promise<Outcome> {
+    const tools = await this.pipeline.listTools(request.caller, request.connector);
+    if (tools instanceof Refusal) return RpcError.of(tools);
+    const key = `${request.modern} ${listKey(request)}`;
+    let printed = this.#printed.get(key);
+    if (!printed || !sameItems(printed.tools, tools)) {
+      printed = { tools, bytes: print(tools, request) };
+      this.#printed.set(key, printed);
+    }
+    request.responder.answerPrinted(request.id, printed.bytes);
+    return undefined;
+  }
+}
+
+function print(tools: Tool[], { modern, connector }: McpRequest): Buffer {
+  const listed = tools
+    .filter(({ definition }) => !needsTask(definition))
+    .map(({ name, definition }) =>
+      definitionFor(connector ? definition : { ...definition, name: listedName(name) }, modern),
+    );
+  const hints = modern && { resultType: 'complete', ...UNCACHED };
+  return Buffer.from(stringifyJson({ tools: listed, ...hints }));
+}

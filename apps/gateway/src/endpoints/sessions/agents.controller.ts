@@ -1,0 +1,34 @@
+import { Body, Controller, Ip, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Refusal } from '#refusal';
+import { errorReply, type SessionGrant } from '#seal';
+import { sendAnswer } from '../signed/signed.controller.ts';
+import { Attestations } from './attestations.ts';
+import { Refreshes } from './refreshes.ts';
+
+export const ATTEST_ROUTE = '/v1/seal/attest';
+export const REFRESH_ROUTE = '/v1/seal/refresh';
+
+/** The session routes that agents call. They answer in the form of SEAL. */
+@Controller()
+export class AgentsController {
+  constructor(
+    private readonly attestations: Attestations,
+    private readonly refreshes: Refreshes,
+  ) {}
+
+  @Post(ATTEST_ROUTE)
+  async attest(@Res() reply: FastifyReply, @Ip() address: string, @Body() body?: Buffer): Promise<void> {
+    send(reply, 201, await this.attestations.attest(body, address));
+  }
+
+  @Post(REFRESH_ROUTE)
+  async refresh(@Res() reply: FastifyReply, @Body() body?: Buffer): Promise<void> {
+    send(reply, 200, await this.refreshes.refresh(body));
+  }
+}
+
+function send(reply: FastifyReply, status: number, answer: SessionGrant | Refusal): void {
+  if (answer instanceof Refusal) sendAnswer(reply, { status: answer.httpStatus, body: errorReply(answer) });
+  else sendAnswer(reply.header('cache-control', 'no-store'), { status, body: answer });
+}

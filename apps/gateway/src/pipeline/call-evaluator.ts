@@ -1,0 +1,114 @@
+import { Injectable } from '@nestjs/common';
+import type { AuditEvent } from '#events';
+import type { JsonObject } from '#json';
+import { type Call, decide, type Decision, mayCall, Skills, toMicrocents } from '#policy';
+import { Refusal } from '#refusal';
+import { takeResultOptions, type ResultOptions } from '#results';
+import { Connectors, type Tool } from '../connectors/index.ts';
+import { HostResolver } from './host-resolver.ts';
+import type { EffectivePolicy, Session } from '../state/gateway-view.ts';
+import { checkAnswer, checkAnswers } from './answers.ts';
+import type { Rollback } from './claim.ts';
+import type { ToolCall, ToolReply } from './tool-call.ts';
+
+interface Grounds {
+  skill?: string;
+  effectivePolicy?: EffectivePolicy;
+  decision?: Decision;
+  approval?: { id: string; isNew: boolean };
+  annotations?: AuditEvent['annotations'];
+}
+
+export interface Permit extends Grounds {
+  refusal?: undefined;
+  tool: Tool;
+  /** The call as `decide` saw it. */
+  evaluated: Call;
+  effectivePolicy: EffectivePolicy;
+  decision: Decision;
+  /** What the call adds to the session's spend. */
+  microcents: number;
+  /** What the call answers to the questions of the round before, cleaned. */
+  answers?: JsonObject;
+  /** What the agent asked of the result. */
+  resultOptions?: ResultOptions;
+  /** Hands the tool's answer to the middleware, and gives what that makes of it. On the hook there is none. */
+  review?: (answer?: ToolReply | Refusal) => Promise<ToolReply | Refusal | undefined>;
+  /** Set once the call has claimed something. */
+  rollBack?: Rollback;
+  /** What a claim has left to do once the call is recorded as authorized. */
+  confirm?: () => Promise<unknown>;
+}
+
+export interface Refused extends Grounds {
+  refusal: Refusal;
+  /** Of a call that has just been held. Resolves `true` if the hold ended within the time that a call may wait. */
+  wait?: () => Promise<boolean>;
+}
+
+/** What was decided about a call, with the grounds that its event gives. */
+export type Authorization = Permit | Refused;
+
+export const OUTSIDE_SESSION = new Refusal(
+  'POLICY_VIOLATION_TOOL_NOT_ALLOWED',
+  'This session was not opened for this tool. Use one that tools/list shows.',
+);
+
+/** Gives the pure `decide` what it needs from outside: the tool's definition, its skill, and addresses. */
+@Injectable()
+export class CallEvaluator {
+  constructor(
+    private readonly connectors: Connectors,
+    private readonly skills: Skills,
+    private readonly resolver: HostResolver,
+  ) {}
+
+  async rule(toolCall: ToolCall, effectivePolicy: EffectivePolicy): Promise<Authorization> {
+    const {
+      caller: { session },
+      tool: name,
+      args: sent,
+      reportedCents = 0,
+    } = toolCall;
+    if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
+
+    const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name, toolCall.operation));
+    const known = tool instanceof Refusal ? undefined : tool;
+    const skill = this.skills.ownerOf(session.workspace, name);
+    const taken = takeResultOptions(sent, known?.settings ?? {});
+    const call: Call = {
+      tool: name,
+      args: taken instanceof Refusal ? sent : taken.args,
+      skill,
+      inputSchema: known?.inputSchema,
+      checkArguments: taken instanceof Refusal ? () => taken : known?.checkArguments,
+      destinationArgs: known?.settings.destination_args,
+      destinations: known?.settings.destinations,
+      emitted: toolCall.emitted,
+    };
+    let decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
+    if (known && !decision.refusal && decision.unresolved.length > 0) {
+      call.addresses = await this.resolver.resolve(decision.unresolved);
+      decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
+    }
+
+    // The rules speak first, so that a refusal does not reveal which tools exist.
+    if (decision.refusal) return { refusal: decision.refusal, skill, effectivePolicy, decision };
+    if (tool instanceof Refusal) return { refusal: tool, skill };
+    const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
+    const resultOptions = taken instanceof Refusal ? undefined : taken.resultOptions;
+    const permit = { tool, evaluated: call, skill, effectivePolicy, decision, microcents, resultOptions };
+    const answers = toolCall.channel?.round?.answers;
+    return answers ? checkAnswers(permit, answers, this.resolver) : permit;
+  }
+
+  checkAnswer(permit: Permit, answer: JsonObject): Promise<JsonObject | Refusal> {
+    return checkAnswer(permit, answer, this.resolver);
+  }
+
+  /** The tools that this session's context could allow. */
+  async toolsFor(session: Session, { context }: EffectivePolicy, connector?: string): Promise<Tool[]> {
+    const tools = await this.connectors.list(session.workspace, connector);
+    return tools.filter(({ name }) => session.allows?.(name) !== false && mayCall(context, name));
+  }
+}

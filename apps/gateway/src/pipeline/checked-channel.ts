@@ -1,0 +1,81 @@
+import { isJsonObject, type JsonObject } from '#json';
+import { Refusal } from '#refusal';
+import { figuresOf, isGuarded } from '#results';
+import type { ClientChannel, Channel } from '../connectors/index.ts';
+import type { Caller } from '../identity/caller.ts';
+import type { CallEvaluator, Permit } from './call-evaluator.ts';
+import { presentMessage } from './results/present-message.ts';
+import type { ToolCall, ToolReply } from './tool-call.ts';
+
+/** What it asks of the pipeline. */
+interface Oversight {
+  currentPolicy(caller: Caller): unknown;
+  recheck(call: ToolCall, permit: Permit): Refusal | undefined;
+}
+
+const DECLINED: ToolReply = { error: { code: -32603, message: 'The client answered with an error.' } };
+
+/** Stands between a server and the client of one running call: what passes either way is judged. */
+export class CheckedChannel implements ClientChannel {
+  readonly client;
+  readonly cancellation;
+  readonly round;
+
+  constructor(
+    private readonly call: ToolCall,
+    private readonly channel: Channel,
+    private readonly permit: Permit,
+    private readonly oversight: Oversight,
+    private readonly evaluator: CallEvaluator,
+  ) {
+    this.client = channel.client;
+    this.cancellation = channel.cancellation;
+    this.round = channel.round && { state: channel.round.state, answers: permit.answers };
+  }
+
+  tell(method: string, params: JsonObject): void {
+    const isBare = method === 'notifications/progress' && isGuarded(this.permit.tool.settings.present);
+    const shown = this.#present(isBare ? figuresOf(params) : params);
+    if (!(shown instanceof Refusal)) this.channel.tell(method, shown);
+  }
+
+  async ask(method: string, params: JsonObject): Promise<ToolReply> {
+    const shown = this.#present(params);
+    if (shown instanceof Refusal) return errorOf(shown);
+    const reply = await this.channel.ask(method, shown);
+    // The text of an error would be input that no rule has read.
+    if (!('result' in reply) || !isJsonObject(reply.result)) return DECLINED;
+    const answer = await this.evaluator.checkAnswer(this.permit, reply.result);
+    const result = this.precondition() ?? answer;
+    return result instanceof Refusal ? errorOf(result) : { result };
+  }
+
+  keepState(state: string): void {
+    this.channel.keepState(state);
+  }
+
+  precondition(): Refusal | undefined {
+    return this.oversight.recheck({ ...this.call, caller: this.#caller() }, this.permit);
+  }
+
+  sessionEnded(): () => boolean {
+    const [oversight, caller] = [this.oversight, this.#caller()];
+    return () => {
+      const currentPolicy = oversight.currentPolicy(caller);
+      return currentPolicy instanceof Refusal && currentPolicy.httpStatus === 401;
+    };
+  }
+
+  // The deadline is for a decision's first dispatch. An answer may come minutes later.
+  #caller(): Caller {
+    return { ...this.call.caller, dispatchBy: Infinity };
+  }
+
+  #present(params: JsonObject): JsonObject | Refusal {
+    return presentMessage(this.permit.effectivePolicy, this.permit.evaluated, params);
+  }
+}
+
+function errorOf({ code, message }: Refusal): ToolReply {
+  return { error: { code, message } };
+}

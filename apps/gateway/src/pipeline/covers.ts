@@ -1,0 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Decision } from '#policy';
+
+/** Whether a call that went through on the decision `was` has met all that the decision `now` asks. */
+export function covers(was: Decision, now: Decision): boolean {
+  const approved = was.verdict === 'pending_approval' && was.rule?.id === now.rule?.id;
+  return (
+    now.unresolved.length === 0 &&
+    isDeepStrictEqual(now.args, was.args) &&
+    (now.verdict !== 'pending_approval' || approved) &&
+    enforcedCap(now) >= enforcedCap(was) &&
+    now.rateLimits.every(({ id }) => was.rateLimits.some((counted) => counted.id === id))
+  );
+}
+
+export function enforcedCap({ cap }: Pick<Decision, 'cap'>): number {
+  return cap?.enforced ? cap.microcents : Infinity;
+}

@@ -1,0 +1,115 @@
+import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Bus, Ledger, Publisher } from '#bus';
+import { newId } from '#events';
+import { canonicalJson } from '#seal';
+import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
+import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
+import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
+import type { Permit } from '../../call-evaluator.ts';
+import type { ToolCall } from '../../tool-call.ts';
+import { GatewaySettings } from '../../../settings.ts';
+import { heldFor, LAPSED, rejected, TOO_MANY } from './refusals.ts';
+
+const LOOK_EVERY_MS = 200;
+
+/** Lets a held call through if a person approved this very call, and else asks for that. */
+@Injectable()
+export class Approvals implements ClaimStep, OnModuleDestroy {
+  readonly #ledger: Ledger<Hold[]>;
+  #isStopping = false;
+
+  constructor(
+    bus: Bus,
+    publisher: Publisher,
+    private readonly recorder: Recorder,
+    private readonly settings: GatewaySettings,
+  ) {
+    this.#ledger = new Ledger(holdsBucket(bus), publisher);
+  }
+
+  appliesTo({ decision }: Permit): boolean {
+    return decision.verdict === 'pending_approval';
+  }
+
+  async claim(call: ToolCall, permit: Permit): Promise<Claim> {
+    // People see an approval at once, so a replay must be known before it can open or use one. Recording it
+    // then finds that it is one, and says so.
+    if (!(await this.recorder.useUp(call.caller))) return { authorization: refusePermit(permit, NOT_STORED) };
+
+    const key = scopedId(call.caller.session.workspace, call.caller.session.id);
+    const digest = digestOf(call, permit);
+    let fresh: Hold | undefined;
+    const open = call.heldAs ? undefined : () => (fresh ??= newHold(call, permit, digest));
+    const found = await this.#ledger.update(key, noHolds, (holds) =>
+      claimHold(digest, Date.now(), open)(holds),
+    );
+    if (!('hold' in found))
+      return { authorization: refusePermit(permit, found.is === 'none' ? LAPSED : TOO_MANY) };
+
+    const { hold } = found;
+    const approval = { id: hold.id, isNew: found.is === 'opened' };
+    if (found.is === 'granted') {
+      const rollBack = () => this.#ledger.update(key, noHolds, returnHold(hold.id));
+      return { authorization: { ...permit, approval }, rollBack };
+    }
+    if (found.is === 'rejected') {
+      const { stage, rule } = permit.decision;
+      return { authorization: { ...refusePermit(permit, rejected(hold), { stage, rule }), approval } };
+    }
+    const wait = approval.isNew ? () => this.#awaitAnswer(key, hold, call) : undefined;
+    return { authorization: { ...permit, refusal: heldFor(hold), approval, wait } };
+  }
+
+  /** Waiting calls are answered as pending, so that they do not hold up a shutdown. */
+  onModuleDestroy(): void {
+    this.#isStopping = true;
+  }
+
+  async #awaitAnswer(key: string, { id, expires_at }: Hold, call: ToolCall): Promise<boolean> {
+    const until = Math.min(Date.now() + this.settings.approvals.wait_seconds * 1000, expires_at);
+    while (Date.now() < until && !this.#isStopping) {
+      await sleep(LOOK_EVERY_MS);
+      const holds = await this.#ledger.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
+      // Nobody would get the result. The approval is left for a retry.
+      if (call.isAbandoned?.() || call.channel?.cancellation.cancelled) return false;
+      if (holds && !holds.some((hold) => hold.id === id && hold.state === 'pending')) return true;
+    }
+    return false;
+  }
+}
+
+// Destinations follow from the arguments and from those that are fixed. The session is in the key.
+function digestOf({ tool, args }: ToolCall, { decision, evaluated, answers }: Permit): string {
+  const same = [
+    tool,
+    args,
+    decision.args,
+    answers ?? null,
+    [...(evaluated.destinations ?? [])],
+    decision.rule?.id ?? null,
+  ];
+  return hash('sha256', canonicalJson(same), 'base64url');
+}
+
+function newHold(
+  { caller: { session }, tool }: ToolCall,
+  { decision, evaluated, answers }: Permit,
+  digest: string,
+): Hold {
+  return {
+    id: newId(),
+    digest,
+    state: 'pending',
+    expires_at: Date.now() + HOLD_MS,
+    workspace: session.workspace,
+    session_id: session.id,
+    sub: session.sub,
+    context: session.context,
+    tool_name: tool,
+    rule_id: decision.rule?.id,
+    rule_label: decision.rule?.label,
+    review: reviewOf(decision.args, evaluated.destinations ?? [], answers),
+  };
+}

@@ -1,0 +1,2 @@
+export { type Issuer, issuerKeysSchema, issuerSchema, secureUrlSchema } from './issuers/schema.ts';
+export { TrustedIssuers, Unverified, type Verified } from './issuers/trusted-issuers.ts';

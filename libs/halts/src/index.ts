@@ -1,2 +1,0 @@
-export { findHalt } from './find-halt.ts';
-export { type HaltChange, setHalt } from './set-halt.ts';

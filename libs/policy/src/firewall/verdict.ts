@@ -1,0 +1,108 @@
+import type { Json } from '#json';
+import type { Sanitizer } from '#redaction';
+import type { Cap } from './cap.ts';
+import type { CompiledPolicy } from './compile.ts';
+import type { CompiledRule, RuleRef } from './rule.ts';
+import type { Stage } from './schema.ts';
+
+export const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, pending_approval: 3, deny: 4 } as const;
+
+export type Verdict = keyof typeof STRICTNESS;
+
+export interface PolicyDecision {
+  verdict: Verdict;
+  stage?: Stage;
+  rule?: RuleRef;
+  /** Never quotes an argument. */
+  reason?: string;
+  flags: readonly RuleRef[];
+  cap?: Cap;
+}
+
+interface Finding {
+  verdict: Verdict;
+  stage: Stage;
+  rule?: RuleRef;
+  cause: string;
+}
+
+/** Gathers what a policy finds about one call, over its stages and destinations. The first strictest finding wins. */
+export class VerdictCollector {
+  private strictest: Finding | undefined;
+  private cap: Cap | undefined;
+  private readonly flags: RuleRef[] = [];
+  private flagged: Set<CompiledRule> | undefined;
+  private sanitizers: Set<Sanitizer> | undefined;
+
+  constructor(readonly policy: CompiledPolicy) {}
+
+  /** In shadow mode too, where the decision only says so. */
+  get denies(): boolean {
+    return this.strictest?.verdict === 'deny';
+  }
+
+  /** Lets the first matching rule decide, noting the flags before it. False if none did. */
+  firstMatch(
+    stage: Stage,
+    rules: readonly CompiledRule[],
+    matches: (rule: CompiledRule) => boolean,
+    governed = false,
+  ): boolean {
+    for (const rule of rules) {
+      if (rule.verdict === 'cap_cost' || !matches(rule)) continue;
+      if (rule.verdict === 'flag') {
+        this.flag(rule);
+        continue;
+      }
+      const verdict = verdictAt(stage, rule.verdict, governed);
+      if (rule.sanitizer) (this.sanitizers ??= new Set()).add(rule.sanitizer);
+      this.find({ verdict, stage, rule: rule.ref, cause: `rule ${rule.ref.id} matched` });
+      return true;
+    }
+    return false;
+  }
+
+  capBy(stage: Stage, { ref, capMicrocents: microcents }: CompiledRule): void {
+    if (this.cap && this.cap.microcents <= microcents) return;
+    this.cap = { rule: ref, stage, microcents, enforced: !this.policy.shadowMode };
+  }
+
+  byDefault(stage: Stage, verdict: Verdict): void {
+    this.find({ verdict, stage, cause: 'no rule matched' });
+  }
+
+  find(finding: Finding): void {
+    if (STRICTNESS[finding.verdict] > (this.strictest ? STRICTNESS[this.strictest.verdict] : -1)) {
+      this.strictest = finding;
+    }
+  }
+
+  /** Applies every sanitizer that matched. The same value if nothing changed. */
+  clean<Value extends Json>(value: Value): Value {
+    if (!this.sanitizers || this.denies || this.policy.shadowMode) return value;
+    return [...this.sanitizers].reduce((cleaned, sanitize) => sanitize(cleaned), value);
+  }
+
+  decision(): PolicyDecision {
+    const { flags, strictest, cap } = this;
+    if (!strictest) return { verdict: 'allow', flags };
+    const { verdict, stage, rule, cause } = strictest;
+    return this.policy.shadowMode && STRICTNESS[verdict] > STRICTNESS.audit
+      ? { verdict: 'audit', stage, rule, reason: `[shadow] would ${verdict}: ${cause}`, flags, cap }
+      : { verdict, stage, rule, reason: cause, flags, cap };
+  }
+
+  private flag(rule: CompiledRule): void {
+    if (this.flagged?.has(rule)) return;
+    (this.flagged ??= new Set()).add(rule);
+    this.flags.push(rule.ref);
+  }
+}
+
+function verdictAt(stage: Stage, verdict: Verdict, governed: boolean): Verdict {
+  // An offered tool has no arguments to clean or to review.
+  if (stage === 'inbound' && (verdict === 'sanitize' || verdict === 'pending_approval')) return 'deny';
+  // A governed tool is held when it runs. Any other would run unseen.
+  if (stage === 'response' && verdict === 'pending_approval') return governed ? 'allow' : 'deny';
+  return verdict;
+}

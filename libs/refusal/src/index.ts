@@ -1,0 +1,2 @@
+export { type ErrorName, Refusal } from './codes.ts';
+export { retryAfterOf, tooOften } from './too-often.ts';
