@@ -1,4 +1,4 @@
-# Example alerts for Callward. docs/monitoring.md says what each metric means.
+# Example alerts for Callward. docs/operations.md says what each metric means.
 groups:
   - name: callward
     rules:

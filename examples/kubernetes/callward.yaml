@@ -1,4 +1,4 @@
-# The config for both example agents. See docs/kubernetes.md.
+# The config for both example agents. See docs/deployment.md.
 connectors:
   # The one MCP server that Callward's image holds.
   fs:

@@ -10,33 +10,34 @@ const WHEN: Record<ErrorName, string> = {
   TOKEN_VERIFICATION_FAILED:
     "the token is not ours or a trusted issuer's, is not for this session, or grants no context",
   SESSION_NOT_FOUND: 'the session is unknown or deleted',
-  SESSION_INACTIVE: 'the session has expired, or is [halted](operator-api.md#the-kill-switch)',
+  SESSION_INACTIVE: 'the session has expired, or is [halted](../console.md#the-kill-switch)',
   POLICY_VIOLATION_TOOL_NOT_ALLOWED: "the tool is outside the session's `allowed_tool_patterns`",
   POLICY_VIOLATION_TOOL_DENIED: "the tool is on the context's deny list",
   POLICY_VIOLATION_PATH_NOT_ALLOWED: 'a path constraint failed',
   POLICY_VIOLATION_COMMAND_NOT_ALLOWED: 'a command constraint failed',
   POLICY_VIOLATION_DOMAIN_NOT_ALLOWED: 'a domain constraint failed',
   POLICY_VIOLATION_RATE_LIMIT_EXCEEDED:
-    'a [rate limit](limits.md) is reached, or the session has too many refused calls or pending approvals; see `Retry-After`',
+    'a [rate limit](../limits.md) is reached, or the session has too many refused calls or pending approvals; see `Retry-After`',
   POLICY_VIOLATION_NO_MATCHING_CAPABILITY: 'no capability names the tool, or the context is gone',
   FIREWALL_BLOCKED: 'a rule or the default verdict denies, or a person rejected the call',
   APPROVAL_PENDING:
-    'the call is [held for a person](approvals.md); `details` has `approval_id` and `expires_at`',
-  COST_CAP_EXCEEDED: 'the call would take the session past a [cost cap](limits.md#cost-caps)',
-  INPUT_REJECTED: 'a [judge or middleware](input-layers.md) refused',
+    'the call is [held for a person](../limits.md#approvals); `details` has `approval_id` and `expires_at`',
+  COST_CAP_EXCEEDED: 'the call would take the session past a [cost cap](../limits.md#cost-caps)',
+  INPUT_REJECTED: 'a [judge or middleware](../layers.md) refused',
   INVALID_ARGUMENTS: "the arguments do not fit the tool's schema; `details.errors` names each field",
-  HALTED: "the workspace, or the tool's connector, is [halted](operator-api.md#the-kill-switch)",
+  HALTED: "the workspace, or the tool's connector, is [halted](../console.md#the-kill-switch)",
   RESULT_WITHHELD:
-    'the tool ran, but its result is too large, is denied, or could not be [cleaned](result-layers.md)',
-  TOOL_CHANGED: "the tool's definition has changed, and waits for an admin to [accept it](pinning.md)",
+    'the tool ran, but its result is too large, is denied, or could not be [cleaned](../layers.md#presenting-results)',
+  TOOL_CHANGED:
+    "the tool's definition has changed, and waits for an admin to [accept it](../connectors.md#tool-pinning-and-connector-health)",
   UNKNOWN_TOOL: 'the rules would allow the tool, but no connector has it',
-  TRANSFORM_FAILED: "the agent's [sandboxed function](result-layers.md#the-sandbox) failed",
+  TRANSFORM_FAILED: "the agent's [sandboxed function](../layers.md#the-sandbox) failed",
   ATTESTATION_WORKLOAD_VERIFICATION_FAILED:
-    'the JWT or ticket does not [prove a workload](sessions.md#attestation)',
+    'the JWT or ticket does not [prove a workload](../sessions.md#attestation)',
   ATTESTATION_SCOPE_NOT_FOUND: 'the context does not exist, or was not granted to this workload',
   ATTESTATION_FAILED: 'the request is not valid; `details.errors` names each field',
   UNAVAILABLE:
-    'NATS, a judge or the connector cannot be reached, or the gateway [sheds load](capacity.md#load-shedding). Nothing ran: sign the call again and retry',
+    'NATS, a judge or the connector cannot be reached, or the gateway [sheds load](../operations.md#load-shedding). Nothing ran: sign the call again and retry',
   UPSTREAM_FAILED: 'the connector failed during the call. The tool may have run',
   UPSTREAM_TIMEOUT: 'the tool took too long. It may have run',
 };

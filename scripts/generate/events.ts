@@ -42,14 +42,14 @@ const DECISION: Fields = [
 const TYPES: Record<EventType, [when: string, adds: Fields]> = {
   ToolCallAuthorized: ['a call was let through', DECISION],
   PolicyViolationBlocked: ['a call was refused', DECISION],
-  ApprovalRequested: ['a call was [held for a person](approvals.md#events)', DECISION],
+  ApprovalRequested: ['a call was [held for a person](../limits.md#events)', DECISION],
   ToolCallReleased: ['a held call that waited goes on', DECISION],
   ApprovalDecided: [
     'an approval was approved or rejected, or has expired',
     ['approval_id', 'verdict', 'actor', 'tool_name', ...RULE],
   ],
   ToolCallCompleted: [
-    'an authorized call or [request to a model](llm-relay.md#events) has ended. The rule is the one that judged the result',
+    'an authorized call or [request to a model](../llm-relay.md#events) has ended. The rule is the one that judged the result',
     [
       'call_id',
       'status',
@@ -76,7 +76,7 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
   SessionRevoked: ['a session was revoked', ['actor', 'reason']],
   TokenIssued: ['a security token was signed', ['jti', 'security_token', 'token_key', 'expires_at']],
   AttestationFailed: [
-    'an [attestation](sessions.md#attestation) was refused. It has `sub` and `scp` if the proof held',
+    'an [attestation](../sessions.md#attestation) was refused. It has `sub` and `scp` if the proof held',
     ['code', 'reason', 'count'],
   ],
   ConfigChanged: [
@@ -84,23 +84,23 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
     ['actor', 'action', 'object', 'object_id', 'fields'],
   ],
   HaltChanged: [
-    'something was [halted or resumed](operator-api.md#the-kill-switch): without `connector` or `session_id`, the whole workspace',
+    'something was [halted or resumed](../console.md#the-kill-switch): without `connector` or `session_id`, the whole workspace',
     ['halted', 'actor', 'reason', 'connector'],
   ],
   ToolDefinitionChanged: [
-    'a tool differs from its [pin](pinning.md). `fields` has the paths of the first 20 changes',
+    'a tool differs from its [pin](../connectors.md#tool-pinning-and-connector-health). `fields` has the paths of the first 20 changes',
     ['tool_name', 'definition_digest', 'fields'],
   ],
   SequenceMatched: [
-    "a session's calls met a [sequence](sequences.md). `call_id` is the completing call",
+    "a session's calls met a [sequence](../sequences.md). `call_id` is the completing call",
     ['call_id', 'call_ids', ...RULE, 'actions', 'shadow'],
   ],
   FollowUpExecuted: [
-    'an action of a match was taken, or a [delivery](webhooks.md#delivery) parked. `status` is `ok` or `failed`',
+    'an action of a match was taken, or a [delivery](../audit.md#delivery) parked. `status` is `ok` or `failed`',
     ['cause_id', 'follow_up', 'status', 'reason', ...RULE, 'connector', 'webhook'],
   ],
   PayloadRead: [
-    'a [kept payload](audit.md#settings) was read. `object_id` is its decision',
+    'a [kept payload](../audit.md#settings) was read. `object_id` is its decision',
     ['actor', 'object_id'],
   ],
 };

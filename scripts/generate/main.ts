@@ -32,11 +32,11 @@ const contents = {
     null,
     2,
   ),
-  'docs/api-reference.md': apiReference(api),
-  'docs/cli-reference.md': cliReference(defineProgram()),
-  'docs/config-reference.md': configReference(config),
-  'docs/errors.md': errorReference(),
-  'docs/event-reference.md': eventReference(),
+  'docs/reference/api.md': apiReference(api),
+  'docs/reference/cli.md': cliReference(defineProgram()),
+  'docs/reference/config.md': configReference(config),
+  'docs/reference/errors.md': errorReference(),
+  'docs/reference/events.md': eventReference(),
 };
 
 for (const [file, content] of Object.entries(contents)) {

@@ -18,7 +18,9 @@ test.each(pages)('$file links to files and headings that exist', ({ file, links,
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
 });
 
-test('the README leads to every page', () => {
-  const { links } = readPage('README.md');
-  expect(pages.map(({ file }) => file).filter((file) => !links.includes(file))).toEqual(['README.md']);
+test('the README leads to the index, and the index to every other page', () => {
+  expect(readPage('README.md').links).toContain('docs/README.md');
+  const listed = readPage('docs/README.md').links.map((link) => join('docs', link));
+  const unlisted = pages.map(({ file }) => file).filter((file) => !listed.includes(file));
+  expect(unlisted).toEqual(['README.md', 'docs/README.md']);
 });

@@ -27,4 +27,6 @@ export function readPage(file: string) {
   };
 }
 
-export const pages = [...markdownIn('.'), ...markdownIn('docs')].map(readPage);
+export const pages = [...markdownIn('.'), ...markdownIn('docs'), ...markdownIn('docs/reference')].map(
+  readPage,
+);

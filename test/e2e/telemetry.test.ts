@@ -345,6 +345,6 @@ describe('metrics', () => {
           .filter((name) => name.startsWith('callward_'))
           .map((name) => name.replace(/_(bucket|sum|count)$/, '')),
       );
-    expect(ours(named('docs/monitoring.md'))).toEqual(ours(scraped));
+    expect(ours(named('docs/operations.md'))).toEqual(ours(scraped));
   });
 });

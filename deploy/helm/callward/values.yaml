@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these. NAME stands for the release's name, followed by "-callward" unless it holds that.
+# docs/deployment.md explains these. NAME stands for the release's name, followed by "-callward" unless it holds that.
 
 image:
   # Build it from deploy/Dockerfile, and push it to a registry of yours.

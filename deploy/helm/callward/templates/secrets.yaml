@@ -18,6 +18,6 @@ data:
   {{- end }}
 {{- else }}
 {{- if or .Values.secrets.generate .Values.tls.generate }}
-# No Secret was generated, since this render cannot see which exist. See "GitOps" in docs/kubernetes.md.
+# No Secret was generated, since this render cannot see which exist. See "GitOps" in docs/deployment.md.
 {{- end }}
 {{- end }}
