@@ -30,7 +30,7 @@ import { RateLimits } from './pipeline/steps/limits/rate-limits.ts';
 import { Slots } from './pipeline/steps/limits/slots.ts';
 import { loadChain } from './pipeline/steps/middleware/chain.ts';
 import { UserMiddleware } from './pipeline/steps/middleware/user-middleware.ts';
-import { Claims } from './pipeline/claims.ts';
+import { ModelCosts } from './pipeline/steps/spend/model-costs.ts';
 import { CallEvaluator } from './pipeline/call-evaluator.ts';
 import { Pipeline } from './pipeline/pipeline.ts';
 import { Presentation } from './pipeline/results/presentation.ts';
@@ -82,7 +82,7 @@ const CLOSING_ORDER = [
     TokenVerifier,
     Pipeline,
     CallEvaluator,
-    Claims,
+    ModelCosts,
     Judges,
     InputFirewall,
     Presentation,

@@ -13,6 +13,8 @@ import type { ToolCall, ToolReply } from './tool-call.ts';
 
 interface Grounds {
   skill?: string;
+  /** Of a model request: the offered tool that was denied, or in shadow mode would have been. */
+  offeredTool?: string;
   effectivePolicy?: EffectivePolicy;
   decision?: Decision;
   approval?: { id: string; isNew: boolean };
@@ -39,6 +41,9 @@ export interface Permit extends Grounds {
   /** What a claim has left to do once the call is recorded as authorized. */
   confirm?: () => Promise<unknown>;
 }
+
+/** What the permits of tool calls and of model requests have in common. */
+export type BasePermit = Omit<Permit, 'tool' | 'evaluated'>;
 
 export interface Refused extends Grounds {
   refusal: Refusal;

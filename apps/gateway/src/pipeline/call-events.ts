@@ -3,14 +3,14 @@ import { isJsonObject } from '#json';
 import { type Decision, toCents } from '#policy';
 import { Refusal } from '#refusal';
 import type { Presented } from './results/presentation.ts';
-import type { Authorization } from './call-evaluator.ts';
-import type { ToolCall } from './tool-call.ts';
+import type { BasePermit, Refused } from './call-evaluator.ts';
+import type { BaseCall } from './tool-call.ts';
 
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
 export function decisionEvent(
-  { caller, heldAs, tool, emitted }: ToolCall,
-  authorization: Authorization,
+  { caller, heldAs, tool, emitted }: BaseCall,
+  authorization: BasePermit | Refused,
 ): AuditEvent {
   const { refusal, decision, approval } = authorization;
   const isHeld = refusal?.name === 'APPROVAL_PENDING';
@@ -57,7 +57,7 @@ export function decisionEvent(
 
 /** `dispatch` is missing if the call never left. */
 export function outcomeEvent(
-  { workspace, session_id, sub, call_id, door, tool_name, cost_cents }: AuditEvent,
+  { workspace, session_id, sub, call_id, door, tool_name, provider, model, cost_cents }: AuditEvent,
   { answer, evaluated, layers }: Presented,
   dispatch?: { startedAt: number; bytes?: number },
 ): AuditEvent {
@@ -74,6 +74,8 @@ export function outcomeEvent(
     call_id,
     door,
     tool_name,
+    provider,
+    model,
     status,
     cost_cents: cost_cents && status === 'not_dispatched' ? 0 : undefined,
     duration_ms: dispatch && elapsedMs(dispatch.startedAt),
@@ -90,7 +92,7 @@ export function outcomeEvent(
 }
 
 /** A call that a person approved is allowed. */
-function verdictOf({ refusal, decision }: Authorization): Decision['verdict'] {
+function verdictOf({ refusal, decision }: BasePermit | Refused): Decision['verdict'] {
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
   return decision.verdict === 'pending_approval' ? 'allow' : decision.verdict;
 }
@@ -102,10 +104,10 @@ export function statusOf(answer: Presented['answer']): NonNullable<AuditEvent['s
   return 'error' in answer || (isJsonObject(answer.result) && answer.result['isError']) ? 'tool_error' : 'ok';
 }
 
-export function elapsedMs(startedAt: number): number {
+function elapsedMs(startedAt: number): number {
   return Math.round((performance.now() - startedAt) * 100) / 100;
 }
 
-export function flagIds(flags: Decision['flags'] | undefined): number[] | undefined {
+function flagIds(flags: Decision['flags'] | undefined): number[] | undefined {
   return flags?.length ? flags.slice(0, 100).map(({ id }) => id) : undefined;
 }

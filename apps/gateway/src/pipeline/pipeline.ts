@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
-import { decide } from '#policy';
+import { decide, type Decision, Skills } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { EventQueue } from '../audit/event-queue.ts';
@@ -15,37 +15,101 @@ import type { EffectivePolicy } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import type { Timeline } from '../telemetry/timeline.ts';
 import { decisionEvent, outcomeEvent, statusOf } from './call-events.ts';
-import { Claims } from './claims.ts';
-import { CallEvaluator, type Permit, type Refused, type Authorization } from './call-evaluator.ts';
+import { claimAll, type ClaimStep, noteLeak } from './claim.ts';
+import { CallEvaluator, type BasePermit, type Permit, type Refused } from './call-evaluator.ts';
 import { CheckedChannel } from './checked-channel.ts';
 import { covers } from './covers.ts';
-import { destinationOf, timelineOf, type ToolCall, type ToolReply } from './tool-call.ts';
+import {
+  costOf,
+  decideModelCall,
+  type ModelCall,
+  modelDecisionEvent,
+  modelOutcomeEvent,
+  type ModelPermit,
+  type ModelResult,
+} from './model-call.ts';
+import { Approvals } from './steps/approvals/approvals.ts';
+import { InputFirewall } from './steps/judges/input-firewall.ts';
+import { RateLimits } from './steps/limits/rate-limits.ts';
+import { UserMiddleware } from './steps/middleware/user-middleware.ts';
+import { InlineSequences } from './steps/sequences/inline-sequences.ts';
+import { CostCaps } from './steps/spend/cost-caps.ts';
+import { ModelCosts } from './steps/spend/model-costs.ts';
+import { type BaseCall, destinationOf, timelineOf, type ToolCall, type ToolReply } from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
-export const RULES_CHANGED = new Refusal(
+const RULES_CHANGED = new Refusal(
   'UNAVAILABLE',
   'The rules changed during this call, and nothing ran. Try again.',
 );
-const NOT_EVALUATED = new Refusal('UNAVAILABLE', 'The gateway failed to judge this call, and nothing ran.');
+const NOT_EVALUATED = new Refusal(
+  'UNAVAILABLE',
+  'The gateway failed to evaluate this call, and nothing ran.',
+);
 
 /** A call that may run now, and its stored decision. */
-export interface Authorized {
-  permit: Permit;
+export interface Authorized<P = Permit> {
+  permit: P;
   decided: AuditEvent;
 }
 
-/** The path of a call. An endpoint identifies the caller, and every endpoint then comes here. */
+/** The steps in which tool calls and model requests differ. */
+interface Steps<C, P> {
+  decide(call: C, policy: EffectivePolicy): Promise<P | Refused> | P | Refused;
+  claims: ClaimStep<C, P>[];
+  decisionEvent(call: C, authorization: P | Refused): AuditEvent;
+  /** For a policy that changed after `decide`. */
+  decideAgain(call: C, permit: P, policy: EffectivePolicy): Decision | undefined;
+}
+
+/** Runs when the tool has answered or failed. The agent gets nothing until it resolves, and then gets its answer. */
+interface ResultStep {
+  appliesTo(permit: Permit): boolean;
+  afterResult(call: ToolCall, permit: Permit, answer: ToolReply | Refusal): Promise<ToolReply | Refusal>;
+}
+
+/**
+ * The path of every tool call and model request, once an endpoint has identified the caller. The constructor lists
+ * the steps, `#authorize` runs those before dispatch (1 to 5), and `#callTool` the rest (6 to 9).
+ */
 @Injectable()
 export class Pipeline {
+  readonly #toolSteps: Steps<ToolCall, Permit>;
+  readonly #modelSteps: Steps<ModelCall, ModelPermit>;
+  readonly #resultSteps: ResultStep[];
+
   constructor(
     private readonly state: LiveState,
     private readonly evaluator: CallEvaluator,
     private readonly throttle: RefusalThrottle,
-    private readonly claims: Claims,
     private readonly presentation: Presentation,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
-  ) {}
+    skills: Skills,
+    rateLimits: RateLimits,
+    judges: InputFirewall,
+    middleware: UserMiddleware,
+    costCaps: CostCaps,
+    modelCosts: ModelCosts,
+    sequences: InlineSequences,
+    approvals: Approvals,
+  ) {
+    this.#toolSteps = {
+      decide: async (call, policy) => reserveConnector(call, await evaluator.rule(call, policy)),
+      // A judge costs money, so the rate limit comes before it. Approval comes last, because a sequence may ask
+      // for one, and because nobody should be asked about a call that could not run.
+      claims: [rateLimits, judges, middleware, costCaps, sequences, approvals],
+      decisionEvent: (call, authorization) => markCounted(decisionEvent(call, authorization), authorization),
+      decideAgain: (_, { evaluated }, { context, policy }) => decide(context, policy, evaluated),
+    };
+    this.#modelSteps = {
+      decide: (call, policy) => decideModelCall(call, policy, skills),
+      claims: [modelCosts],
+      decisionEvent: modelDecisionEvent,
+      decideAgain: (call, _, policy) => decideModelCall(call, policy, skills).decision,
+    };
+    this.#resultSteps = [middleware];
+  }
 
   async callTool(call: ToolCall): Promise<ToolReply | Refusal> {
     const timeline = timelineOf(call);
@@ -58,12 +122,73 @@ export class Pipeline {
     return timeline.end(await this.#evaluate(call, timeline));
   }
 
+  /** The endpoint sends the request, passes each tool call in the reply to `evaluate`, and calls `finishModelCall`. */
+  authorizeModelCall(call: ModelCall, timeline: Timeline): Promise<Authorized<ModelPermit> | Refusal> {
+    return this.#authorize(this.#modelSteps, call, timeline);
+  }
+
+  /** Dispatch without another await: the checks are only known to hold until then. */
+  async #authorize<C extends BaseCall, P extends BasePermit>(
+    steps: Steps<C, P>,
+    call: C,
+    timeline: Timeline,
+  ): Promise<Authorized<P> | Refusal> {
+    const { caller, tool, heldAs } = call;
+
+    // 1. Throttle: the calls of a session that keeps being refused are only counted. Its envelopes are still used up.
+    const throttled = this.throttle.reject(caller.session);
+    if (throttled) return (await this.recorder.record(caller)) ?? throttled;
+
+    // 2. Decide: the session and halts, then the context, the tool's schema and the firewall.
+    const policy = this.currentPolicy(caller, tool);
+    let authorization: P | Refused;
+    try {
+      authorization = policy instanceof Refusal ? { refusal: policy } : await steps.decide(call, policy);
+    } catch (err) {
+      log.error({ err }, 'could not evaluate a call');
+      authorization = { refusal: NOT_EVALUATED };
+    }
+    timeline.mark('decide');
+
+    // 3. Claim: the steps that have to wait. Most calls need none.
+    const permit = authorization;
+    if (!permit.refusal && steps.claims.some((step) => step.appliesTo(permit, call))) {
+      const replayed = this.recorder.refuseCopy(caller, tool ?? '');
+      if (replayed) return replayed;
+      authorization = await claimAll(steps.claims, call, permit);
+      timeline.mark('claim');
+    }
+    if (authorization.refusal && heldAs) return this.#finish(heldAs, { answer: authorization.refusal });
+
+    // 4. Record the decision, even a refusal. Nothing runs until JetStream has acknowledged it as new.
+    const decided = steps.decisionEvent(call, authorization);
+    const unrecorded = await this.recorder.record(caller, decided);
+    timeline.recorded(decided);
+    if (authorization.refusal) {
+      if (unrecorded) return unrecorded;
+      this.throttle.note(caller.session, authorization.refusal);
+      if (!(await authorization.wait?.())) return authorization.refusal;
+      // A person answered while the held call waited. It starts again, under the rules that apply now.
+      timeline.mark('hold');
+      const released = { ...call, caller: { ...caller, dispatchBy: Infinity }, heldAs: decided };
+      return this.#authorize(steps, released, timeline);
+    }
+    if (!unrecorded && authorization.confirm) await authorization.confirm();
+
+    // 5. Recheck: the session, halts or policy may have changed while we waited. If so, roll back the claims.
+    const stopped = unrecorded ?? this.#recheck(steps, call, authorization);
+    if (!stopped) return { permit: authorization, decided };
+    if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED) this.#finish(decided, { answer: stopped });
+    await authorization.rollBack?.();
+    return stopped;
+  }
+
   async #callTool(call: ToolCall, timeline: Timeline): Promise<ToolReply | Refusal> {
-    const authorized = await this.#authorize(call, timeline);
+    const authorized = await this.#authorize(this.#toolSteps, call, timeline);
     if (authorized instanceof Refusal) return authorized;
     const { permit, decided } = authorized;
 
-    // Dispatch, present the result, and record the outcome without waiting.
+    // 6. Dispatch.
     const startedAt = performance.now();
     const clientChannel =
       call.channel && new CheckedChannel(call, call.channel, permit, this, this.evaluator);
@@ -74,23 +199,30 @@ export class Pipeline {
       call,
       await permit.tool.call(params, clientChannel, precondition, traceparent),
     );
-    timeline.returned(statusOf(returned instanceof Refusal ? returned : returned.reply));
+    let answer = returned instanceof Refusal ? returned : returned.reply;
+    timeline.returned(statusOf(answer));
+
+    // 7. The steps after the result. Most calls need none.
+    for (const step of this.#resultSteps)
+      if (step.appliesTo(permit)) answer = await step.afterResult(call, permit, answer);
     if (returned instanceof Refusal) {
-      await permit.review?.(returned);
-      if (mayHaveRun(returned)) return this.#finish(decided, { answer: returned }, { startedAt });
+      if (mayHaveRun(returned)) return this.#finish(decided, { answer }, { startedAt });
       await permit.rollBack?.();
-      return this.#finish(decided, { answer: returned });
+      return this.#finish(decided, { answer });
     }
-    const { reply, bytes } = returned;
-    const answer = (permit.review && (await permit.review(reply))) ?? reply;
+
+    // 8. Present: result rules, redaction and the connector's layers.
+    const { bytes } = returned;
     const presented =
       answer instanceof Refusal ? { answer } : await this.presentation.present(call, permit, answer, bytes);
     timeline.mark('present');
+
+    // 9. Record the outcome, without waiting.
     return this.#finish(decided, presented, { startedAt, bytes });
   }
 
   async #evaluate(call: ToolCall, timeline: Timeline): Promise<Authorized | Refusal> {
-    const authorized = await this.#authorize(call, timeline);
+    const authorized = await this.#authorize(this.#toolSteps, call, timeline);
     if (authorized instanceof Refusal || !authorized.permit.review) return authorized;
     const reviewed = await authorized.permit.review();
     const answer = reviewed instanceof Refusal ? reviewed : this.recheck(call, authorized.permit);
@@ -99,41 +231,15 @@ export class Pipeline {
     return this.#finish(authorized.decided, { answer });
   }
 
-  /** All that comes before dispatch. The answer holds only for the present turn of the event loop. */
-  async #authorize(call: ToolCall, timeline: Timeline): Promise<Authorized | Refusal> {
-    // A session that keeps being refused is only counted. Its envelopes are still used up.
-    const throttled = this.throttle.reject(call.caller.session);
-    if (throttled) return (await this.recorder.record(call.caller)) ?? throttled;
-
-    // Decide: the session, halts, its context, the tool's schema, the firewall.
-    let authorization = reserveConnector(call, await this.#decide(call));
-    timeline.mark('decide');
-
-    // Claim: rate limits, judges, middleware, spend, a step of a sequence, an approval.
-    if (!authorization.refusal && this.claims.areNeededBy(authorization)) {
-      const replayed = this.recorder.refuseCopy(call.caller, call.tool);
-      if (replayed) return replayed;
-      authorization = await this.claims.take(call, authorization);
-      timeline.mark('claim');
-    }
-    if (authorization.refusal && call.heldAs)
-      return this.#finish(call.heldAs, { answer: authorization.refusal });
-
-    // Record, refusals too. Nothing runs until JetStream has acknowledged the decision as new.
-    const decided = markCounted(decisionEvent(call, authorization), authorization);
-    const unrecorded = await this.recorder.record(call.caller, decided);
-    timeline.recorded(decided);
-    if (authorization.refusal) return unrecorded ?? this.#refuse(call, authorization, decided, timeline);
-    if (!unrecorded && authorization.confirm) await authorization.confirm();
-
-    // Look again: those were waits, and a session may have ended, a halt begun or a rule changed meanwhile.
-    const stopped = unrecorded ?? this.recheck(call, authorization);
-    if (!stopped) return { permit: authorization, decided };
-
-    // A call that will not run uses up nothing.
-    if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED) this.#finish(decided, { answer: stopped });
-    await authorization.rollBack?.();
-    return stopped;
+  /** Records the outcome, and replaces the reserved cost with the real one. Call it once. It never rejects. */
+  async finishModelCall(
+    { permit: { charge, price }, decided }: Authorized<ModelPermit>,
+    result: ModelResult,
+    startedAt: number,
+  ): Promise<void> {
+    const microcents = result.usage ? costOf(price, result.usage) : 0;
+    this.events.add(modelOutcomeEvent(decided, result, charge && microcents, startedAt));
+    await charge?.settle(microcents).catch(noteLeak);
   }
 
   async listTools(caller: Caller, connector?: string): Promise<Tool[] | Refusal> {
@@ -144,31 +250,6 @@ export class Pipeline {
     const view = this.state.view();
     if (view instanceof Refusal) return view;
     return tools.filter(({ name }) => !view.halts.refusal(caller.session.workspace, name));
-  }
-
-  /** A held call may wait for its answer. It then takes the whole path again, under the rules of that moment. */
-  async #refuse(
-    call: ToolCall,
-    { refusal, wait }: Refused,
-    decided: AuditEvent,
-    timeline: Timeline,
-  ): Promise<Authorized | Refusal> {
-    this.throttle.note(call.caller.session, refusal);
-    if (!(await wait?.())) return refusal;
-    timeline.mark('hold');
-    const caller = { ...call.caller, dispatchBy: Infinity };
-    return this.#authorize({ ...call, caller, heldAs: decided }, timeline);
-  }
-
-  async #decide(call: ToolCall): Promise<Authorization> {
-    const effectivePolicy = this.currentPolicy(call.caller, call.tool);
-    if (effectivePolicy instanceof Refusal) return { refusal: effectivePolicy };
-    try {
-      return await this.evaluator.rule(call, effectivePolicy);
-    } catch (err) {
-      log.error({ err }, 'could not judge a call');
-      return { refusal: NOT_EVALUATED };
-    }
   }
 
   /** Whether the caller may be served at this moment, and by which rules. */
@@ -184,14 +265,18 @@ export class Pipeline {
     );
   }
 
+  recheck(call: ToolCall, permit: Permit): Refusal | undefined {
+    return this.#recheck(this.#toolSteps, call, permit);
+  }
+
   /** A change of rules stops a call only if the new ones ask for more, or would send the tool something else. */
-  recheck({ caller, tool }: ToolCall, { effectivePolicy, evaluated, decision }: Permit): Refusal | undefined {
-    const current = this.currentPolicy(caller, tool);
+  #recheck<C extends BaseCall, P extends BasePermit>(steps: Steps<C, P>, call: C, permit: P) {
+    const current = this.currentPolicy(call.caller, call.tool);
     if (current instanceof Refusal) return current;
-    if (current.context === effectivePolicy.context && current.policy === effectivePolicy.policy)
-      return undefined;
-    const again = decide(current.context, current.policy, evaluated);
-    return again.refusal ?? (covers(decision, again) ? undefined : RULES_CHANGED);
+    const { context, policy } = permit.effectivePolicy;
+    if (current.context === context && current.policy === policy) return undefined;
+    const again = steps.decideAgain(call, permit, current);
+    return again?.refusal ?? (again && covers(permit.decision, again) ? undefined : RULES_CHANGED);
   }
 
   #finish<Answer extends Presented['answer']>(

@@ -32,6 +32,9 @@ export interface ToolCall {
   within?: Timeline;
 }
 
+/** What tool calls and model requests have in common. */
+export type BaseCall = Pick<ToolCall, 'caller' | 'heldAs' | 'emitted'> & { tool?: string };
+
 /** What the tool answered, less the JSON-RPC id. */
 export type ToolReply = Reply;
 

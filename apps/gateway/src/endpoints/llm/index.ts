@@ -1,4 +1,3 @@
-import { ModelRequests } from '../../pipeline/model-requests.ts';
 import { EmittedCalls } from './emitted-calls.ts';
 import { LlmEndpoint } from './llm-endpoint.ts';
 import { OwedAnswers } from './owed-answers.ts';
@@ -9,4 +8,4 @@ export { LLM_ROUTE, LlmController } from './llm.controller.ts';
 export { Providers } from './providers.ts';
 export { apiOf, refuse } from './refuse.ts';
 
-export const LLM_PROVIDERS = [LlmEndpoint, Providers, EmittedCalls, OwedAnswers, ModelRequests];
+export const LLM_PROVIDERS = [LlmEndpoint, Providers, EmittedCalls, OwedAnswers];

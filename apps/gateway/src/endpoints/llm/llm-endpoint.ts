@@ -9,7 +9,8 @@ import { Rejections } from '../../identity/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
 import { type Caller, Rejection } from '../../identity/caller.ts';
-import { ModelRequests } from '../../pipeline/model-requests.ts';
+import type { ModelResult } from '../../pipeline/model-call.ts';
+import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { arrivalOf, Timeline } from '../../telemetry/timeline.ts';
 import { ToolNames } from '../tool-names.ts';
@@ -38,7 +39,7 @@ export class LlmEndpoint {
     private readonly providers: Providers,
     private readonly bearers: BearerVerifier,
     private readonly names: ToolNames,
-    private readonly requests: ModelRequests,
+    private readonly pipeline: Pipeline,
     private readonly calls: EmittedCalls,
     private readonly owed: OwedAnswers,
     private readonly rejections: Rejections,
@@ -110,15 +111,18 @@ export class LlmEndpoint {
         : undefined;
 
     const inputTokens = generates ? estimateTokens(body.length) : 0;
-    const finish = await this.requests.authorize({
-      caller,
+    const authorized = await this.pipeline.authorizeModelCall(
+      {
+        caller,
+        provider: provider.name,
+        model: model || undefined,
+        tools,
+        cost: generates ? { price: provider.prices.get(model), inputTokens } : undefined,
+      },
       timeline,
-      provider: provider.name,
-      model: model || undefined,
-      tools,
-      cost: generates ? { price: provider.prices.get(model), inputTokens } : undefined,
-    });
-    if (finish instanceof Refusal) return timeline.end(finish);
+    );
+    if (authorized instanceof Refusal) return timeline.end(authorized);
+    const startedAt = performance.now();
     const traceparent = timeline.depart({ kind: 'provider', name: provider.name });
     const maxBytes = this.settings.limits.result_bytes;
     const terms = {
@@ -128,7 +132,7 @@ export class LlmEndpoint {
       inputTokens,
       maxBytes,
       accepted,
-      finish,
+      finish: (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt),
       timeline,
     };
     return provider.send(rest, headers, sent, new ProviderRequest(response, terms), traceparent);

@@ -4,8 +4,7 @@ import { stringifyJson } from '#json';
 import { type Format, StreamFilter, type Turn, UnreadableReply } from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
-import type { Ending } from '../../pipeline/model-events.ts';
-import type { Finish } from '../../pipeline/model-requests.ts';
+import type { ModelResult } from '../../pipeline/model-call.ts';
 import type { Timeline } from '../../telemetry/timeline.ts';
 import type { Provider } from './providers.ts';
 import { refuse } from './refuse.ts';
@@ -32,7 +31,7 @@ interface Terms {
   maxBytes: number;
   /** Runs first if the provider takes the request. */
   accepted: (() => Promise<void>) | undefined;
-  finish: Finish;
+  finish: (result: ModelResult) => Promise<void>;
   timeline: Timeline;
 }
 
@@ -154,7 +153,7 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
   }
 
   /** False if the exchange was over already. */
-  async #finish(status: Ending['status'], refusal?: Refusal): Promise<boolean> {
+  async #finish(status: ModelResult['status'], refusal?: Refusal): Promise<boolean> {
     if (this.#isOver) return false;
     this.#isOver = true;
     const { format, turn, inputTokens, finish, timeline } = this.terms;

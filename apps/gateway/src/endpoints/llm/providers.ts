@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { type Dispatcher, Pool } from 'undici';
 import type { Config } from '#config';
-import type { Price } from '../../pipeline/model-events.ts';
+import type { Price } from '../../pipeline/model-call.ts';
 import { GatewaySettings } from '../../settings.ts';
 
 // Anything else could carry the agent's token, or choose whose account pays.

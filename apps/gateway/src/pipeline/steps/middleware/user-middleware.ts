@@ -1,8 +1,9 @@
 import { isJsonObject, type JsonObject, parseJson, stringifyJson } from '#json';
 import type { Outcome } from '#middleware';
+import type { Refusal } from '#refusal';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
 import type { CallEvaluator, Permit, Authorization } from '../../call-evaluator.ts';
-import type { ToolCall } from '../../tool-call.ts';
+import type { ToolCall, ToolReply } from '../../tool-call.ts';
 import type { Chain } from './chain.ts';
 import { callFor, inTime, MAX_DEPTH, outcomeOf, refusalIn, reviewed } from './invocation.ts';
 
@@ -46,6 +47,10 @@ export class UserMiddleware implements ClaimStep {
       return reviewed(ended, answer);
     };
     return { authorization: { ...authorization, annotations, review }, rollBack };
+  }
+
+  async afterResult(_: ToolCall, permit: Permit, answer: ToolReply | Refusal): Promise<ToolReply | Refusal> {
+    return (await permit.review?.(answer)) ?? answer;
   }
 
   /** New arguments may be refused or held, but a hold or a cap that the old ones earned still stands. */
