@@ -1,5 +1,5 @@
 import { Bucket, ensureEventStream, EVENT_STREAM, EventReader } from '#bus';
-import { Tracks } from '../../apps/sequence-matcher/src/tracks.ts';
+import { Tracks } from '../../apps/sequence-matcher/src/progress-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startNatsCluster } from '../support/nats-cluster.ts';
 import { connectedBus } from '../support/stores.ts';

@@ -1,14 +1,14 @@
 import { Controller } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Bus, CALLS_FEED, type FeedEvent, type Partition, Publisher } from '#bus';
-import { Announcer } from './announcer.ts';
+import { MatchPublisher } from './match-publisher.ts';
 import { GatewayState } from './gateway-state.ts';
 import { Matcher } from './matcher.ts';
-import { Tracks } from './tracks.ts';
+import { ProgressStore } from './progress-store.ts';
 
 @Controller()
 export class CallsController {
-  /** What is in memory lasts as long as one turn at the partition: after any fault it is read again. */
+  /** A matcher lives while this instance owns the partition. After any fault, a new one loads the saved state. */
   readonly #matchers = new WeakMap<Partition, Matcher>();
 
   constructor(
@@ -24,13 +24,13 @@ export class CallsController {
   }
 
   async #takeOver(partition: Partition): Promise<Matcher> {
-    const [tracks, announcer] = await Promise.all([
-      Tracks.load(this.bus, partition.number),
-      Announcer.open(this.bus, this.publisher, partition),
+    const [store, matchPublisher] = await Promise.all([
+      ProgressStore.load(this.bus, partition.number),
+      MatchPublisher.open(this.bus, this.publisher, partition),
     ]);
     // Fails if another matcher has moved on meanwhile, and makes that matcher's next commit fail if not.
     await partition.commit();
-    const matcher = new Matcher(partition, tracks, announcer, this.state);
+    const matcher = new Matcher(partition, store, matchPublisher, this.state);
     this.#matchers.set(partition, matcher);
     return matcher;
   }

@@ -9,7 +9,7 @@ import { GatewayState } from './gateway-state.ts';
 class SequenceMatcherModule {}
 
 export const start: StartService = async ({ natsUrl }) => {
-  // Tracks come and go all the time, and V8 would let the heap reach four times what is in use.
+  // Sessions come and go all the time, and V8 would let the heap reach four times what is in use.
   setFlagsFromString('--heap-growing-percent=30');
   const bus = new Bus(natsUrl);
   const publisher = new Publisher(bus);

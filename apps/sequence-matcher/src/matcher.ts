@@ -2,10 +2,10 @@ import type { FeedEvent, Partition } from '#bus';
 import type { AuditEvent } from '#events';
 import { endOfProgress, stepSequences } from '#policy';
 import { scopedId } from '#state';
-import { type Announcer, matchEvent } from './announcer.ts';
+import { type MatchPublisher, matchEvent } from './match-publisher.ts';
 import type { GatewayState, SequencePolicy } from './gateway-state.ts';
 import { sweep } from './sweep.ts';
-import type { Tracks } from './tracks.ts';
+import type { ProgressStore } from './progress-store.ts';
 
 /** Between saves the stream is the record: what a crash loses is worked out again from it. */
 const SAVE_EVERY_MS = 1000;
@@ -16,8 +16,8 @@ export class Matcher {
 
   constructor(
     private readonly partition: Partition,
-    private readonly tracks: Tracks,
-    private readonly announcer: Announcer,
+    private readonly store: ProgressStore,
+    private readonly matchPublisher: MatchPublisher,
     private readonly state: GatewayState,
   ) {}
 
@@ -30,24 +30,24 @@ export class Matcher {
       matches.push(...this.#step(call, policy));
     }
     // In this order, each step is safe to do again if the next one fails.
-    await this.announcer.announce(matches);
+    await this.matchPublisher.publish(matches);
     if (performance.now() - this.#savedAt < SAVE_EVERY_MS) return;
-    await this.tracks.save();
+    await this.store.save();
     await this.partition.commit();
-    await sweep(this.tracks, this.state, calls.at(-1)?.position.time ?? Date.now());
+    await sweep(this.store, this.state, calls.at(-1)?.position.time ?? Date.now());
     this.#savedAt = performance.now();
   }
 
   #step({ event, position }: FeedEvent, { sequences, shadow }: SequencePolicy): AuditEvent[] {
     const session = scopedId(event.workspace, event.session_id ?? '');
-    const track = this.tracks.get(session);
+    const saved = this.store.get(session);
     // A stream that was made anew uses the numbers again, at later times.
-    if (track && position.seq <= track.last.seq && position.time <= track.last.time) return [];
+    if (saved && position.seq <= saved.last.seq && position.time <= saved.last.time) return [];
 
-    const before = track?.progress ?? {};
+    const before = saved?.progress ?? {};
     const stepped = stepSequences(sequences, before, {
       id: event.call_id ?? '',
-      time: Math.max(position.time, track?.last.time ?? 0),
+      time: Math.max(position.time, saved?.last.time ?? 0),
       stage: event.door === 'llm' ? 'response' : 'mcp',
       tool: event.tool_name ?? '',
       skill: event.skill,
@@ -64,8 +64,8 @@ export class Matcher {
     }
     if (moved) {
       const usefulUntil = Math.min(endOfProgress(sequences, progress), Number.MAX_SAFE_INTEGER);
-      const inline = track?.inline === true || sequences.some((sequence) => sequence.inline);
-      this.tracks.set(session, { progress, last: position, usefulUntil, inline });
+      const inline = saved?.inline === true || sequences.some((sequence) => sequence.inline);
+      this.store.set(session, { progress, last: position, usefulUntil, inline });
     }
     return matches.map((match) => matchEvent(match, event, shadow || event.shadow === true));
   }

@@ -9,7 +9,7 @@ import {
   type Progress,
   stepSequences,
 } from '#policy';
-import type { PricedCall } from './toolbox.ts';
+import type { PricedCall } from './tool-catalog.ts';
 
 export interface Rehearsed {
   /** The call as it was last decided. */
@@ -35,7 +35,7 @@ export class Rehearsal {
   ) {}
 
   /** `hasDestination` is for a call whose arguments are not at hand. */
-  judge({ call, microcents }: PricedCall, time: number, hasDestination?: boolean): Rehearsed {
+  inUse({ call, microcents }: PricedCall, time: number, hasDestination?: boolean): Rehearsed {
     const { context, policy } = this;
     this.#time = Math.max(this.#time, time);
     let decision = decide(context, policy, call);

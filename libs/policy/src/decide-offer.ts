@@ -4,7 +4,7 @@ import type { CompiledContext } from './context/compile.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { holds } from './firewall/rule.ts';
-import { judgeStage, type Subject } from './firewall/stages.ts';
+import { applyStage, type Subject } from './firewall/stages.ts';
 
 export interface OfferDecision extends PolicyDecision {
   refusal?: Refusal;
@@ -42,7 +42,7 @@ export function decideOffer(
   }
   let tool: string | undefined;
   for (const subject of offered) {
-    judgeStage(collector, 'inbound', subject, undefined);
+    applyStage(collector, 'inbound', subject, undefined);
     if (collector.denies) tool ??= subject.tool;
   }
   const decision = collector.decision();

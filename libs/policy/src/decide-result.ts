@@ -3,7 +3,7 @@ import { Refusal } from '#refusal';
 import type { Call } from './call/call.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
-import { judgeStage } from './firewall/stages.ts';
+import { applyStage } from './firewall/stages.ts';
 
 export interface ResultDecision extends PolicyDecision {
   /** Set exactly when the verdict is `deny`. */
@@ -24,7 +24,7 @@ export function decideResult(
 ): ResultDecision {
   if (!policy?.rules.forTool(call.tool).result.length) return { verdict: 'allow', flags: [], result };
   const collector = new VerdictCollector(policy);
-  judgeStage(collector, 'result', call, result);
+  applyStage(collector, 'result', call, result);
   const decision = collector.decision();
   if (decision.verdict !== 'deny') return { ...decision, result: collector.clean(result) };
   const message = `The tool ran, but the firewall withheld its result (${decision.reason}).`;

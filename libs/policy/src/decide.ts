@@ -6,9 +6,9 @@ import { checkContext, type ContextCheck } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
 import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { hostsOfCall, judgeEgress } from './firewall/egress.ts';
+import { hostsOfCall, applyEgress } from './firewall/egress.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
-import { judgeStage } from './firewall/stages.ts';
+import { applyStage } from './firewall/stages.ts';
 
 export interface Decision extends PolicyDecision {
   /** Set exactly when the verdict is `deny`. Without it, a hold, a cap or a rate limit may still stop the call. */
@@ -37,9 +37,9 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   if (!policy) return decision(check, CONTEXT_ALONE, call.args);
 
   const collector = new VerdictCollector(policy);
-  if (call.emitted) judgeStage(collector, 'response', { ...call, ...call.emitted }, seen);
-  else judgeStage(collector, 'mcp', call, seen);
-  const unresolved = collector.denies ? NONE : judgeEgress(collector, call, seen, check.named);
+  if (call.emitted) applyStage(collector, 'response', { ...call, ...call.emitted }, seen);
+  else applyStage(collector, 'mcp', call, seen);
+  const unresolved = collector.denies ? NONE : applyEgress(collector, call, seen, check.named);
 
   const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
 
@@ -49,7 +49,7 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
-  const stillUnresolved = recheck.refusal ? NONE : judgeEgress(collector, call, cleaned, check.named);
+  const stillUnresolved = recheck.refusal ? NONE : applyEgress(collector, call, cleaned, check.named);
   return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination);
 }
 

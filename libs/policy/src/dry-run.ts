@@ -2,10 +2,10 @@ import type { JsonObject } from '#json';
 import { toMicrocents } from './cost.ts';
 import { pastCap } from './firewall/cap.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { judgeEgress } from './firewall/egress.ts';
+import { applyEgress } from './firewall/egress.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import type { Stage } from './firewall/schema.ts';
-import { judgeStage, type Subject } from './firewall/stages.ts';
+import { applyStage, type Subject } from './firewall/stages.ts';
 
 export interface DryRun extends Omit<Subject, 'tool'> {
   stage: Stage;
@@ -23,9 +23,9 @@ export function dryRun(policy: CompiledPolicy, run: DryRun): PolicyDecision & { 
   const { stage, tool_name: tool, args, skill, destination, governed, spend_cents = 0 } = run;
   const collector = new VerdictCollector(policy);
   if (stage === 'egress') {
-    judgeEgress(collector, { tool, skill, args, destinations: destination ? [destination] : [] }, args);
+    applyEgress(collector, { tool, skill, args, destinations: destination ? [destination] : [] }, args);
   } else {
-    judgeStage(collector, stage, { tool, skill, governed }, stage === 'inbound' ? undefined : args);
+    applyStage(collector, stage, { tool, skill, governed }, stage === 'inbound' ? undefined : args);
   }
   const decision = collector.decision();
   const { cap } = decision;

@@ -6,7 +6,7 @@ import { compileSequences, stepSequences } from '#policy';
 import { inlineProgressBucket } from '#state';
 import { GatewayState } from '../../../apps/sequence-matcher/src/gateway-state.ts';
 import { sweep } from '../../../apps/sequence-matcher/src/sweep.ts';
-import { Tracks } from '../../../apps/sequence-matcher/src/tracks.ts';
+import { ProgressStore } from '../../../apps/sequence-matcher/src/progress-store.ts';
 import { publishCall, putEntry } from '../../support/counted-calls.ts';
 import { eventually } from '../../support/eventually.ts';
 import { writeConfig } from '../../support/folders.ts';
@@ -129,7 +129,7 @@ test("the window goes by the stream's clock, not by the gateway's", async () => 
 
 test('a track goes without a trace when its window has closed or its session has ended', async () => {
   const [now, forever] = [Date.now(), Number.MAX_SAFE_INTEGER];
-  const tracks = await Tracks.load(bus, 99);
+  const store = await ProgressStore.load(bus, 99);
   const inline = inlineProgressBucket(bus);
   await inline.ensure();
   for (const [name, usefulUntil, expires_at] of [
@@ -139,7 +139,7 @@ test('a track goes without a trace when its window has closed or its session has
     ['revoked', forever],
   ]) {
     const id = `default.${name}`;
-    tracks.set(id, {
+    store.set(id, {
       progress: {},
       last: { seq: 1, time: now - 10_000 },
       usefulUntil,
@@ -147,13 +147,13 @@ test('a track goes without a trace when its window has closed or its session has
     });
     await putEntry(bus, { kind: 'session', id, value: expires_at && { expires_at } });
   }
-  await Promise.all([tracks.save(), inline.put('default.revoked', '{}')]);
+  await Promise.all([store.save(), inline.put('default.revoked', '{}')]);
   const left = async () =>
     (await new Bucket(bus, 'callward_tracks').keys()).filter((key) => key.startsWith('99.'));
 
-  await sweep(tracks, new GatewayState(bus), now);
+  await sweep(store, new GatewayState(bus), now);
   expect(await left()).toHaveLength(4);
-  await sweep(tracks, new GatewayState(bus), Date.now() + 60_000);
+  await sweep(store, new GatewayState(bus), Date.now() + 60_000);
   expect(await left()).toEqual(['99.default.open']);
   expect(await inline.keys()).toEqual([]);
 });

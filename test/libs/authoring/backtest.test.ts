@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Backtest, Toolbox } from '#authoring';
+import { Backtest, ToolCatalog } from '#authoring';
 import { decide } from '#policy';
 import { contextOf, policyOf, storedPolicyOf } from '../policy/compile.ts';
 
@@ -30,7 +30,7 @@ const START = { event: { type: 'SessionCreated', scp: 'c' } };
 function backtest(candidate, records, original?) {
   const context = { name: 'c', capabilities: [] };
   const inForce = [{ context, policy: original && storedPolicyOf(original), since: 0 }];
-  const run = new Backtest(storedPolicyOf(candidate), inForce, new Toolbox(TOOLS, 'w', SCHEMAS));
+  const run = new Backtest(storedPolicyOf(candidate), inForce, new ToolCatalog(TOOLS, 'w', SCHEMAS));
   for (const record of records) run.take(record, record.event.type !== 'ToolCallReleased');
   const { unchanged, unknown, changed } = run.report();
   return { unchanged, unknown, changed: changed.map(({ from, to, count }) => `${count} ${from} ${to}`) };

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
-import { Learner, Toolbox } from '#authoring';
+import { Learner, ToolCatalog } from '#authoring';
 import { decide } from '#policy';
 import { contextOf } from '../policy/compile.ts';
 
 function learn(calls) {
-  const learner = new Learner(new Toolbox({ connectors: {}, local_tools: {}, skills: {} }, 'w'));
+  const learner = new Learner(new ToolCatalog({ connectors: {}, local_tools: {}, skills: {} }, 'w'));
   for (const [tool_name, args, type = 'ToolCallAuthorized'] of calls) {
     learner.take({ event: { type, door: 'hook', tool_name }, payload: args && { tool_name, args } });
   }
-  return learner.lesson('learnt', undefined);
+  return learner.learned('learnt', undefined);
 }
 
 test('allows the tools, paths, commands and hosts that were used, and no others', () => {

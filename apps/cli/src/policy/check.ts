@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Toolbox, warningsFor } from '#authoring';
+import { ToolCatalog, warningsFor } from '#authoring';
 import { ConfigError, type Fault, loadPolicyConfig, placeIn, printFault } from '#config';
 import { Failure, UsageError } from '../failure.ts';
 import { counted, printJson } from './output.ts';
@@ -27,7 +27,7 @@ export function findingsIn(file: string): { errors: readonly Fault[]; warnings: 
     const policyConfig = loadPolicyConfig(file);
     const { contexts, policies, tools } = policyConfig;
     const remarks = policies.flatMap(({ rules, workspace }, at) =>
-      warningsFor(rules, new Toolbox(tools, workspace).known()).map(({ rule_index, message }) => {
+      warningsFor(rules, new ToolCatalog(tools, workspace).known()).map(({ rule_index, message }) => {
         const path = policyConfig.pathOf(at, rule_index);
         return {
           path,

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { Lesson } from '#authoring';
+import type { LearnedContext } from '#authoring';
 import { say } from '../failure.ts';
 import { literal } from '../init/references.ts';
 import { askControl } from '../operator/api.ts';
@@ -15,18 +15,18 @@ export interface LearnFlags {
 }
 
 export async function learn({ session, name, dataDir, json }: LearnFlags): Promise<void> {
-  const lesson = await askControl<Lesson>(locateCallward(dataDir), '/firewall/learn', 'POST', {
+  const learned = await askControl<LearnedContext>(locateCallward(dataDir), '/firewall/learn', 'POST', {
     session_ids: session,
     name,
   });
-  if (json) return printJson(lesson);
-  for (const line of lessonLines(lesson)) console.log(printable(line));
+  if (json) return printJson(learned);
+  for (const line of lessonLines(learned)) console.log(printable(line));
   // Whoever sends the context to a file must still hear what it leaves open.
-  if (!process.stdout.isTTY) for (const note of lesson.notes) say(printable(note));
+  if (!process.stdout.isTTY) for (const note of learned.notes) say(printable(note));
 }
 
 // Agents chose these strings. In double quotes the terminal's escapes are YAML's too, and no `${` may expand.
-function lessonLines({ context, calls, notes }: Lesson): string[] {
+function lessonLines({ context, calls, notes }: LearnedContext): string[] {
   const yaml = stringify(
     { contexts: [{ ...context, deny_list: undefined }] },
     (_key, value: unknown) => (typeof value === 'string' ? literal(value) : value),

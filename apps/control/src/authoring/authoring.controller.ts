@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Body, Controller, Post, StreamableFile } from '@nestjs/common';
 import { z } from 'zod';
 import type { Operator } from '#auth/operators';
-import { backtestReportSchema, lessonSchema } from '#authoring';
+import { backtestReportSchema, learnedContextSchema } from '#authoring';
 import { Problem } from '#runtime';
 import { Caller, Route } from '../access/route.ts';
 import { type PolicyRequests, policyRequests } from '../policies/schemas.ts';
@@ -71,7 +71,7 @@ export class AuthoringController {
   @Route({
     role: 'admin',
     summary: 'Find the narrowest context that allows the calls of sessions',
-    returns: lessonSchema,
+    returns: learnedContextSchema,
   })
   learn(@Caller() operator: Operator, @Body({ schema: learnSchema }) body: Learn) {
     return this.lessons.learn(operator, body);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Operator } from '#auth/operators';
-import { Backtest, type BacktestLine, type BacktestReport, Toolbox } from '#authoring';
+import { Backtest, type BacktestLine, type BacktestReport, ToolCatalog } from '#authoring';
 import { Problem } from '#runtime';
 import { PolicyRow } from '#store';
 import { NO_SUCH_POLICY } from '../policies/policy-editor.ts';
@@ -39,8 +39,8 @@ export class BacktestService {
     if (policy_id && !(await manager.existsBy(PolicyRow, { workspace, id: policy_id })))
       return NO_SUCH_POLICY;
     const inForce = await this.store.transaction('REPEATABLE READ', (tx) => contextsInForce(tx, workspace));
-    const toolbox = new Toolbox(this.settings.tools, workspace, await pinnedSchemas(manager, workspace));
-    const backtest = new Backtest(policy, inForce, toolbox);
+    const catalog = new ToolCatalog(this.settings.tools, workspace, await pinnedSchemas(manager, workspace));
+    const backtest = new Backtest(policy, inForce, catalog);
     const governed = inForce
       .filter((each) => each.policy?.id === policy_id)
       .map(({ context }) => context.name);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Operator } from '#auth/operators';
-import { Toolbox, warningsFor } from '#authoring';
+import { ToolCatalog, warningsFor } from '#authoring';
 import { Bus } from '#bus';
 import { askReplicas } from '#state';
 import type { PolicyRequests } from '../policies/schemas.ts';
@@ -14,7 +14,7 @@ export class CheckService {
   ) {}
 
   async check({ workspace }: Operator, { policy }: PolicyRequests['check']) {
-    const known = new Toolbox(this.settings.tools, workspace).known(await this.#listed(workspace));
+    const known = new ToolCatalog(this.settings.tools, workspace).known(await this.#listed(workspace));
     return { warnings: warningsFor(policy.rules, known) };
   }
 

@@ -24,9 +24,9 @@ export async function contextsInForce(tx: EntityManager, workspace: string): Pro
       const [{ time }] = await tx.query<[{ time: Date | null }]>(LAST_MOVE, [workspace, String(id)]);
       policies.set(id, { policy: await loadPolicy(tx, { id }), since: time?.getTime() ?? 0 });
     }
-    const judge = policies.get(id);
-    const policy = policy_id === null ? undefined : judge?.policy.name;
-    inForce.push({ context: { name, policy, ...definition }, since: 0, ...judge });
+    const inUse = policies.get(id);
+    const policy = policy_id === null ? undefined : inUse?.policy.name;
+    inForce.push({ context: { name, policy, ...definition }, since: 0, ...inUse });
   }
   return inForce;
 }

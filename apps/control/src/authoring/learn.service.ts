@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import type { Operator } from '#auth/operators';
-import { Learner, type Lesson, Toolbox } from '#authoring';
+import { Learner, type LearnedContext, ToolCatalog } from '#authoring';
 import { nameSchema } from '#policy';
 import { Problem } from '#runtime';
 import { textSchema } from '#store';
@@ -25,11 +25,11 @@ export class LearnService {
     private readonly calls: RecordedCalls,
   ) {}
 
-  async learn(operator: Operator, { session_ids, name }: Learn): Promise<Lesson | Problem> {
+  async learn(operator: Operator, { session_ids, name }: Learn): Promise<LearnedContext | Problem> {
     const { workspace } = operator;
     const { manager } = this.store;
     const learner = new Learner(
-      new Toolbox(this.settings.tools, workspace, await pinnedSchemas(manager, workspace)),
+      new ToolCatalog(this.settings.tools, workspace, await pinnedSchemas(manager, workspace)),
     );
     const contexts = new Map<string | undefined, string | undefined>();
     for await (const { events } of this.calls.read(operator, {
@@ -48,9 +48,9 @@ export class LearnService {
     const names = new Set(contexts.values());
     const used = (await contextsInForce(manager, workspace)).filter(({ context }) => names.has(context.name));
     const [policy, ...others] = new Set(used.map(({ context }) => context.policy));
-    const lesson = learner.lesson(name, others.length === 0 ? policy : undefined);
+    const learned = learner.learned(name, others.length === 0 ? policy : undefined);
     if (others.length > 0)
-      lesson.notes.push('The sessions ran under different policies, so the context names none.');
-    return lesson;
+      learned.notes.push('The sessions ran under different policies, so the context names none.');
+    return learned;
   }
 }

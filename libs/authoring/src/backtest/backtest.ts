@@ -7,10 +7,10 @@ import {
   type StoredPolicy,
 } from '#policy';
 import { numbered } from '../numbered.ts';
-import type { Toolbox } from '../toolbox.ts';
-import { Edition } from './edition.ts';
+import type { ToolCatalog } from '../tool-catalog.ts';
+import { PolicyVersion } from './policy-version.ts';
 import { noRuleRefused, type Recorded, verdictOf } from './recorded-call.ts';
-import { type BacktestReport, Tally } from './report.ts';
+import { type BacktestReport, ChangeCounter } from './report.ts';
 import { SessionReplay } from './session-replay.ts';
 
 /** A context as it is now, and the policy that has judged its calls `since` then, in milliseconds. */
@@ -24,10 +24,13 @@ const TOOL_ENDPOINTS: unknown[] = ['signed', 'mcp', 'hook'];
 
 /** Replays recorded calls against a candidate policy. It keeps nothing of a call once it has counted it. */
 export class Backtest {
-  readonly #candidate: Edition;
-  readonly #contexts = new Map<string, { context: CompiledContext; edition?: Edition; since: number }>();
+  readonly #candidate: PolicyVersion;
+  readonly #contexts = new Map<
+    string,
+    { context: CompiledContext; version?: PolicyVersion; since: number }
+  >();
   readonly #anyContext = unconstrained({ name: 'any', deny_list: [], capabilities: [] });
-  readonly #tally = new Tally();
+  readonly #counter = new ChangeCounter();
   #session?: { id?: string; replay: SessionReplay };
 
   /** Whether a verdict can depend on earlier calls. Events must then come session by session, each from its start. */
@@ -36,18 +39,18 @@ export class Backtest {
   constructor(
     candidate: PolicyInput,
     inForce: InForce[],
-    private readonly toolbox: Toolbox,
+    private readonly catalog: ToolCatalog,
   ) {
-    this.#candidate = new Edition(numbered(candidate));
+    this.#candidate = new PolicyVersion(numbered(candidate));
     this.followsSessions = candidate.rules.some(
       (rule) => rule.verdict === 'cap_cost' || rule.sequence?.enforce,
     );
     const policies = new Set(inForce.flatMap(({ policy }) => policy ?? []));
-    const editions = new Map([...policies].map((policy) => [policy.id, new Edition(policy)]));
+    const versions = new Map([...policies].map((policy) => [policy.id, new PolicyVersion(policy)]));
     for (const { context, policy, since } of inForce) {
       this.#contexts.set(context.name, {
         context: unconstrained(context),
-        edition: policy && editions.get(policy.id),
+        version: policy && versions.get(policy.id),
         since,
       });
     }
@@ -59,14 +62,14 @@ export class Backtest {
     const session = this.#sessionOf(event);
     if (event.type === 'SessionCreated') return;
     // An outcome comes here only if its call gave back what it had claimed.
-    if (event.type === 'ToolCallCompleted') return session.loseTrack();
+    if (event.type === 'ToolCallCompleted') return session.markStateUnknown();
     const from = verdictOf(event);
     const { verdict, label } = this.#replay(recorded, session);
-    if (counted) this.#tally.count(event, from, verdict, label);
+    if (counted) this.#counter.count(event, from, verdict, label);
   }
 
   report(): BacktestReport {
-    return this.#tally.report();
+    return this.#counter.report();
   }
 
   #replay(recorded: Recorded, session: SessionReplay): ReturnType<SessionReplay['replay']> {
@@ -74,18 +77,18 @@ export class Backtest {
     if (noRuleRefused(event)) return { verdict: 'deny' };
     // A refusal with no stage was of an answer to a server's question, and not of the call.
     if (!TOOL_ENDPOINTS.includes(event.door) || (event.code !== undefined && !event.stage)) {
-      if (event.code === undefined) session.loseTrack();
+      if (event.code === undefined) session.markStateUnknown();
       return { verdict: undefined };
     }
-    const { edition, since = 0 } = this.#contexts.get(event.scp ?? '') ?? {};
-    const judgedIt = edition?.compiled.version === event.policy_version && Date.parse(event.time) >= since;
-    return session.replay(recorded, judgedIt ? edition : undefined);
+    const { version, since = 0 } = this.#contexts.get(event.scp ?? '') ?? {};
+    const decidedIt = version?.compiled.version === event.policy_version && Date.parse(event.time) >= since;
+    return session.replay(recorded, decidedIt ? version : undefined);
   }
 
   #sessionOf({ type, session_id: id, scp }: AuditEvent): SessionReplay {
     if (!this.#session || this.#session.id !== id) {
       const context = this.#contexts.get(scp ?? '')?.context ?? this.#anyContext;
-      const replay = new SessionReplay(context, this.#candidate, this.toolbox, type === 'SessionCreated');
+      const replay = new SessionReplay(context, this.#candidate, this.catalog, type === 'SessionCreated');
       this.#session = { id, replay };
     }
     return this.#session.replay;

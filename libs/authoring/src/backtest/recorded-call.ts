@@ -2,7 +2,7 @@ import type { AuditEvent } from '#events';
 import { isJsonObject, type Json } from '#json';
 import { centsSchema, type Verdict } from '#policy';
 import { EVALUATE_METHOD } from '#seal';
-import type { SentCall } from '../toolbox.ts';
+import type { SentCall } from '../tool-catalog.ts';
 
 export interface Recorded {
   event: AuditEvent;

@@ -25,7 +25,7 @@ export type BacktestReport = z.infer<typeof backtestReportSchema>;
 export type BacktestLine = { done: number; total: number } | { report: BacktestReport };
 
 /** Counts calls by what became of their verdict, in bounded memory. */
-export class Tally {
+export class ChangeCounter {
   readonly #counts = { total: 0, unchanged: 0, unknown: 0 };
   readonly #changes = new Map<string, z.infer<typeof changeSchema>>();
 

@@ -1,9 +1,9 @@
 import type { AuditEvent } from '#events';
 import { type CompiledContext, toMicrocents, type Verdict } from '#policy';
 import { Rehearsal, type Rehearsed } from '../rehearsal.ts';
-import type { PricedCall, Toolbox } from '../toolbox.ts';
-import { certainVerdict } from './doubts.ts';
-import type { Edition } from './edition.ts';
+import type { PricedCall, ToolCatalog } from '../tool-catalog.ts';
+import { certainVerdict } from './certain-verdict.ts';
+import type { PolicyVersion } from './policy-version.ts';
 import { type Recorded, sentCallOf, verdictOf } from './recorded-call.ts';
 
 export interface Replayed {
@@ -23,8 +23,8 @@ export class SessionReplay {
 
   constructor(
     context: CompiledContext,
-    private readonly candidate: Edition,
-    private readonly toolbox: Toolbox,
+    private readonly candidate: PolicyVersion,
+    private readonly catalog: ToolCatalog,
     fromItsStart: boolean,
   ) {
     this.#rehearsal = new Rehearsal(context, candidate.compiled);
@@ -33,23 +33,23 @@ export class SessionReplay {
   }
 
   /** Something happened that a replay cannot follow. */
-  loseTrack(): void {
+  markStateUnknown(): void {
     this.#knows.spend = this.#knows.chains = false;
   }
 
-  replay(recorded: Recorded, original: Edition | undefined): Replayed {
+  replay(recorded: Recorded, original: PolicyVersion | undefined): Replayed {
     const { event } = recorded;
     const { tool_name: tool = '', door, has_destination } = event;
     const sent = sentCallOf(recorded);
     const priced = this.#price(
       event,
-      this.toolbox.prepare(sent ?? { tool, args: {}, local: door === 'hook' }),
+      this.catalog.prepare(sent ?? { tool, args: {}, local: door === 'hook' }),
     );
     // With no arguments, defaults and fixed destinations would speak for values that were really sent.
     const call = sent
       ? { ...priced.call, checkArguments: undefined }
       : { tool, args: {}, skill: priced.call.skill };
-    const rehearsed = this.#rehearsal.judge({ ...priced, call }, Date.parse(event.time), has_destination);
+    const rehearsed = this.#rehearsal.inUse({ ...priced, call }, Date.parse(event.time), has_destination);
 
     const steps = this.#stepsMet(rehearsed);
     const knowsSteps = !steps.byDestination || sent !== undefined || has_destination !== undefined;
@@ -64,8 +64,8 @@ export class SessionReplay {
     else if (!rehearsed.decision.refusal || rehearsed.decision.refusal.name === 'FIREWALL_BLOCKED') {
       const lacksSpend = caps.length > 0 && !(this.#knows.spend && knowsPrice);
       const lacksChain = endsChain && !(this.#knows.chains && knowsSteps);
-      const hearing = { event, rehearsed, candidate: this.candidate, original };
-      if (!lacksSpend && !lacksChain) verdict = certainVerdict(hearing, sent !== undefined);
+      const replayed = { event, rehearsed, candidate: this.candidate, original };
+      if (!lacksSpend && !lacksChain) verdict = certainVerdict(replayed, sent !== undefined);
     }
 
     const ran = this.#ran(event, verdict);

@@ -3,18 +3,18 @@ import { type Rule, type Stage, stagesOf } from '#policy';
 import { covers, type Glob, overlap, readGlob } from './globs.ts';
 
 /** A rule, in the terms in which two are compared. */
-export interface Reach {
+export interface RuleScope {
   index: number;
   rule: Rule;
   tools: Glob;
   /** Whether the rule can decide only some of `tools`, which no one glob names. */
-  isRough: boolean;
+  isApproximate: boolean;
   skills: Glob;
   stages: Stage[];
   clauses: Set<string>;
 }
 
-export function reachOf(rule: Rule, index: number): Reach {
+export function scopeOf(rule: Rule, index: number): RuleScope {
   const clauses = new Set(
     rule.args_match?.clauses.map(({ path, op, value }) => stringifyJson([path, op, value])),
   );
@@ -31,34 +31,36 @@ export function reachOf(rule: Rule, index: number): Reach {
 }
 
 /** A sequence decides only the call that meets its last step. */
-function toolsOf({ tool_name_glob, sequence }: Rule): Pick<Reach, 'tools' | 'isRough'> {
+function toolsOf({ tool_name_glob, sequence }: Rule): Pick<RuleScope, 'tools' | 'isApproximate'> {
   const [own, last] = [readGlob(tool_name_glob), readGlob(sequence?.steps.at(-1)?.match)];
-  return covers(own, last) ? { tools: last, isRough: false } : { tools: own, isRough: !covers(last, own) };
+  return covers(own, last)
+    ? { tools: last, isApproximate: false }
+    : { tools: own, isApproximate: !covers(last, own) };
 }
 
 /** The deciding rules so far, filed by their first clause and their tool, so that few pairs are compared. */
 export class EarlierRules {
-  readonly #files = new Map<string, Reach[]>();
+  readonly #files = new Map<string, RuleScope[]>();
 
-  add(reach: Reach): void {
-    const { verdict, sequence, egress } = reach.rule;
+  add(scope: RuleScope): void {
+    const { verdict, sequence, egress } = scope.rule;
     if (verdict === 'flag' || verdict === 'cap_cost' || sequence || egress) return;
-    const [clause = ''] = reach.clauses;
-    for (const tool of filesOf(reach.tools)) {
+    const [clause = ''] = scope.clauses;
+    for (const tool of filesOf(scope.tools)) {
       const file = this.#files.get(`${clause}\n${tool}`);
-      if (file) file.push(reach);
-      else this.#files.set(`${clause}\n${tool}`, [reach]);
+      if (file) file.push(scope);
+      else this.#files.set(`${clause}\n${tool}`, [scope]);
     }
   }
 
   /** Those that match whenever `later` does, on one or more of its tools. In the order of evaluation. */
-  ahead(later: Reach): Reach[] {
+  ahead(later: RuleScope): RuleScope[] {
     const tools = filesNear(later.tools);
     return ['', ...later.clauses]
       .flatMap((clause) => tools.flatMap((tool) => this.#files.get(`${clause}\n${tool}`) ?? []))
       .filter(
         (earlier) =>
-          (later.isRough ? covers : overlap)(earlier.tools, later.tools) &&
+          (later.isApproximate ? covers : overlap)(earlier.tools, later.tools) &&
           covers(earlier.skills, later.skills) &&
           [...earlier.clauses].every((clause) => later.clauses.has(clause)),
       )

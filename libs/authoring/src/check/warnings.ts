@@ -1,5 +1,5 @@
 import { type Rule, RULE_PRESETS, type Stage } from '#policy';
-import { EarlierRules, type Reach, reachOf } from './earlier-rules.ts';
+import { EarlierRules, type RuleScope, scopeOf } from './earlier-rules.ts';
 import { covers, type Glob, overlap, readGlob } from './globs.ts';
 
 export interface Warning {
@@ -18,41 +18,41 @@ export function warningsFor(rules: readonly Rule[], knownTools: readonly string[
   const isKnown = knownAmong(knownTools.map(readGlob));
   const earlier = new EarlierRules();
   const warnings: Warning[] = [];
-  for (const reach of rules.map(reachOf).sort((a, b) => a.rule.priority - b.rule.priority)) {
+  for (const scope of rules.map(scopeOf).sort((a, b) => a.rule.priority - b.rule.priority)) {
     const ahead = earlier
-      .ahead(reach)
-      .filter((rule) => reach.stages.some((stage) => hides(rule, reach, stage)));
-    const messages = [hiddenDeny(reach, ahead) ?? unreachable(reach, ahead), blocksInbound(reach, ahead)];
+      .ahead(scope)
+      .filter((rule) => scope.stages.some((stage) => hides(rule, scope, stage)));
+    const messages = [hiddenDeny(scope, ahead) ?? unreachable(scope, ahead), blocksInbound(scope, ahead)];
     // The presets name tools that most workspaces do not have.
-    if (!PRESET_LABELS.has(reach.rule.label)) messages.push(...unknownTools(reach.rule, isKnown));
-    for (const message of messages) if (message) warnings.push({ rule_index: reach.index, message });
+    if (!PRESET_LABELS.has(scope.rule.label)) messages.push(...unknownTools(scope.rule, isKnown));
+    for (const message of messages) if (message) warnings.push({ rule_index: scope.index, message });
     // A rule that is itself hidden everywhere hides nothing.
-    if (!reach.stages.every((stage) => coverAt(stage, reach, ahead))) earlier.add(reach);
+    if (!scope.stages.every((stage) => coverAt(stage, scope, ahead))) earlier.add(scope);
   }
   return warnings.sort((a, b) => a.rule_index - b.rule_index);
 }
 
-function hides({ stages, rule }: Reach, later: Reach, stage: Stage): boolean {
+function hides({ stages, rule }: RuleScope, later: RuleScope, stage: Stage): boolean {
   // Caps stand outside the order, and a rule that lists a name's address comes before one that let the name through.
   if (later.rule.verdict === 'cap_cost' || (later.rule.egress && rule.verdict !== 'deny')) return false;
   return stages.includes(stage);
 }
 
-function coverAt(stage: Stage, later: Reach, ahead: Reach[]): Reach | undefined {
+function coverAt(stage: Stage, later: RuleScope, ahead: RuleScope[]): RuleScope | undefined {
   return ahead.find((earlier) => earlier.stages.includes(stage) && covers(earlier.tools, later.tools));
 }
 
 /** Where a call is stopped. The other stages of a rule that names none come before or after. */
-const mainStage = ({ rule }: Reach): Stage => rule.stage || 'mcp';
+const mainStage = ({ rule }: RuleScope): Stage => rule.stage || 'mcp';
 
-function unreachable(later: Reach, ahead: Reach[]): string | undefined {
+function unreachable(later: RuleScope, ahead: RuleScope[]): string | undefined {
   const stage = mainStage(later);
   const cover = coverAt(stage, later, ahead);
   if (!cover) return undefined;
   return `Unreachable at stage ${stage}: ${nameOf(cover)} comes first, and matches every call that this rule does.`;
 }
 
-function hiddenDeny(later: Reach, ahead: Reach[]): string | undefined {
+function hiddenDeny(later: RuleScope, ahead: RuleScope[]): string | undefined {
   if (later.rule.verdict !== 'deny') return undefined;
   const stage = mainStage(later);
   const [first] = ahead.filter((earlier) => earlier.stages.includes(stage) && !isException(earlier, later));
@@ -62,16 +62,16 @@ function hiddenDeny(later: Reach, ahead: Reach[]): string | undefined {
 }
 
 /** Some tools ahead of a plain deny of more: the usual way to write an exception. */
-function isException(earlier: Reach, { tools, clauses, rule }: Reach): boolean {
+function isException(earlier: RuleScope, { tools, clauses, rule }: RuleScope): boolean {
   return (
     clauses.size === 0 && !rule.sequence && covers(tools, earlier.tools) && !covers(earlier.tools, tools)
   );
 }
 
-function blocksInbound(reach: Reach, ahead: Reach[]): string | undefined {
-  const { rule, stages } = reach;
+function blocksInbound(scope: RuleScope, ahead: RuleScope[]): string | undefined {
+  const { rule, stages } = scope;
   const blocks = rule.verdict === 'sanitize' && !rule.stage && stages.includes('inbound');
-  return blocks && !coverAt('inbound', reach, ahead) ? BLOCKS_INBOUND : undefined;
+  return blocks && !coverAt('inbound', scope, ahead) ? BLOCKS_INBOUND : undefined;
 }
 
 function unknownTools({ tool_name_glob = '', sequence }: Rule, isKnown: (glob: string) => boolean): string[] {
@@ -89,6 +89,6 @@ function knownAmong(known: Glob[]): (glob: string) => boolean {
   };
 }
 
-function nameOf({ rule: { label, priority }, tools }: Reach): string {
+function nameOf({ rule: { label, priority }, tools }: RuleScope): string {
   return label ? `the rule "${label}"` : `the rule for "${tools.text}" with priority ${priority}`;
 }

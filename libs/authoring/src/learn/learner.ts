@@ -1,23 +1,23 @@
 import { z } from 'zod';
 import { contextSchema, usesOf } from '#policy';
 import { type Recorded, sentCallOf } from '../backtest/recorded-call.ts';
-import type { Toolbox } from '../toolbox.ts';
+import type { ToolCatalog } from '../tool-catalog.ts';
 import { Allowlist, KINDS } from './allowlists.ts';
 
-export const lessonSchema = z.object({
+export const learnedContextSchema = z.object({
   context: contextSchema,
   calls: z.int().describe('How many calls it was learnt from'),
   notes: z.array(z.string()).describe('What could not be learnt'),
 });
 
-export type Lesson = z.output<typeof lessonSchema>;
+export type LearnedContext = z.output<typeof learnedContextSchema>;
 
 /** Finds the narrowest context that allows the calls that were let through or held. */
 export class Learner {
   readonly #tools = new Map<string, { lists: Allowlist[]; unkept: number }>();
   readonly #counts = { calls: 0, refused: 0, unnameable: 0 };
 
-  constructor(private readonly toolbox: Toolbox) {}
+  constructor(private readonly catalog: ToolCatalog) {}
 
   take(recorded: Recorded): void {
     const { type, stage, tool_name: tool = '' } = recorded.event;
@@ -33,12 +33,12 @@ export class Learner {
     const sent = sentCallOf(recorded);
     if (!sent) seen.unkept++;
     if (!sent || seen.unkept > 0) return;
-    const call = { ...this.toolbox.prepare(sent).call, checkArguments: undefined };
+    const call = { ...this.catalog.prepare(sent).call, checkArguments: undefined };
     const uses = usesOf(call);
     for (const list of seen.lists) list.add(call, uses);
   }
 
-  lesson(name: string, policy: string | undefined): Lesson {
+  learned(name: string, policy: string | undefined): LearnedContext {
     const tools = [...this.#tools].sort(([a], [b]) => (a < b ? -1 : 1));
     const capabilities = tools.map(([tool_pattern, { lists, unkept }]) =>
       (unkept > 0 ? [] : lists).reduce((capability, { fields }) => ({ ...capability, ...fields }), {

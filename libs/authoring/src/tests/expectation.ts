@@ -4,7 +4,7 @@ import type { TestCall } from './schema.ts';
 
 type RuleRef = Decision['flags'][number];
 
-export interface Outcome
+export interface ActualResult
   extends Partial<Omit<Decision, 'verdict' | 'flags'>>, Pick<Decision, 'verdict' | 'flags'> {
   code?: number;
   result?: unknown;
@@ -13,8 +13,8 @@ export interface Outcome
 }
 
 /** How an outcome differs from what its test expects, or undefined if it does not. */
-export function differenceOf({ is, has }: TestCall, outcome: Outcome): string | undefined {
-  const { verdict, code = outcome.refusal?.code, rule, reason } = outcome;
+export function differenceOf({ is, has }: TestCall, actual: ActualResult): string | undefined {
+  const { verdict, code = actual.refusal?.code, rule, reason } = actual;
   if (is !== verdict && is !== code) {
     const why = rule?.label ? `the rule "${rule.label}"` : reason;
     return `expected ${is}, got ${verdict}${code ? ` ${code}` : ''}${why ? ` (${why})` : ''}`;
@@ -22,12 +22,12 @@ export function differenceOf({ is, has }: TestCall, outcome: Outcome): string | 
   const like = (expected: unknown, { id, label }: RuleRef) =>
     typeof expected === 'number' ? id : (label ?? id);
   const found: Record<string, unknown> = {
-    ...outcome,
+    ...actual,
     rule: rule ? like(has.rule, rule) : null,
-    flags: outcome.flags.map((flag, at) => like(has.flags?.[at], flag)),
-    matches: (outcome.matches ?? []).map((match, at) => like(has.matches?.[at], match)),
-    max_response_size: outcome.maxResponseSize,
-    rate_limits: outcome.rateLimits,
+    flags: actual.flags.map((flag, at) => like(has.flags?.[at], flag)),
+    matches: (actual.matches ?? []).map((match, at) => like(has.matches?.[at], match)),
+    max_response_size: actual.maxResponseSize,
+    rate_limits: actual.rateLimits,
   };
   const differences = Object.entries(has)
     .filter(([key, expected]) => !includes(found[key], expected))

@@ -1,14 +1,14 @@
 import { type CompiledContext, type CompiledPolicy, decideResult, dryRun } from '#policy';
 import { Refusal } from '#refusal';
 import { Rehearsal } from '../rehearsal.ts';
-import type { PricedCall, Toolbox } from '../toolbox.ts';
-import { differenceOf, type Outcome } from './expectation.ts';
+import type { PricedCall, ToolCatalog } from '../tool-catalog.ts';
+import { differenceOf, type ActualResult } from './expectation.ts';
 import type { LoneCall, TestCall, TestCase } from './schema.ts';
 
-export interface Bench {
+export interface Fixture {
   context: CompiledContext;
   policy: CompiledPolicy | undefined;
-  toolbox: Toolbox;
+  catalog: ToolCatalog;
 }
 
 export interface CallResult {
@@ -22,17 +22,20 @@ const HELD = new Refusal('APPROVAL_PENDING', 'held').code;
 const CAPPED = new Refusal('COST_CAP_EXCEEDED', 'capped').code;
 
 /** Each of `calls` is the first of a session of its own. The `chain` is one session. */
-export function runCase({ tool: usual = '', calls = [], chain = [] }: TestCase, bench: Bench): CallResult[] {
+export function runCase(
+  { tool: usual = '', calls = [], chain = [] }: TestCase,
+  fixture: Fixture,
+): CallResult[] {
   const results = calls.map((test, at): CallResult => {
     const tool = test.tool ?? usual;
     return {
       path: ['calls', at],
       tool,
-      failure: differenceOf(test, alone(test, prepare(tool, test, bench), bench)),
+      failure: differenceOf(test, alone(test, prepare(tool, test, fixture), fixture)),
     };
   });
 
-  const session = new Rehearsal(bench.context, bench.policy);
+  const session = new Rehearsal(fixture.context, fixture.policy);
   let time = 0;
   for (const [at, test] of chain.entries()) {
     const tool = test.tool ?? usual;
@@ -41,7 +44,7 @@ export function runCase({ tool: usual = '', calls = [], chain = [] }: TestCase, 
       time += test.after_seconds * 1000;
       const difference = differenceOf(
         test,
-        inSession(session, prepare(tool, test, bench), time, test.approved),
+        inSession(session, prepare(tool, test, fixture), time, test.approved),
       );
       failure ??= difference && (test.times > 1 ? `time ${round}: ${difference}` : difference);
     }
@@ -51,8 +54,8 @@ export function runCase({ tool: usual = '', calls = [], chain = [] }: TestCase, 
 }
 
 /** What the test says of the tool stands in for what the config does. */
-function prepare(tool: string, test: TestCall, { toolbox }: Bench): PricedCall {
-  const priced = toolbox.prepare({ ...test, tool });
+function prepare(tool: string, test: TestCall, { catalog }: Fixture): PricedCall {
+  const priced = catalog.prepare({ ...test, tool });
   const { call } = priced;
   call.skill = test.skill ?? call.skill;
   call.inputSchema = test.input_schema ?? call.inputSchema;
@@ -62,7 +65,7 @@ function prepare(tool: string, test: TestCall, { toolbox }: Bench): PricedCall {
   return priced;
 }
 
-function alone(test: LoneCall, priced: PricedCall, { context, policy }: Bench): Outcome {
+function alone(test: LoneCall, priced: PricedCall, { context, policy }: Fixture): ActualResult {
   const { tool, skill, args } = priced.call;
   if (test.result !== undefined) return decideResult(policy, priced.call, test.result);
   if (!test.stage) return inSession(new Rehearsal(context, policy), priced, 0, false);
@@ -70,8 +73,8 @@ function alone(test: LoneCall, priced: PricedCall, { context, policy }: Bench): 
   return dryRun(policy, { ...test, stage: test.stage, tool_name: tool, skill, args });
 }
 
-function inSession(session: Rehearsal, priced: PricedCall, time: number, approved: boolean): Outcome {
-  const rehearsed = session.judge(priced, time);
+function inSession(session: Rehearsal, priced: PricedCall, time: number, approved: boolean): ActualResult {
+  const rehearsed = session.inUse(priced, time);
   const { decision, capped, matches } = rehearsed;
   const isHeld = decision.verdict === 'pending_approval';
   const runs = isHeld ? approved : decision.verdict !== 'deny';

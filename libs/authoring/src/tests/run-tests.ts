@@ -1,7 +1,7 @@
 import type { PolicyConfig } from '#config';
 import { compileContext, compilePolicy, type PolicyInput, type SecurityContext } from '#policy';
 import { numbered } from '../numbered.ts';
-import { Toolbox } from '../toolbox.ts';
+import { ToolCatalog } from '../tool-catalog.ts';
 import { runCase } from './run-case.ts';
 import type { TestCase, TestFile } from './schema.ts';
 
@@ -19,7 +19,7 @@ const ANY_TOOL: SecurityContext = { name: 'any', deny_list: [], capabilities: [{
 
 /** Runs a test file against its config. A case that names what the config lacks is a problem, and is not run. */
 export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyConfig) {
-  const toolbox = new Toolbox(policyConfig.tools, workspace);
+  const catalog = new ToolCatalog(policyConfig.tools, workspace);
   const contexts = policyConfig.contexts.filter((context) => context.workspace === workspace);
   const policies = policyConfig.policies.filter((policy) => policy.workspace === workspace);
   const results: TestResult[] = [];
@@ -31,7 +31,7 @@ export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyCon
       continue;
     }
     const policy = chosen.policy && compilePolicy(numbered(chosen.policy));
-    for (const result of runCase(each, { context: compileContext(chosen.context), policy, toolbox })) {
+    for (const result of runCase(each, { context: compileContext(chosen.context), policy, catalog })) {
       results.push({ case: each.name, ...result, path: ['cases', at, ...result.path] });
     }
   }

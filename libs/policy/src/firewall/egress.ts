@@ -10,7 +10,7 @@ const MAX_NAMES_TO_RESOLVE = 256;
 const NONE: readonly string[] = [];
 
 /** Judges each destination of the call, and gives the names whose addresses are still needed. */
-export function judgeEgress(
+export function applyEgress(
   collector: VerdictCollector,
   call: Call,
   args: JsonObject,
@@ -22,7 +22,7 @@ export function judgeEgress(
 
   const hosts = hostsOfCall(call, args, named);
   for (const host of hosts) {
-    judgeHost(collector, rules, host);
+    applyToHost(collector, rules, host);
     if (collector.denies) return NONE;
   }
   if (!rules.some((rule) => rule.hosts?.listed.hasRanges || rule.hosts?.exempt.hasRanges)) return NONE;
@@ -34,7 +34,7 @@ export function judgeEgress(
   }
   names.splice(MAX_NAMES_TO_RESOLVE);
   for (const name of names) {
-    for (const address of call.addresses?.get(name) ?? NONE) judgeAddress(collector, rules, name, address);
+    for (const address of call.addresses?.get(name) ?? NONE) applyToAddress(collector, rules, name, address);
   }
   return collector.denies ? NONE : names.filter((name) => !call.addresses?.has(name));
 }
@@ -55,7 +55,7 @@ function addressMayDeny(rules: CompiledRule[], deniesByDefault: boolean): boolea
 }
 
 // An unreadable host is on no list, so it also falls through to any deny that follows an allow list.
-function judgeHost(collector: VerdictCollector, rules: CompiledRule[], host: Host): void {
+function applyToHost(collector: VerdictCollector, rules: CompiledRule[], host: Host): void {
   const decided = collector.firstMatch('egress', rules, ({ verdict, hosts }) => {
     if (verdict === 'deny' && hosts && host === UNREADABLE) deny(collector, 'a destination cannot be read');
     return !hosts || (hosts.listed.has(host) && !hosts.exempt.has(host));
@@ -64,7 +64,7 @@ function judgeHost(collector: VerdictCollector, rules: CompiledRule[], host: Hos
 }
 
 // A rule that lists the address comes first, so that an allowed name cannot lead to a denied network.
-function judgeAddress(
+function applyToAddress(
   collector: VerdictCollector,
   rules: CompiledRule[],
   name: string,
@@ -74,7 +74,7 @@ function judgeAddress(
   const listsAddress = ({ hosts }: CompiledRule) =>
     hosts !== undefined && hosts.listed.has({ address }) && !hosts.exempt.has({ name, address });
   if (!collector.firstMatch('egress', rules, listsAddress)) {
-    judgeHost(collector, rules, address ? { name, address } : UNREADABLE);
+    applyToHost(collector, rules, address ? { name, address } : UNREADABLE);
   }
 }
 

@@ -12,7 +12,7 @@ export interface Subject extends Pick<Call, 'tool' | 'skill' | 'completes'> {
 }
 
 /** Any stage but `egress`. `data` is what clauses read: the arguments, the result, or nothing at `inbound`. */
-export function judgeStage(
+export function applyStage(
   collector: VerdictCollector,
   stage: Exclude<Stage, 'egress'>,
   subject: Subject,

@@ -27,7 +27,7 @@ export function sequenceProblems(
   { connectors, webhooks }: ActionTargets,
 ): SequenceProblem[] {
   const problems: SequenceProblem[] = [];
-  let room = MAX_REMEMBERED_CALLS;
+  let remaining = MAX_REMEMBERED_CALLS;
   for (const [rule, written] of rules.entries()) {
     const sequence =
       isJsonObject(written) && written['sequence'] && sequenceSchema.safeParse(written['sequence']).data;
@@ -43,7 +43,7 @@ export function sequenceProblems(
         missing('connector', 'connector', action.connector);
       }
     }
-    if (room >= 0 && (room -= rememberedCalls(sequence)) < 0) {
+    if (remaining >= 0 && (remaining -= rememberedCalls(sequence)) < 0) {
       const message = `the sequences of a policy may remember ${MAX_REMEMBERED_CALLS} calls of a session: use fewer steps or lower counts`;
       problems.push({ rule, path: ['sequence', 'steps'], message });
     }

@@ -10,7 +10,7 @@ interface Digests {
 }
 
 /** One version of a policy, in a form in which it can be compared with another. */
-export class Edition {
+export class PolicyVersion {
   readonly compiled: CompiledPolicy;
   readonly #meanings = new Map<number, { conditions: string; whole: string }>();
   readonly #digests = new LRUCache<string, Digests>({ max: 10_000 });

@@ -23,7 +23,7 @@ export interface PricedCall {
 const OPERATIONS = ['resources/read', 'prompts/get', 'completion/complete'];
 
 /** What the config, and the connectors' definitions where they are at hand, say of one workspace's tools. */
-export class Toolbox {
+export class ToolCatalog {
   readonly #connectors;
   readonly #localGlobs;
   readonly #local;

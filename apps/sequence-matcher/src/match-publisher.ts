@@ -11,37 +11,41 @@ import {
 import type { Match } from '#policy';
 
 /** Publishes the matches of one partition, each once. */
-export class Announcer {
+export class MatchPublisher {
   private constructor(
     private readonly publisher: Publisher,
-    private readonly announced: Set<string>,
+    private readonly published: Set<string>,
   ) {}
 
   /**
    * The stream refuses a repeated id only for a while, and a matcher may be down for longer. So this reads what
    * was published since the partition's last commit, which the stream still holds.
    */
-  static async open(bus: Bus, publisher: Publisher, { number, committed }: Partition): Promise<Announcer> {
-    const announced = new Set<string>();
+  static async open(
+    bus: Bus,
+    publisher: Publisher,
+    { number, committed }: Partition,
+  ): Promise<MatchPublisher> {
+    const published = new Set<string>();
     const reader = await EventReader.open(bus.link, committed, MATCH_SUBJECTS);
     try {
       for (let left = reader.waiting, batch; left > 0 && (batch = await reader.next());) {
         left -= batch.messages.length;
         for (const { event } of eventsOf(batch)) {
           if (partitionSubject(event.session_id ?? '') === PARTITION_SUBJECTS[number])
-            announced.add(event.id);
+            published.add(event.id);
         }
       }
     } finally {
       await reader.close();
     }
-    return new Announcer(publisher, announced);
+    return new MatchPublisher(publisher, published);
   }
 
-  async announce(matches: AuditEvent[]): Promise<void> {
+  async publish(matches: AuditEvent[]): Promise<void> {
     const results = await Promise.all(
       matches
-        .filter(({ id }) => !this.announced.delete(id))
+        .filter(({ id }) => !this.published.delete(id))
         .map((match) =>
           this.publisher.publish(matchSubject(match.workspace), JSON.stringify(match), match.id),
         ),

@@ -3,8 +3,8 @@ import type { Progress } from '#policy';
 
 const AT_ONCE = 500;
 
-/** What is known of one session. */
-export interface Track {
+/** How far one session has come in its sequences. */
+export interface SessionProgress {
   progress: Progress;
   /** The last call that changed it. Calls up to this one are skipped when they are delivered again. */
   last: StreamPosition;
@@ -12,14 +12,14 @@ export interface Track {
   usefulUntil: number;
   /** Whether gateways keep progress for it too. */
   inline: boolean;
-  /** When to ask whether the session has ended, or when it was found to have. */
-  askAt?: number;
+  /** When to check whether the session has ended, or when it was found to have. */
+  checkSessionAt?: number;
   endedAt?: number;
 }
 
-/** The tracks of one partition, by session: all in memory, and each saved under a key of its own. */
-export class Tracks {
-  readonly #held = new Map<string, { track: Track; revision: number }>();
+/** The progress of the sessions of one partition: all in memory, and each saved under a key of its own. */
+export class ProgressStore {
+  readonly #held = new Map<string, { saved: SessionProgress; revision: number }>();
   #unsaved = new Set<string>();
 
   private constructor(
@@ -28,37 +28,37 @@ export class Tracks {
     private readonly prefix: string,
   ) {}
 
-  static async load(bus: Bus, partition: number): Promise<Tracks> {
-    const tracks = new Tracks(bus, new Bucket(bus, 'callward_tracks'), `${partition}.`);
+  static async load(bus: Bus, partition: number): Promise<ProgressStore> {
+    const store = new ProgressStore(bus, new Bucket(bus, 'callward_tracks'), `${partition}.`);
     const { link } = bus;
-    await tracks.bucket.ensure();
-    const kv = await tracks.bucket.kv();
-    const key = `${tracks.prefix}>`;
+    await store.bucket.ensure();
+    const kv = await store.bucket.kv();
+    const key = `${store.prefix}>`;
     let newest = 0;
     for await (const entry of await kv.history({ key })) {
       newest = entry.revision;
-      tracks.#held.set(entry.key.slice(tracks.prefix.length), {
-        track: entry.json(),
+      store.#held.set(entry.key.slice(store.prefix.length), {
+        saved: entry.json(),
         revision: entry.revision,
       });
     }
     // A lost connection, or a node that is still catching up, ends the reading as if all had come.
-    if (await nextMessage(link, tracks.bucket.stream, tracks.bucket.subject(key), newest + 1))
-      throw new Error('not all tracks were read');
-    return tracks;
+    if (await nextMessage(link, store.bucket.stream, store.bucket.subject(key), newest + 1))
+      throw new Error('not all saved progress was read');
+    return store;
   }
 
-  get(session: string): Track | undefined {
-    return this.#held.get(session)?.track;
+  get(session: string): SessionProgress | undefined {
+    return this.#held.get(session)?.saved;
   }
 
-  set(session: string, track: Track): void {
-    this.#held.set(session, { track, revision: this.#held.get(session)?.revision ?? 0 });
+  set(session: string, saved: SessionProgress): void {
+    this.#held.set(session, { saved, revision: this.#held.get(session)?.revision ?? 0 });
     this.#unsaved.add(session);
   }
 
-  *[Symbol.iterator](): Iterator<[string, Track]> {
-    for (const [session, { track }] of this.#held) yield [session, track];
+  *[Symbol.iterator](): Iterator<[string, SessionProgress]> {
+    for (const [session, { saved }] of this.#held) yield [session, saved];
   }
 
   /** Throws if another matcher wrote one of them meanwhile. */
@@ -69,7 +69,7 @@ export class Tracks {
       const held = this.#held.get(session);
       if (!held) return;
       const kv = await this.bucket.kv();
-      const value = Buffer.from(JSON.stringify(held.track));
+      const value = Buffer.from(JSON.stringify(held.saved));
       held.revision = await kv.put(this.prefix + session, value, { previousSeq: held.revision });
     });
   }
