@@ -4,7 +4,7 @@ import { createHttpApp, listen } from '#runtime/http';
 import { startTraces } from '#runtime/telemetry';
 import { Admission } from './admission/admission.ts';
 import { shedLoad } from './admission/shed-load.ts';
-import { LLM_ROUTE } from './endpoints/llm/index.ts';
+import { findRoute } from './endpoints/endpoints.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { GatewaySettings } from './settings.ts';
 
@@ -13,19 +13,13 @@ export const start: StartService = async (options) => {
   setFlagsFromString('--no-allocation-site-pretenuring');
   // On a large machine it would let the heap grow to four times what is live. Less than twice slows large calls.
   setFlagsFromString('--heap-growing-percent=100');
-  const settings = new GatewaySettings(options.configFile, options.payloadPublicKey);
+  const settings = new GatewaySettings(options);
   const traces = await startTraces('callward-gateway');
-  const app = await createHttpApp(
-    GatewayModule.forRoot(settings, options.natsUrl),
-    settings.limits.request_bytes,
-  );
+  const app = await createHttpApp(GatewayModule.forRoot(settings), settings.limits.request_bytes);
   // Each endpoint reads its own bytes, since a number must keep the spelling that was signed.
   const server = app.getHttpAdapter().getInstance();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-  server.addHook('onRoute', (route) => {
-    if (route.url === LLM_ROUTE) route.bodyLimit = settings.limits.llm_request_bytes;
-  });
-  shedLoad(server, app.get(Admission), settings.limits);
+  shedLoad(server, app.get(Admission), settings.limits, findRoute);
   const service = await listen(app, options, 8089);
   return { ...service, stop: () => service.stop().finally(() => traces?.stop()) };
 };

@@ -1,4 +1,5 @@
 import { type Config, configDigest, loadConfig } from '#config';
+import type { ServiceOptions } from '#runtime';
 
 /** The gateway's part of the config file. It never expands the other sections, so needs none of their secrets. */
 export class GatewaySettings {
@@ -13,6 +14,7 @@ export class GatewaySettings {
   readonly attestation: Config['attestation'];
   readonly oauth: Config['oauth'];
   readonly limits: Config['limits'];
+  readonly natsUrl: string;
   readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
   /** Of the file's contexts and policies, if it has any. */
   readonly configDigest: string | undefined;
@@ -20,7 +22,8 @@ export class GatewaySettings {
   /** What encrypts payloads, if they are kept. */
   readonly payloadPublicKey: string | undefined;
 
-  constructor(file: string | undefined, payloadPublicKey: string | undefined) {
+  constructor({ configFile: file, payloadPublicKey, natsUrl }: ServiceOptions) {
+    this.natsUrl = natsUrl;
     const config = loadConfig(file, [
       'connectors',
       'local_tools',

@@ -11,10 +11,9 @@ import { networkOf } from './network.ts';
 import { Reservation, SMALL_BYTES } from './reservation.ts';
 import { type Cause, shed } from './refusals.ts';
 import { ConcurrencyLimiter } from './concurrency-limiter.ts';
-import type { Route } from '../endpoints/routes.ts';
+import type { Route } from './route.ts';
 
-/** A call's body is held as bytes, as text, parsed, and as it is sent on. A model's request is held only as bytes. */
-const COPIES_OF_A_CALL = 4;
+const BODY_COPIES = 4;
 const PROBATION_MS = 250;
 
 interface Connection {
@@ -23,7 +22,7 @@ interface Connection {
   queued: Set<ServerResponse>;
 }
 
-/** Gives each request a place in the room before its body is read, or turns it away. */
+/** Reserves capacity for each request before its body is read, or refuses it. */
 @Injectable()
 export class Admission {
   readonly #limiter: ConcurrencyLimiter;
@@ -31,9 +30,10 @@ export class Admission {
   readonly #connections = new WeakMap<Socket, Connection>();
 
   constructor(
-    { limits }: GatewaySettings,
+    private readonly settings: GatewaySettings,
     private readonly recorder: Recorder,
   ) {
+    const { limits } = settings;
     const { size, free } = (this.#limiter = new ConcurrencyLimiter({
       requests: limits.in_flight_requests,
       bytes: limits.in_flight_bytes,
@@ -48,14 +48,14 @@ export class Admission {
   admit(request: FastifyRequest, reply: FastifyReply, route: Route): Readable | undefined {
     const { raw } = request;
     const reject = (cause: Cause): undefined => {
-      route.reject(request, reply, shed(cause));
+      route.refuse(reply, shed(cause));
     };
     if (route.takesCalls && this.#backlog.isStanding(this.recorder.waiting)) return reject('backlog');
 
     // A body that is over its limit is not read either.
     const declared = Number(raw.headers['content-length'] ?? 0);
-    const copies = route.isRelay ? 1 : COPIES_OF_A_CALL;
-    const bytes = declared > route.bodyLimit ? 0 : declared * copies;
+    const copies = route.bodyCopies ?? BODY_COPIES;
+    const bytes = declared > this.settings.limits[route.bodyLimit] ? 0 : declared * copies;
     const { free } = this.#limiter;
     if (free.requests < 1 || free.bytes < bytes) return reject('room');
 

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Limits } from '#config';
 import type { Admission } from './admission.ts';
 import type { Reservation } from './reservation.ts';
-import { routeFinder } from '../endpoints/routes.ts';
+import type { Route } from './route.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -12,8 +12,12 @@ declare module 'fastify' {
 }
 
 /** Puts admission in front of every route, those that are not found included. Call it before they are added. */
-export function shedLoad(server: FastifyInstance, admission: Admission, limits: Limits): void {
-  const findRoute = routeFinder(limits);
+export function shedLoad(
+  server: FastifyInstance,
+  admission: Admission,
+  limits: Limits,
+  findRoute: (url: string | undefined) => Route | undefined,
+): void {
   server.decorateRequest('reservation');
   server.addHook('preParsing', (request, reply, payload, done) => {
     const route = findRoute(request.routeOptions.url);
@@ -21,7 +25,9 @@ export function shedLoad(server: FastifyInstance, admission: Admission, limits: 
     if (body) done(null, body);
   });
   server.addHook('onRoute', (options) => {
-    if (!findRoute(options.url)) return;
+    const route = findRoute(options.url);
+    if (!route) return;
+    options.bodyLimit = limits[route.bodyLimit];
     const { handler } = options;
     options.handler = function (request, reply) {
       const { reservation } = request;

@@ -39,7 +39,7 @@ export class EventQueue {
     if (message.text.length > MESSAGE_CHARS) this.#seal(message);
   }
 
-  async close(): Promise<void> {
+  async onApplicationShutdown(): Promise<void> {
     await this.#sending.stop();
     await this.#send().catch((err: unknown) => log.error({ err }, 'stopped with events unsent'));
   }

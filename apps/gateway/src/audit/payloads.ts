@@ -3,7 +3,7 @@ import { digestOf, payloadLine, sealPayload } from '#audit';
 import { Bus } from '#bus';
 import type { AuditEvent } from '#events';
 import { canonicalJson } from '#seal';
-import type { Caller } from '../identity/caller.ts';
+import type { RecordedRequest } from './recorded-request.ts';
 import { GatewaySettings } from '../settings.ts';
 
 const MAX_KEPT_BYTES = 512 * 1024;
@@ -16,7 +16,7 @@ export class Payloads {
     private readonly bus: Bus,
   ) {}
 
-  messageOf(event: AuditEvent, { payload }: Caller): string {
+  messageOf(event: AuditEvent, { payload }: RecordedRequest): string {
     const key = this.settings.payloadPublicKey;
     if (key === undefined || payload === undefined) return JSON.stringify(event);
     const whole = Buffer.isBuffer(payload) ? payload : Buffer.from(canonicalJson(payload));

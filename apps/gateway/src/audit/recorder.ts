@@ -4,9 +4,9 @@ import { Bus, ensureEventStream, epochOf, Publisher, type PublishResult } from '
 import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
 import { Refusal } from '#refusal';
 import { pause, repeat } from '#runtime';
-import { type Caller, Rejection } from '../identity/caller.ts';
+import type { RecordedRequest } from './recorded-request.ts';
 import { Payloads } from './payloads.ts';
-import { Rejections } from '../identity/rejections.ts';
+import { Rejection, Rejections } from './rejections.ts';
 
 const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
   reason: 'replayed',
@@ -50,7 +50,7 @@ export class Recorder {
   }
 
   /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */
-  async record(caller: Caller, event?: AuditEvent): Promise<Refusal | undefined> {
+  async record(caller: RecordedRequest, event?: AuditEvent): Promise<Refusal | undefined> {
     if (!event && caller.onceId === undefined) return undefined;
     const obstacle = this.#obstacle(caller);
     if (obstacle) return obstacle;
@@ -72,13 +72,13 @@ export class Recorder {
   }
 
   /** For a known caller whose request cannot be read. Its envelope is used up all the same. */
-  async reject(caller: Caller, refusal: Refusal): Promise<Refusal> {
+  async reject(caller: RecordedRequest, refusal: Refusal): Promise<Refusal> {
     const unrecorded = await this.record(caller);
     return unrecorded ?? this.rejections.record(new Rejection(refusal, caller.session, caller.evidence));
   }
 
   /** Uses up the envelope ahead of its decision, and says whether it was new. From then on it needs no id. */
-  async useUp(caller: Caller): Promise<boolean> {
+  async useUp(caller: RecordedRequest): Promise<boolean> {
     if (caller.onceId === undefined) return true;
     if (this.#obstacle(caller)) return false;
     const isNew = (await this.#publish(caller)) === 'stored';
@@ -90,18 +90,18 @@ export class Recorder {
    * Asked before a call claims anything. A replay gives its claims back, but a stream of replays would keep them
    * from honest calls. So each replica lets one copy of an envelope come that far.
    */
-  refuseCopy(caller: Caller, tool: string): Refusal | undefined {
+  refuseCopy(caller: RecordedRequest, tool: string): Refusal | undefined {
     if (caller.onceId === undefined) return undefined;
     if (this.#claimedFor.has(caller.onceId)) return this.#replayed(caller, tool);
     this.#claimedFor.set(caller.onceId, true);
     return undefined;
   }
 
-  close(): Promise<void> {
+  onApplicationShutdown(): Promise<void> {
     return this.#watching.stop();
   }
 
-  #publish(caller: Caller, decision?: AuditEvent): Promise<PublishResult> {
+  #publish(caller: RecordedRequest, decision?: AuditEvent): Promise<PublishResult> {
     const { onceId } = caller;
     if (!decision) return this.publisher.publish(SPENT_ENVELOPE_SUBJECT, '', onceId);
     const text = this.payloads.messageOf(decision, caller);
@@ -113,14 +113,14 @@ export class Recorder {
       : this.publisher.publish(subjectOf(decision), text, onceId);
   }
 
-  #obstacle({ session, validFrom }: Caller): Refusal | undefined {
+  #obstacle({ session, validFrom }: RecordedRequest): Refusal | undefined {
     const madeAt = this.#streamMadeAt;
     if (madeAt === undefined) return NOT_STORED;
     // A stream that was made anew knows nothing of the envelopes that the old one took.
     return session.created_at < madeAt && validFrom < madeAt ? HISTORY_LOST : undefined;
   }
 
-  #replayed({ session, evidence }: Caller, tool: string | undefined): Refusal {
+  #replayed({ session, evidence }: RecordedRequest, tool: string | undefined): Refusal {
     const named = { ...evidence, tool_name: tool };
     return this.rejections.store(new Rejection(REPLAYED, session, named));
   }

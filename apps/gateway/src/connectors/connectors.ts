@@ -33,6 +33,10 @@ export class Connectors {
     return connector?.workspace === workspace ? connector : undefined;
   }
 
+  all(): Connector[] {
+    return [...this.connectors.values()];
+  }
+
   names(workspace: string): string[] {
     return this.of(workspace).map(({ name }) => name);
   }
@@ -49,10 +53,10 @@ export class Connectors {
 
   /** Fails the calls in flight, and resolves when every child process has ended. */
   async close(): Promise<void> {
-    await Promise.all([...this.connectors.values()].map((connector) => connector.close()));
+    await Promise.all(this.all().map((connector) => connector.close()));
   }
 
   private of(workspace: string): Connector[] {
-    return [...this.connectors.values()].filter((connector) => connector.workspace === workspace);
+    return this.all().filter((connector) => connector.workspace === workspace);
   }
 }

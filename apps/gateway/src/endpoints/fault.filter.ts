@@ -3,17 +3,8 @@ import type { FastifyReply } from 'fastify';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { keepOpen, ProblemFilter, requestFaultStatus } from '#runtime/http';
-import { errorReply, malformed } from '#seal';
-import type { EndpointName } from '../identity/caller.ts';
-import { ATTEST_ROUTE, REFRESH_ROUTE } from './sessions/agents.controller.ts';
-import { GatewaySettings } from '../settings.ts';
-import { HOOK_ROUTE } from './hook/hook.controller.ts';
-import { LLM_ROUTE, LlmEndpoint } from './llm/index.ts';
-import { MCP_ROUTES, rejectMcp } from './mcp/index.ts';
-import { type Answer, SignedEndpoint } from './signed/signed-endpoint.ts';
-import { INVOKE_ROUTES, sendAnswer } from './signed/signed.controller.ts';
-
-const SEAL_ROUTES = [...INVOKE_ROUTES, HOOK_ROUTE, ATTEST_ROUTE, REFRESH_ROUTE];
+import { Rejection, Rejections } from '../audit/rejections.ts';
+import { findEndpoint } from './endpoints.ts';
 
 const FAULT = new Refusal(
   'UPSTREAM_FAILED',
@@ -23,36 +14,25 @@ const FAULT = new Refusal(
 /** Answers a request that failed outside its endpoint, such as one that is too large, in that endpoint's own form. */
 @Catch()
 export class FaultFilter extends ProblemFilter {
-  constructor(
-    private readonly settings: GatewaySettings,
-    private readonly signed: SignedEndpoint,
-    private readonly llm: LlmEndpoint,
-  ) {
+  constructor(private readonly rejections: Rejections) {
     super();
   }
 
   override catch(error: unknown, host: ArgumentsHost): void {
-    const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const route = reply.request.routeOptions.url ?? '';
-    if (MCP_ROUTES.includes(route))
-      return rejectMcp(keepOpen(reply), requestFaultStatus(error), this.settings.limits);
-    if (route === LLM_ROUTE)
-      return this.llm.reject(reply.request.raw, reply.hijack().raw, requestFaultStatus(error));
-    if (!SEAL_ROUTES.includes(route)) return super.catch(error, host);
-    sendAnswer(keepOpen(reply), this.#answerSigned(error, route === HOOK_ROUTE ? 'hook' : 'signed'));
-  }
-
-  #answerSigned(error: unknown, door: EndpointName): Answer {
+    const reply = keepOpen(host.switchToHttp().getResponse<FastifyReply>());
+    const { url, bodyLimit } = reply.request.routeOptions;
+    const endpoint = findEndpoint(url);
+    if (!endpoint) return super.catch(error, host);
     const status = requestFaultStatus(error);
-    if (status === 413) {
-      return this.signed.reject(
-        malformed(`it is over ${this.settings.limits.request_bytes} bytes`),
-        status,
-        door,
-      );
+    if (!status) {
+      log.error({ err: error }, 'a call failed');
+      return endpoint.refuse(reply, FAULT);
     }
-    if (status) return this.signed.reject(malformed('its HTTP headers do not fit its body'), 400, door);
-    log.error({ err: error }, 'a call failed');
-    return { status: FAULT.httpStatus, body: errorReply(FAULT) };
+    const isTooLarge = status === 413;
+    const refusal = endpoint.malformed(
+      isTooLarge ? `it is over ${bodyLimit} bytes` : 'its HTTP headers do not fit its body',
+    );
+    this.rejections.record(new Rejection(refusal, undefined, { door: endpoint.name }));
+    endpoint.refuse(reply, refusal, isTooLarge ? 413 : 400);
   }
 }

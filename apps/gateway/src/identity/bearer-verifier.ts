@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Refusal } from '#refusal';
 import { hashBearerToken, readBearerToken } from '#seal';
 import { LiveState } from '../state/live-state.ts';
-import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+import { Rejection } from '../audit/rejections.ts';
+import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND } from './caller.ts';
 import { OAuthVerifier } from './oauth-verifier.ts';
 
 const NO_TOKEN = new Refusal(

@@ -1,26 +1,17 @@
-import type { EventFields, NamedSession } from '#events';
-import type { Json } from '#json';
+import type { EventFields } from '#events';
 import { Refusal } from '#refusal';
 import type { Reservation } from '../admission/reservation.ts';
+import type { RecordedRequest } from '../audit/recorded-request.ts';
 import type { GatewayView, Session } from '../state/gateway-view.ts';
 import type { Arrival } from '../telemetry/timeline.ts';
 
 export type EndpointName = NonNullable<EventFields['door']>;
 
 /** An agent that has proved who it is. */
-export interface Caller {
-  session: Session;
-  /** What the events of this request say of the caller and of its proof. For a bearer, the endpoint sets the digest. */
-  evidence: Pick<EventFields, 'door' | 'jti' | 'signature' | 'timestamp' | 'payload_digest'>;
-  /** What the digest is of, for `audit.payloads`: JSON in its canonical form, or bytes as they are. */
-  payload?: Json | Buffer;
-  /** The request runs only if nothing was yet recorded under this id. A bearer has none. */
-  onceId?: string;
-  /** In Unix milliseconds: the soonest that this request could have been accepted before. */
-  validFrom: number;
+export interface Caller extends RecordedRequest {
   /** In Unix milliseconds. Later than this, NATS may have forgotten `onceId`. */
   dispatchBy: number;
-  /** The room that the request takes. Its endpoint sets it. */
+  /** The capacity that the request takes. Its endpoint sets it. */
   reservation?: Reservation;
   /** Set by the endpoint. */
   arrival?: Arrival;
@@ -37,15 +28,6 @@ export function bearerCaller(session: Session, door: EndpointName): Caller {
     arrival: undefined,
     reservation: undefined,
   };
-}
-
-/** A refusal from the checks of identity, with the session that its token names, if that token is ours. */
-export class Rejection {
-  constructor(
-    readonly refusal: Refusal,
-    readonly session?: NamedSession,
-    readonly evidence?: Caller['evidence'],
-  ) {}
 }
 
 export const NOT_FOUND = new Refusal(

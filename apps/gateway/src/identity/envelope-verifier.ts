@@ -3,7 +3,8 @@ import { Refusal } from '#refusal';
 import { type Envelope, FRESHNESS_SECONDS } from '#seal';
 import type { GatewayView } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
-import { type Caller, liveSession, Rejection } from './caller.ts';
+import { Rejection } from '../audit/rejections.ts';
+import { type Caller, liveSession } from './caller.ts';
 import { verifySignature } from './signature.ts';
 import { type Token, TokenVerifier } from './token-verifier.ts';
 

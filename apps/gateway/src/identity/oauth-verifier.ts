@@ -8,7 +8,8 @@ import { SessionsClient } from './sessions-client.ts';
 import { GatewaySettings } from '../settings.ts';
 import { LiveState } from '../state/live-state.ts';
 import { ACCESS_TOKEN_EXPIRED, type AccessToken, AccessTokenReader } from './access-token.ts';
-import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND, Rejection } from './caller.ts';
+import { Rejection } from '../audit/rejections.ts';
+import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND } from './caller.ts';
 
 /** Identifies the holder of an OAuth access token, and finds or opens the session of its issuer and subject. */
 @Injectable()

@@ -1,18 +1,21 @@
+import { Injectable } from '@nestjs/common';
 import { ClientProxyFactory, Transport } from '@nestjs/microservices';
 import { firstValueFrom, timeout } from 'rxjs';
 import { connectionOptions } from '#bus';
 import { Refusal } from '#refusal';
 import { Problem, type RelayedReply, type RelayedRequest } from '#runtime';
 import type { AgentReply } from '#seal';
+import { GatewaySettings } from '../settings.ts';
 
 const TIMEOUT_MS = 10_000;
 const UNREACHABLE = 'The sessions service does not answer. Try again shortly.';
 
 /** Hands a request to `sessions`, which alone checks the credential, reaches Postgres and signs tokens. */
+@Injectable()
 export class SessionsClient {
   readonly #client;
 
-  constructor(natsUrl: string) {
+  constructor({ natsUrl }: GatewaySettings) {
     this.#client = ClientProxyFactory.create({
       transport: Transport.NATS,
       options: connectionOptions(natsUrl),
@@ -35,7 +38,7 @@ export class SessionsClient {
     return new Refusal(reply.refusal.name, reply.refusal.message, reply.refusal.details);
   }
 
-  async close(): Promise<void> {
+  async onApplicationShutdown(): Promise<void> {
     await this.#client.close();
   }
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '#bus';
 import { Refusal } from '#refusal';
+import { gauge } from '#runtime/telemetry';
 import { Mirror, StateBuckets } from '#state';
 import { GatewaySettings } from '../settings.ts';
 import { GatewayView } from './gateway-view.ts';
@@ -21,6 +22,10 @@ export class LiveState {
       this.#hasOwnConfig ||= configDigest === undefined || configDigest === digest;
     };
     this.#mirror = new Mirror(new StateBuckets(bus), () => new GatewayView(onConfigApplied));
+    gauge(
+      { name: 'callward_lease_valid', help: 'Whether the rules are known to be current.', aggregator: 'min' },
+      () => Number(this.#mirror.view !== undefined),
+    );
   }
 
   /** Ask again after every wait: the answer holds only for the present turn of the event loop. */
@@ -37,7 +42,7 @@ export class LiveState {
     return this.#hasOwnConfig;
   }
 
-  close(): Promise<void> {
+  onApplicationShutdown(): Promise<void> {
     clearInterval(this.#sweeper);
     return this.#mirror.close();
   }

@@ -1,8 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#refusal';
-import { errorReply } from '#seal';
-import { sendAnswer } from '../signed/signed.controller.ts';
+import { sendAnswer, sendRefusal } from '../seal-reply.ts';
 import { HookEndpoint } from './hook-endpoint.ts';
 
 export const HOOK_ROUTE = '/v1/evaluate';
@@ -22,7 +21,7 @@ export class HookController {
       request.headers,
       () => reply.raw.destroyed,
     );
-    if (answer instanceof Refusal) sendAnswer(reply, { status: answer.httpStatus, body: errorReply(answer) });
+    if (answer instanceof Refusal) sendRefusal(reply, answer);
     else sendAnswer(reply, { status: 200, body: answer });
   }
 }

@@ -5,16 +5,15 @@ import type { JsonObject } from '#json';
 import { estimateTokens, findRoute, type ModelRequest, printRequest, readRequest, Turn } from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
-import { Rejections } from '../../identity/rejections.ts';
+import { Rejection, Rejections } from '../../audit/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
-import { type Caller, Rejection } from '../../identity/caller.ts';
+import type { Caller } from '../../identity/caller.ts';
 import type { ModelResult } from '../../pipeline/model-call.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { arrivalOf, Timeline } from '../../telemetry/timeline.ts';
 import { ToolNames } from '../tool-names.ts';
-import { unreadable } from '../unreadable.ts';
 import { EmittedCalls } from './emitted-calls.ts';
 import { ProviderRequest } from './provider-request.ts';
 import { OwedAnswers } from './owed-answers.ts';
@@ -58,14 +57,6 @@ export class LlmEndpoint {
       },
     );
     if (refusal) refuse(response, apiOf(request), refusal);
-  }
-
-  /** For a request whose body could not be read. */
-  reject(request: IncomingMessage, response: ServerResponse, status = 400): void {
-    const limit = this.settings.limits.llm_request_bytes;
-    const refusal = unreadable(status === 413 ? `it is over ${limit} bytes` : 'its body could not be read');
-    this.rejections.record(new Rejection(refusal, undefined, { door: 'llm' }));
-    refuse(response, apiOf(request), refusal, status);
   }
 
   async #relay(

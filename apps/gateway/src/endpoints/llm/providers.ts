@@ -86,7 +86,7 @@ export class Providers {
     return { provider: this.#byName.get(name), path, rest: path + query };
   }
 
-  async close(): Promise<void> {
+  async onApplicationShutdown(): Promise<void> {
     await Promise.all([...this.#byName.values()].map((provider) => provider.close()));
   }
 }

@@ -4,7 +4,7 @@ import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { Connectors } from '../../connectors/index.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
-import { Rejection } from '../../identity/caller.ts';
+import { Rejection } from '../../audit/rejections.ts';
 import { Listings } from '../../pipeline/listings.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { addressOf, McpSessions } from './mcp-sessions.ts';

@@ -1,8 +1,8 @@
 import { Body, Controller, Ip, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Refusal } from '#refusal';
-import { errorReply, type SessionGrant } from '#seal';
-import { sendAnswer } from '../signed/signed.controller.ts';
+import type { SessionGrant } from '#seal';
+import { sendAnswer, sendRefusal } from '../seal-reply.ts';
 import { Attestations } from './attestations.ts';
 import { Refreshes } from './refreshes.ts';
 
@@ -29,6 +29,6 @@ export class AgentsController {
 }
 
 function send(reply: FastifyReply, status: number, answer: SessionGrant | Refusal): void {
-  if (answer instanceof Refusal) sendAnswer(reply, { status: answer.httpStatus, body: errorReply(answer) });
+  if (answer instanceof Refusal) sendRefusal(reply, answer);
   else sendAnswer(reply.header('cache-control', 'no-store'), { status, body: answer });
 }

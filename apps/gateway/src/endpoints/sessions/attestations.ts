@@ -3,7 +3,7 @@ import { DEFAULT_WORKSPACE, type EventFields, SESSION_REQUESTS } from '#events';
 import { Refusal, tooOften } from '#refusal';
 import { Allowance, Problem } from '#runtime';
 import type { SessionGrant } from '#seal';
-import { Rejections } from '../../identity/rejections.ts';
+import { Rejections } from '../../audit/rejections.ts';
 import { networkOf } from '../../admission/network.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { readInput } from './input.ts';

@@ -12,10 +12,9 @@ import {
   successReply,
 } from '#seal';
 import { Recorder } from '../../audit/recorder.ts';
-import { Rejections } from '../../identity/rejections.ts';
+import { Rejection, Rejections } from '../../audit/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
 import type { Channel } from '../../connectors/index.ts';
-import { type EndpointName, Rejection } from '../../identity/caller.ts';
 import { EnvelopeVerifier } from '../../identity/envelope-verifier.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
@@ -47,18 +46,15 @@ export class SignedEndpoint {
   ): Promise<Answer> {
     const json = readJsonBody(body, this.settings.limits.json_depth);
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
-    if (envelope instanceof Refusal) return this.reject(envelope);
+    if (envelope instanceof Refusal) {
+      this.rejections.record(new Rejection(envelope, undefined, { door: 'signed' }));
+      return { status: envelope.httpStatus, body: errorReply(envelope) };
+    }
 
     const id = requestId(envelope.payload);
     const served = await this.#serve(envelope, reservation, arrival, isAbandoned, channel);
     if (served instanceof Refusal) return { status: served.httpStatus, body: errorReply(served, id) };
     return { status: 200, body: successReply({ jsonrpc: '2.0', id, ...served }) };
-  }
-
-  /** For a request that is not an envelope at all. */
-  reject(refusal: Refusal, status = refusal.httpStatus, door: EndpointName = 'signed'): Answer {
-    this.rejections.record(new Rejection(refusal, undefined, { door }));
-    return { status, body: errorReply(refusal) };
   }
 
   async #serve(

@@ -1,9 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { stringifyJson } from '#json';
-import { retryAfterOf } from '#refusal';
-import type { ErrorReply } from '#seal';
 import { arrivalOf } from '../../telemetry/timeline.ts';
+import { sendAnswer } from '../seal-reply.ts';
 import { cancelOnClose } from './cancel-on-close.ts';
 import { SignedEndpoint } from './signed-endpoint.ts';
 
@@ -28,11 +26,4 @@ export class SignedController {
       ),
     );
   }
-}
-
-export function sendAnswer(reply: FastifyReply, { status, body }: { status: number; body: object }): void {
-  const { error } = body as Partial<ErrorReply>;
-  const wait = error && retryAfterOf(error);
-  if (wait) reply.header('retry-after', wait);
-  reply.code(status).header('content-type', 'application/json; charset=utf-8').send(stringifyJson(body));
 }

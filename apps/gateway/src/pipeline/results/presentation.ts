@@ -75,7 +75,7 @@ export class Presentation {
     return shown.map((tool) => this.#asListed(tool, mayCleanResult(policy, tool.name)));
   }
 
-  close(): Promise<void> {
+  onApplicationShutdown(): Promise<void> {
     return this.#sandbox.close();
   }
 

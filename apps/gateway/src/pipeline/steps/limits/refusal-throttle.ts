@@ -40,7 +40,7 @@ export class RefusalThrottle {
     return refusal;
   }
 
-  close(): void {
+  onApplicationShutdown(): void {
     clearInterval(this.#timer);
     this.#endWindows(Infinity);
   }

@@ -53,7 +53,7 @@ export class Spend {
     return { total, settle };
   }
 
-  close(): Promise<void> {
+  onApplicationShutdown(): Promise<void> {
     return this.#sweeping.stop();
   }
 

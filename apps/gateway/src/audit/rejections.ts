@@ -1,12 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import { createEvent, DEFAULT_WORKSPACE, type EventFields, sessionFields } from '#events';
+import { createEvent, DEFAULT_WORKSPACE, type EventFields, type NamedSession, sessionFields } from '#events';
 import type { Refusal } from '#refusal';
-import type { Rejection } from './caller.ts';
+import type { RecordedRequest } from './recorded-request.ts';
 import { calls } from '../telemetry/call-metrics.ts';
-import { EventQueue } from '../audit/event-queue.ts';
+import { EventQueue } from './event-queue.ts';
 
 const WINDOW_MS = 10_000;
 const STORED_PER_WINDOW = 50;
+
+/** A refusal from the checks of identity, with the session that its token names, if that token is ours. */
+export class Rejection {
+  constructor(
+    readonly refusal: Refusal,
+    readonly session?: NamedSession,
+    readonly evidence?: RecordedRequest['evidence'],
+  ) {}
+}
 
 /** Records refused envelopes and attestations. Anyone can send one, so past a budget they are counted and not stored singly. */
 @Injectable()
@@ -41,7 +50,7 @@ export class Rejections {
     if (++tally.seen <= STORED_PER_WINDOW) this.queue.add(createEvent({ ...fields, ...details }));
   }
 
-  close(): void {
+  onApplicationShutdown(): void {
     clearInterval(this.#timer);
     this.#endWindow();
   }

@@ -1,0 +1,20 @@
+import { Module } from '@nestjs/common';
+import { malformed } from '#seal';
+import { EndpointBaseModule } from '../endpoint-base.module.ts';
+import type { Endpoint } from '../endpoint.ts';
+import { sendRefusal } from '../seal-reply.ts';
+import { HookEndpoint } from './hook-endpoint.ts';
+import { HOOK_ROUTE, HookController } from './hook.controller.ts';
+
+@Module({ imports: [EndpointBaseModule], controllers: [HookController], providers: [HookEndpoint] })
+class HookModule {}
+
+export const HOOK: Endpoint = {
+  name: 'hook',
+  module: HookModule,
+  routes: [HOOK_ROUTE],
+  takesCalls: true,
+  bodyLimit: 'request_bytes',
+  malformed,
+  refuse: sendRefusal,
+};
