@@ -15,6 +15,8 @@ export const CODES = {
   legacyUrlElicitation: -32042,
 } as const;
 
+export const METHOD_NOT_FOUND = { error: { code: CODES.methodNotFound, message: 'Method not found' } };
+
 /** A refused tool call is a tool error, since that is what a model gets to read. */
 export function toolError(refusal: Refusal): JsonObject {
   const text = `${refusal.name}: ${refusal.message}`;

@@ -1,6 +1,8 @@
 export { definitionFor, needsTask } from './definitions.ts';
-export { CODES, refusalMeta, toolError } from './errors.ts';
+export { capabilitiesOf, capabilityFlagsOf, flagsWhere, supportsRequest } from './capabilities.ts';
+export { CODES, METHOD_NOT_FOUND, refusalMeta, toolError } from './errors.ts';
 export { LineReader } from './line-reader.ts';
 export { listedName, plainlyDotted, startOf } from './names.ts';
 export { type Reply, translate, UNCACHED } from './translate.ts';
-export { LEGACY_VERSIONS, META, MODERN } from './versions.ts';
+export { callHeaders, type Mirror, mirroredValue, mirrorsOf } from './mirrored-headers.ts';
+export { IMPLEMENTATION, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from './versions.ts';

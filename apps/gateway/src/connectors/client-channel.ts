@@ -1,45 +1,44 @@
 import type { JsonObject } from '#json';
+import type { Reply } from '#mcp';
 import type { Refusal } from '#refusal';
 import type { Cancellation } from './cancellation.ts';
-import type { Reply } from './mcp/transport.ts';
 
-/** The MCP client behind a call. */
+/** The MCP client that made a call. */
 export interface Client {
-  /** The id of its session. */
-  owner: string;
-  /** A legacy client is asked by requests, and a modern one by results. */
-  takesRequests: boolean;
-  /** As `abilitiesOf` gives them. */
-  abilities: number;
+  sessionId: string;
+  /** A legacy client accepts requests from a server. A modern one gets `input_required` results instead. */
+  acceptsRequests: boolean;
+  /** From `capabilityFlagsOf`. */
+  capabilityFlags: number;
   /** Differs between clients of one session, and changes when a client's roots do. */
   rootsKey?: string;
-  /** The least severe level that it wants. Without one it gets no logs. */
+  /** The least severe level that the client wants. Without one it gets no logs. */
   logLevel?: string;
 }
 
-/** What a call brings from the round before it. */
+/** What a client sends when it repeats a call after an `input_required` result. */
 export interface Round {
   answers?: JsonObject;
   state?: string;
 }
 
-/** An endpoint's way to its client while a call runs. */
+/** How an endpoint reaches its client while a call runs. */
 export interface Channel {
   readonly client: Client;
   readonly cancellation: Cancellation;
   readonly round?: Round;
-  /** Progress or a log message. */
-  tell(method: string, params: JsonObject): void;
+  /** Sends progress or a log message. */
+  notify(method: string, params: JsonObject): void;
   /** Never rejects. */
-  ask(method: string, params: JsonObject): Promise<Reply>;
-  /** Takes the `requestState` that was held back from a result. */
-  keepState(state: string): void;
+  request(method: string, params: JsonObject): Promise<Reply>;
+  /** Stores a result's `requestState`, which the client is not shown. */
+  saveRequestState(state: string): void;
 }
 
-/** A channel as the pipeline hands it to a connector: with the rules between the two. */
+/** The channel that a connector gets: the policy applies to what passes in either direction. */
 export interface ClientChannel extends Channel {
-  /** Why the call may no longer be sent. To be asked after every wait. */
+  /** Returns a refusal if the call may no longer be sent. Check it after every wait. */
   precondition(): Refusal | undefined;
-  /** Says, for as long as it is kept, whether the session has ended. */
+  /** Returns a check for the session's end that stays valid after the call is over. */
   sessionEnded(): () => boolean;
 }

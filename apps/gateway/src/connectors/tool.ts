@@ -2,8 +2,9 @@ import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import type { ArgumentCheck } from '#policy';
 import { Refusal } from '#refusal';
+import type { Caller } from '../identity/caller.ts';
+import type { Failure, UpstreamResponse } from './upstream.ts';
 import type { ClientChannel } from './client-channel.ts';
-import type { Answer, Failure } from './mcp/transport.ts';
 
 export interface Tool {
   /** `<connector>.<tool>`. */
@@ -14,19 +15,23 @@ export interface Tool {
   readonly inputSchema?: JsonObject;
   readonly checkArguments?: ArgumentCheck;
   readonly settings: ToolSettings;
-  /**
-   * Sends one `tools/call` with the request's own `params`, under the server's name for the tool. It never
-   * rejects and never retries. `precondition` is asked after any wait for a process, a token or a socket.
-   */
-  call(
-    params: JsonObject,
-    clientChannel?: ClientChannel,
-    precondition?: Precondition,
-    traceparent?: string,
-  ): Promise<Answer | Refusal>;
+  /** Never rejects and never retries. */
+  call(context: CallContext): Promise<UpstreamResponse | Refusal>;
 }
 
-/** Why a call may no longer be sent. */
+/** One authorized call, on its way from the pipeline to an upstream. */
+export interface CallContext {
+  caller: Caller;
+  /** The request's `params`, with the `arguments` that the policy allowed. */
+  params: JsonObject;
+  channel?: ClientChannel;
+  /** An upstream checks this after any wait for a process, a token or a socket, just before it sends. */
+  precondition?: Precondition;
+  /** Set if tracing is on. */
+  traceparent?: string;
+}
+
+/** Returns a refusal if the call may no longer be sent. */
 export type Precondition = () => Refusal | undefined;
 
 /** After any other refusal from `Tool.call`, the server was certainly sent nothing. */

@@ -33,16 +33,16 @@ export class CheckedChannel implements ClientChannel {
     this.round = channel.round && { state: channel.round.state, answers: permit.answers };
   }
 
-  tell(method: string, params: JsonObject): void {
+  notify(method: string, params: JsonObject): void {
     const isBare = method === 'notifications/progress' && isGuarded(this.permit.tool.settings.present);
     const shown = this.#present(isBare ? figuresOf(params) : params);
-    if (!(shown instanceof Refusal)) this.channel.tell(method, shown);
+    if (!(shown instanceof Refusal)) this.channel.notify(method, shown);
   }
 
-  async ask(method: string, params: JsonObject): Promise<ToolReply> {
+  async request(method: string, params: JsonObject): Promise<ToolReply> {
     const shown = this.#present(params);
     if (shown instanceof Refusal) return errorOf(shown);
-    const reply = await this.channel.ask(method, shown);
+    const reply = await this.channel.request(method, shown);
     // The text of an error would be input that no rule has read.
     if (!('result' in reply) || !isJsonObject(reply.result)) return DECLINED;
     const answer = await this.evaluator.checkAnswer(this.permit, reply.result);
@@ -50,8 +50,8 @@ export class CheckedChannel implements ClientChannel {
     return result instanceof Refusal ? errorOf(result) : { result };
   }
 
-  keepState(state: string): void {
-    this.channel.keepState(state);
+  saveRequestState(state: string): void {
+    this.channel.saveRequestState(state);
   }
 
   precondition(): Refusal | undefined {

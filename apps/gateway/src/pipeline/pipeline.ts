@@ -197,7 +197,13 @@ export class Pipeline {
     const traceparent = timeline.depart(destinationOf(call, permit.tool));
     const returned = reserveReply(
       call,
-      await permit.tool.call(params, clientChannel, precondition, traceparent),
+      await permit.tool.call({
+        caller: call.caller,
+        params,
+        channel: clientChannel,
+        precondition,
+        traceparent,
+      }),
     );
     let answer = returned instanceof Refusal ? returned : returned.reply;
     timeline.returned(statusOf(answer));

@@ -1,7 +1,8 @@
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
+import type { Reply } from '#mcp';
 import type { Call } from '#policy';
-import type { Channel, Operation, Reply, Tool } from '../connectors/index.ts';
+import type { Channel, Operation, Tool } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { Destination } from '../telemetry/spans.ts';
 import { Timeline } from '../telemetry/timeline.ts';

@@ -59,9 +59,9 @@ describe.each(['stdio', 'json', 'sse'])('over %s', (transport) => {
     const entry = { ...(await mock(transport)), max_in_flight: 1 };
     const { connectors, call, result } = connect({ up: entry }, { tool_idle_seconds: 1 });
     const tool = await connectors.find('default', 'up.hang');
-    const hanging = tool.call({});
+    const hanging = tool.call({ params: {} });
     expect(connectors.find('default', 'up.inspect')).toMatchObject({ name: 'UNAVAILABLE' });
-    expect(await tool.call({})).toMatchObject({ name: 'UNAVAILABLE' });
+    expect(await tool.call({ params: {} })).toMatchObject({ name: 'UNAVAILABLE' });
     expect(await hanging).toMatchObject({ name: 'UPSTREAM_TIMEOUT' });
 
     await eventually(async () => {

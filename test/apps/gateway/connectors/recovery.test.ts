@@ -122,10 +122,10 @@ test("a tool's own settings win over a glob's, key by key", async () => {
 test.each(['stdio', 'sse'])('closing fails the calls in flight over %s', async (transport) => {
   const { connectors } = connect({ up: await mock(transport) });
   const tool = await connectors.find('default', 'up.hang');
-  const hanging = tool.call({});
+  const hanging = tool.call({ params: {} });
   await connectors.close();
   expect(await hanging).toMatchObject({ name: 'UPSTREAM_FAILED' });
-  expect(await tool.call({})).toMatchObject({ name: 'UNAVAILABLE' });
+  expect(await tool.call({ params: {} })).toMatchObject({ name: 'UNAVAILABLE' });
 });
 
 test('calls do not pile up in memory behind a child that has stopped reading', async () => {

@@ -1,32 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Limits } from '#config';
 import type { Json, JsonObject } from '#json';
+import { callHeaders, type Mirror, MODERN, type Reply } from '#mcp';
 import type { Round } from '../client-channel.ts';
+import { Failure, type ServerDescription, type UpstreamResponse } from '../upstream.ts';
 import { callMeta } from './call-params.ts';
 import { Cancellation } from '../cancellation.ts';
-import { callHeaders, type Mirror } from './http/mirrored-headers.ts';
 import { listPages, MAX_LIST_BYTES } from './list-pages.ts';
-import type { MaskedChannel } from '../masked-channel.ts';
-import type { Budget, RequestListener } from './pending-requests.ts';
-import {
-  type Description,
-  discoverResult,
-  initializeParams,
-  initializeResult,
-  MODERN,
-  modernMeta,
-} from './protocol.ts';
+import type { MaskedChannel } from './masked-channel.ts';
+import type { RequestLimits, RequestListener } from './pending-requests.ts';
+import { discoverResult, initializeParams, initializeResult, modernMeta } from './handshake.ts';
 import { readResult } from './read-result.ts';
 import { ResourceSubscriptions } from './resource-subscriptions.ts';
 import { Rpc } from './rpc.ts';
-import { type Answer, Failure, type Receiver, type Reply, type Transport } from './transport.ts';
+import type { Receiver, Transport } from './transport.ts';
 
-const MIN_PATIENCE_MS = 60_000;
+const MIN_INTERNAL_TIMEOUT_MS = 60_000;
 const RELISTEN_MS = 1000;
 const EVERY_LIST = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
 
 /** A request on an agent's behalf. */
-export interface Outgoing {
+export interface ForwardedRequest {
   method: string;
   /** Without `_meta`. */
   params: JsonObject;
@@ -35,13 +29,13 @@ export interface Outgoing {
   mirrors: readonly Mirror[];
   /** Set if traces are on. */
   traceparent?: string;
-  mayGo?: () => boolean;
+  maySend?: () => boolean;
 }
 
 /** What a connection is for. */
-export interface Purpose {
+export interface ConnectionOptions {
   /** What the handshake says that the server may ask. */
-  abilities: number;
+  capabilityFlags: number;
   /** Whether every call on it is of one session. */
   exclusive: boolean;
   /** Of that session's client. */
@@ -52,46 +46,46 @@ export interface Purpose {
 /** One MCP connection to a server, of either protocol era. */
 export class Connection {
   /** Set once the connection is of no more use. */
-  lostBecause: string | undefined;
+  closeReason: string | undefined;
   modern = false;
-  description: Description = { capabilities: {} };
+  description: ServerDescription = { capabilities: {} };
   private readonly rpc: Rpc;
-  private readonly callBudget: Budget;
-  private readonly ownBudget: Budget;
+  private readonly callLimits: RequestLimits;
+  private readonly internalLimits: RequestLimits;
   private listening = false;
   private readonly subscriptions = new ResourceSubscriptions(
-    (method, params) => this.request(method, params, this.ownBudget),
+    (method, params) => this.request(method, params, this.internalLimits),
     (notifications, cancellation) => this.subscribe(notifications, cancellation),
   );
   private closing: Promise<void> | undefined;
 
-  /** `onDoubt` is called when the tool list may be out of date, or the server gone. */
+  /** `onStale` is called when the tool list may be out of date, or the server gone. */
   constructor(
     open: (receiver: Receiver) => Transport,
     private readonly overHttp: boolean,
     limits: Limits,
-    private readonly purpose: Purpose,
-    private readonly onDoubt: () => void,
+    private readonly options: ConnectionOptions,
+    private readonly onStale: () => void,
   ) {
     const [idleMs, totalMs] = [limits.tool_idle_seconds * 1000, limits.tool_total_seconds * 1000];
-    this.callBudget = { bytes: limits.result_bytes, depth: limits.json_depth, idleMs, totalMs };
+    this.callLimits = { bytes: limits.result_bytes, depth: limits.json_depth, idleMs, totalMs };
     // Tight limits on results must not stop a server from starting, or from listing its tools.
-    const patience = Math.max(idleMs, MIN_PATIENCE_MS);
-    this.ownBudget = { bytes: MAX_LIST_BYTES, depth: 256, idleMs: patience, totalMs: patience };
-    this.rpc = new Rpc(open, this.callBudget, {
+    const timeoutMs = Math.max(idleMs, MIN_INTERNAL_TIMEOUT_MS);
+    this.internalLimits = { bytes: MAX_LIST_BYTES, depth: 256, idleMs: timeoutMs, totalMs: timeoutMs };
+    this.rpc = new Rpc(open, this.callLimits, {
       // A legacy server may put a message on whichever stream is open.
-      attributes: (onRequestStream) => purpose.exclusive || (onRequestStream && this.modern),
-      knownAnswer: (method) => (method === 'roots/list' ? purpose.roots : undefined),
+      canAttribute: (onRequestStream) => options.exclusive || (onRequestStream && this.modern),
+      cachedReply: (method) => (method === 'roots/list' ? options.roots : undefined),
       notified: (method, params) => {
-        if (method === 'notifications/tools/list_changed') onDoubt();
-        else purpose.notified(method, params);
+        if (method === 'notifications/tools/list_changed') onStale();
+        else options.notified(method, params);
       },
-      givenUp: (requestId, reason) => {
+      abandoned: (requestId, reason) => {
         if (!this.mirrorsCalls) void this.rpc.notify('notifications/cancelled', { requestId, reason });
       },
-      lost: (reason) => {
-        this.lostBecause = reason;
-        onDoubt();
+      disconnected: (reason) => {
+        this.closeReason = reason;
+        onStale();
       },
     });
   }
@@ -106,15 +100,15 @@ export class Connection {
   }
 
   /** Whether a request of our own, sent at `askedAt`, failed because the server or its session is gone. */
-  showsGone({ kind }: Failure, askedAt: number): boolean {
-    return kind !== 'oversized' && !(kind === 'timeout' && this.rpc.heardAt > askedAt);
+  indicatesDisconnect({ kind }: Failure, askedAt: number): boolean {
+    return kind !== 'oversized' && !(kind === 'timeout' && this.rpc.lastMessageAt > askedAt);
   }
 
   /** An error is an answer too. */
   async answersPing(): Promise<boolean> {
     const askedAt = performance.now();
-    const answer = await this.request('ping', {}, this.ownBudget);
-    return !(answer instanceof Failure && this.showsGone(answer, askedAt));
+    const answer = await this.request('ping', {}, this.internalLimits);
+    return !(answer instanceof Failure && this.indicatesDisconnect(answer, askedAt));
   }
 
   /**
@@ -134,7 +128,7 @@ export class Connection {
 
   /** Every page of a list, whose items are under `key`. */
   list(method: string, key: string): Promise<JsonObject[]> {
-    return listPages((params) => this.request(method, params, this.ownBudget), method, key);
+    return listPages((params) => this.request(method, params, this.internalLimits), method, key);
   }
 
   /** Opens the stream of change notices, unless it is open. A server that has none is asked again next time. */
@@ -145,15 +139,15 @@ export class Connection {
     // A change before the stream opened, or after it closed, was announced to nobody.
     const onOpen = () => {
       opened = true;
-      this.onDoubt();
+      this.onStale();
     };
     const stream = this.modern
-      ? this.listenFor(EVERY_LIST, { cancellation: new Cancellation(), tell: onOpen })
+      ? this.listenFor(EVERY_LIST, { cancellation: new Cancellation(), notify: onOpen })
       : this.rpc.transport.listen?.(MAX_LIST_BYTES, onOpen);
     void stream?.then(() => {
       setTimeout(() => {
         this.listening = false;
-        if (opened) this.onDoubt();
+        if (opened) this.onStale();
       }, RELISTEN_MS).unref();
     });
   }
@@ -166,12 +160,16 @@ export class Connection {
   /** Has a legacy server send every log message: each client's own level is applied at the endpoint. */
   async askForLogs(): Promise<void> {
     if (!this.modern && this.description.capabilities['logging'])
-      await this.request('logging/setLevel', { level: 'debug' }, this.ownBudget);
+      await this.request('logging/setLevel', { level: 'debug' }, this.internalLimits);
   }
 
-  call(outgoing: Outgoing, clientChannel?: MaskedChannel, round?: Round): Promise<Answer | Failure> {
-    const { method, params, meta, mirrors, mayGo, traceparent } = outgoing;
-    const own = this.modern ? modernMeta(clientChannel?.abilities ?? 0, clientChannel?.logLevel) : undefined;
+  call(
+    request: ForwardedRequest,
+    channel?: MaskedChannel,
+    round?: Round,
+  ): Promise<UpstreamResponse | Failure> {
+    const { method, params, meta, mirrors, maySend, traceparent } = request;
+    const own = this.modern ? modernMeta(channel?.capabilityFlags ?? 0, channel?.logLevel) : undefined;
     const resumed = this.modern && round && roundParams(round);
     // The request's id is the progress token, so no agent's token can meet another's.
     const paramsFor = (progressToken: number) => ({
@@ -181,7 +179,7 @@ export class Connection {
     });
     const mirrored = this.mirrorsCalls ? callHeaders(method, mirrors, params) : undefined;
     const headers = traceparent ? { ...mirrored, traceparent } : mirrored;
-    return this.rpc.request(method, paramsFor, this.callBudget, { headers, mayGo }, clientChannel);
+    return this.rpc.request(method, paramsFor, this.callLimits, { headers, maySend }, channel);
   }
 
   /** Lets the calls in flight finish first. */
@@ -198,7 +196,11 @@ export class Connection {
   private async initialize(): Promise<void> {
     this.modern = false;
     this.rpc.transport.protocolVersion = undefined;
-    const answer = await this.request('initialize', initializeParams(this.purpose.abilities), this.ownBudget);
+    const answer = await this.request(
+      'initialize',
+      initializeParams(this.options.capabilityFlags),
+      this.internalLimits,
+    );
     const result = readResult('initialize', answer, initializeResult);
     this.description = result;
     this.rpc.transport.protocolVersion = result.protocolVersion;
@@ -208,37 +210,31 @@ export class Connection {
   private async discover(): Promise<void> {
     this.modern = true;
     this.rpc.transport.protocolVersion = MODERN;
-    const answer = await this.request('server/discover', {}, this.ownBudget);
+    const answer = await this.request('server/discover', {}, this.internalLimits);
     this.description = readResult('server/discover', answer, discoverResult);
   }
 
   private subscribe(notifications: JsonObject, cancellation: Cancellation) {
-    let tell = () => {};
-    const acknowledged = new Promise<void>((resolve) => (tell = resolve));
-    const ended = this.listenFor(notifications, { cancellation, tell }).then(() => !this.lostBecause);
+    let notify = () => {};
+    const acknowledged = new Promise<void>((resolve) => (notify = resolve));
+    const ended = this.listenFor(notifications, { cancellation, notify }).then(() => !this.closeReason);
     return { acknowledged, ended };
   }
 
-  private listenFor(notifications: JsonObject, requestListener: RequestListener): Promise<unknown> {
-    const forever = { ...this.callBudget, idleMs: Infinity, totalMs: Infinity };
-    return this.request('subscriptions/listen', { notifications }, forever, requestListener);
+  private listenFor(notifications: JsonObject, listener: RequestListener): Promise<unknown> {
+    const forever = { ...this.callLimits, idleMs: Infinity, totalMs: Infinity };
+    return this.request('subscriptions/listen', { notifications }, forever, listener);
   }
 
   private request(
     method: string,
     params: JsonObject,
-    budget: Budget,
-    requestListener?: RequestListener,
-  ): Promise<Answer | Failure> {
-    if (!this.modern) return this.rpc.request(method, () => params, budget);
-    const paramsFor = () => ({ ...params, _meta: modernMeta(this.purpose.abilities) });
-    return this.rpc.request(
-      method,
-      paramsFor,
-      budget,
-      { headers: { 'mcp-method': method } },
-      requestListener,
-    );
+    limits: RequestLimits,
+    listener?: RequestListener,
+  ): Promise<UpstreamResponse | Failure> {
+    if (!this.modern) return this.rpc.request(method, () => params, limits);
+    const paramsFor = () => ({ ...params, _meta: modernMeta(this.options.capabilityFlags) });
+    return this.rpc.request(method, paramsFor, limits, { headers: { 'mcp-method': method } }, listener);
   }
 }
 

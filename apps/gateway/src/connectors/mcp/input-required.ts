@@ -1,9 +1,9 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { mayAsk } from './abilities.ts';
+import { supportsRequest } from '#mcp';
 import type { Round } from '../client-channel.ts';
-import type { Connection, Outgoing } from './connection.ts';
-import type { MaskedChannel } from '../masked-channel.ts';
-import { type Answer, CANCELLED, Failure } from './transport.ts';
+import { Failure, type UpstreamResponse } from '../upstream.ts';
+import type { MaskedChannel } from './masked-channel.ts';
+import { CANCELLED } from './transport.ts';
 
 const MAX_ROUNDS = 10;
 const ENDLESS = new Failure('broken', `asked for input more than ${MAX_ROUNDS} times`);
@@ -21,49 +21,55 @@ interface InputRequired {
   state?: string;
 }
 
-/**
- * Sends a call. Where the server wants input first, a modern client gets that as the result and comes again. A
- * legacy client knows no rounds, so it is asked by requests and the rounds are made here.
- */
-export async function converse(
-  connection: Connection,
-  outgoing: Outgoing,
-  clientChannel: MaskedChannel | undefined,
-  totalMs: number,
-): Promise<Answer | Failure> {
-  const endAt = performance.now() + totalMs;
-  let round = clientChannel?.round;
-  for (let asked = 0; asked <= MAX_ROUNDS; asked++) {
-    const answer = await connection.call(outgoing, clientChannel, round);
-    // "Nothing ran" is true of the first round alone.
-    if (answer instanceof Failure)
-      return asked > 0 && answer.kind === 'unsent' ? new Failure('broken', answer.reason) : answer;
-    const wanted = inputRequired(answer, clientChannel?.abilities ?? 0);
-    if (!wanted || wanted instanceof Failure) return wanted ?? answer;
-    if (!clientChannel) return UNRELAYED;
-    if (!clientChannel.takesRequests) {
-      if (wanted.state !== undefined) clientChannel.keepState(wanted.state);
-      return { reply: { result: wanted.result }, bytes: answer.bytes };
-    }
-    const next = await askAll(wanted, clientChannel, endAt - performance.now());
-    if (next instanceof Failure) return next;
-    if (!clientChannel.mayGoOn()) return UNANSWERED;
-    round = next;
-  }
-  return ENDLESS;
+/** Whether a response asks for input, or starts a task, in place of the call's result. */
+export function isIncomplete(response: UpstreamResponse | Failure): boolean {
+  if (response instanceof Failure) return false;
+  const { resultType } = resultOf(response);
+  return resultType === 'input_required' || resultType === 'task';
 }
 
-/** Undefined for an answer that is final. */
-function inputRequired({ reply }: Answer, abilities: number): InputRequired | Failure | undefined {
-  if (!('result' in reply) || !isJsonObject(reply.result)) return undefined;
-  const { resultType } = reply.result;
-  if (resultType !== 'input_required') return resultType === 'task' ? UNRELAYED : undefined;
-  const { requestState: state, inputRequests = {} } = reply.result;
-  if (!isJsonObject(inputRequests)) return UNRELAYED;
+/**
+ * A modern client gets an `input_required` result and repeats the call itself. A legacy client cannot, so it is
+ * sent the server's questions as requests, and the call is repeated here with its answers.
+ */
+export async function completeRounds(
+  first: UpstreamResponse | Failure,
+  repeatCall: (round: Round) => Promise<UpstreamResponse | Failure>,
+  channel: MaskedChannel | undefined,
+  deadline: number,
+): Promise<UpstreamResponse | Failure> {
+  if (!channel) return UNRELAYED;
+  let response = first;
+  for (let rounds = 0; !(response instanceof Failure) && isIncomplete(response); rounds++) {
+    const wanted = inputRequired(resultOf(response), channel.capabilityFlags);
+    if (wanted instanceof Failure) return wanted;
+    if (!channel.acceptsRequests) {
+      if (wanted.state !== undefined) channel.saveRequestState(wanted.state);
+      return { reply: { result: wanted.result }, bytes: response.bytes };
+    }
+    if (rounds === MAX_ROUNDS) return ENDLESS;
+    const round = await askAll(wanted, channel, deadline - performance.now());
+    if (round instanceof Failure) return round;
+    if (!channel.mayContinue()) return UNANSWERED;
+    response = await repeatCall(round);
+  }
+  // `unsent` promises that nothing ran, but the first round did.
+  return response instanceof Failure && response.kind === 'unsent'
+    ? new Failure('broken', response.reason)
+    : response;
+}
+
+function resultOf({ reply }: UpstreamResponse): JsonObject {
+  return 'result' in reply && isJsonObject(reply.result) ? reply.result : {};
+}
+
+function inputRequired(received: JsonObject, capabilityFlags: number): InputRequired | Failure {
+  const { resultType, requestState: state, inputRequests = {} } = received;
+  if (resultType !== 'input_required' || !isJsonObject(inputRequests)) return UNRELAYED;
   const questions: InputRequired['questions'] = [];
   for (const [key, question] of Object.entries(inputRequests)) {
     const { method, params } = isJsonObject(question) ? question : {};
-    if (typeof method !== 'string' || !mayAsk(abilities, method)) return UNRELAYED;
+    if (typeof method !== 'string' || !supportsRequest(capabilityFlags, method)) return UNRELAYED;
     questions.push({ key, method, params: isJsonObject(params) ? params : {} });
   }
   const result = { resultType, ...(questions.length > 0 && { inputRequests }) };
@@ -73,27 +79,27 @@ function inputRequired({ reply }: Answer, abilities: number): InputRequired | Fa
 /** Puts the questions to a legacy client as requests, and gives what the next round needs. */
 function askAll(
   { questions, state }: InputRequired,
-  clientChannel: MaskedChannel,
-  patienceMs: number,
+  channel: MaskedChannel,
+  timeoutMs: number,
 ): Promise<Round | Failure> {
-  if (clientChannel.cancellation.cancelled) return Promise.resolve(CANCELLED);
+  if (channel.cancellation.cancelled) return Promise.resolve(CANCELLED);
   let timer: NodeJS.Timeout | undefined;
-  const givenUp = new Promise<Failure>((resolve) => {
+  const abandoned = new Promise<Failure>((resolve) => {
     timer = setTimeout(
       resolve,
-      patienceMs,
+      timeoutMs,
       new Failure('timeout', 'asked for input that did not come in time'),
     );
-    clientChannel.cancellation.onCancel = () => resolve(CANCELLED);
+    channel.cancellation.onCancel = () => resolve(CANCELLED);
   });
-  const asking = questions.map(async ({ key, method, params }) => {
-    const reply = await clientChannel.ask(method, params);
+  const pending = questions.map(async ({ key, method, params }) => {
+    const reply = await channel.request(method, params);
     return 'result' in reply ? ([key, reply.result] as const) : undefined;
   });
-  const answered = Promise.all(asking).then((answers) =>
+  const answered = Promise.all(pending).then((answers) =>
     answers.every((answer) => answer !== undefined)
       ? { answers: Object.fromEntries(answers), state }
       : UNANSWERED,
   );
-  return Promise.race([answered, givenUp]).finally(() => clearTimeout(timer));
+  return Promise.race([answered, abandoned]).finally(() => clearTimeout(timer));
 }

@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '#json';
-import { METHOD_NOT_FOUND } from './protocol.ts';
+import { METHOD_NOT_FOUND } from '#mcp';
+import { Failure, type UpstreamResponse } from '../upstream.ts';
 import { readResult, RequestError } from './read-result.ts';
-import { type Answer, Failure } from './transport.ts';
 
 export const MAX_LIST_BYTES = 32 * 1024 * 1024;
 const MAX_PAGES = 10_000;
 
 /** Every page of a list, whose items are under `key`. A server that lacks the method has none. */
 export async function listPages(
-  request: (params: JsonObject) => Promise<Answer | Failure>,
+  request: (params: JsonObject) => Promise<UpstreamResponse | Failure>,
   method: string,
   key: string,
 ): Promise<JsonObject[]> {
@@ -32,7 +32,7 @@ export async function listPages(
   }
 }
 
-function lacksMethod({ reply }: Answer): boolean {
+function lacksMethod({ reply }: UpstreamResponse): boolean {
   return 'error' in reply && isJsonObject(reply.error) && reply.error['code'] === METHOD_NOT_FOUND.error.code;
 }
 

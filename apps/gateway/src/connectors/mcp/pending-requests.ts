@@ -1,13 +1,15 @@
 import type { Json, JsonObject } from '#json';
+import type { Reply } from '#mcp';
 import { InFlight } from '#runtime';
 import type { Cancellation } from '../cancellation.ts';
-import { type Answer, CANCELLED, Failure, type Reply } from './transport.ts';
+import { Failure, type UpstreamResponse } from '../upstream.ts';
+import { CANCELLED } from './transport.ts';
 
 const SWEEP_MS = 100;
 const LINGER_MS = 1000;
 
 /** What one request may take. */
-export interface Budget {
+export interface RequestLimits {
   bytes: number;
   depth: number;
   /** Without an answer or progress. */
@@ -18,39 +20,39 @@ export interface Budget {
 /** Whoever waits for a request, and takes the server's other messages about it. */
 export interface RequestListener {
   readonly cancellation: Cancellation;
-  tell(method: string, params: JsonObject): void;
-  ask?(method: string, params: JsonObject): Promise<Reply>;
+  notify(method: string, params: JsonObject): void;
+  request?(method: string, params: JsonObject): Promise<Reply>;
 }
 
 export interface Pending {
-  requestListener: RequestListener | undefined;
+  listener: RequestListener | undefined;
   /** How many of the server's questions wait for the client. Meanwhile the server is not idle. */
-  asking: number;
-  budget: Budget;
-  resolve(outcome: Answer | Failure): void;
+  openRequests: number;
+  limits: RequestLimits;
+  resolve(outcome: UpstreamResponse | Failure): void;
   idleAt: number;
   endAt: number;
   answered: boolean;
-  hangUp: (() => void) | undefined;
+  abort: (() => void) | undefined;
 }
 
 /** The requests of one connection that are not over yet, each held to its budget. */
 export class PendingRequests {
   private readonly all = new InFlight<Pending>();
   // Those that may take more than the usual budget: a few handshakes and lists.
-  private readonly generous = new Set<Pending>();
+  private readonly large = new Set<Pending>();
   // One timer for all requests costs a call nothing but two numbers.
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
 
   constructor(
-    private readonly usual: Budget,
-    private readonly givenUp: (id: number, reason: string) => void,
+    private readonly callLimits: RequestLimits,
+    private readonly abandoned: (id: number, reason: string) => void,
   ) {}
 
   get maxBytes(): number {
-    let most = this.usual.bytes;
-    for (const { budget } of this.generous) most = Math.max(most, budget.bytes);
-    return most;
+    let max = this.callLimits.bytes;
+    for (const { limits } of this.large) max = Math.max(max, limits.bytes);
+    return max;
   }
 
   /** Whether no request with the usual budget, which is to say no call, is waiting. */
@@ -60,24 +62,24 @@ export class PendingRequests {
 
   add(
     id: number,
-    budget: Budget,
-    requestListener: RequestListener | undefined,
+    limits: RequestLimits,
+    listener: RequestListener | undefined,
     resolve: Pending['resolve'],
   ): Pending {
     const now = performance.now();
     const pending: Pending = {
-      requestListener,
-      asking: 0,
-      budget,
+      listener,
+      openRequests: 0,
+      limits,
       resolve,
-      idleAt: now + budget.idleMs,
-      endAt: now + budget.totalMs,
+      idleAt: now + limits.idleMs,
+      endAt: now + limits.totalMs,
       answered: false,
-      hangUp: undefined,
+      abort: undefined,
     };
-    if (requestListener) requestListener.cancellation.onCancel = () => this.cancel(id);
+    if (listener) listener.cancellation.onCancel = () => this.cancel(id);
     this.all.set(id, pending);
-    if (budget.bytes > this.usual.bytes) this.generous.add(pending);
+    if (limits.bytes > this.callLimits.bytes) this.large.add(pending);
     return pending;
   }
 
@@ -92,12 +94,12 @@ export class PendingRequests {
   }
 
   latestCall(): Pending | undefined {
-    return [...this.all].findLast(([, { budget, answered }]) => budget === this.usual && !answered)?.[1];
+    return [...this.all].findLast(([, { limits, answered }]) => limits === this.callLimits && !answered)?.[1];
   }
 
-  answer(id: number, pending: Pending, answer: Answer): void {
+  answer(id: number, pending: Pending, answer: UpstreamResponse): void {
     pending.resolve(answer);
-    if (!pending.hangUp) return this.forget(id, pending);
+    if (!pending.abort) return this.forget(id, pending);
     // Its stream should end by itself now, which keeps the connection. If it does not, the sweep hangs up.
     pending.answered = true;
     pending.endAt = performance.now() + LINGER_MS;
@@ -113,9 +115,9 @@ export class PendingRequests {
 
   /** The same, and hangs up on its stream. */
   abandon(id: number, failure: Failure): void {
-    const hangUp = this.all.get(id)?.hangUp;
+    const abort = this.all.get(id)?.abort;
     this.end(id, failure);
-    hangUp?.();
+    abort?.();
   }
 
   close(failure: Failure): void {
@@ -125,25 +127,25 @@ export class PendingRequests {
 
   private sweep(): void {
     const now = performance.now();
-    for (const [id, { budget, idleAt, endAt, answered, asking }] of this.all) {
-      if ((now < idleAt || asking > 0) && now < endAt) continue;
+    for (const [id, { limits, idleAt, endAt, answered, openRequests }] of this.all) {
+      if ((now < idleAt || openRequests > 0) && now < endAt) continue;
       const reason =
         now < endAt
-          ? `sent no answer or progress for ${budget.idleMs / 1000} s`
-          : `did not finish within ${budget.totalMs / 1000} s`;
+          ? `sent no answer or progress for ${limits.idleMs / 1000} s`
+          : `did not finish within ${limits.totalMs / 1000} s`;
       this.abandon(id, new Failure('timeout', reason));
-      if (!answered) this.givenUp(id, 'timed out');
+      if (!answered) this.abandoned(id, 'timed out');
     }
   }
 
   private cancel(id: number): void {
     if (!this.waiting(id)) return;
     this.abandon(id, CANCELLED);
-    this.givenUp(id, 'cancelled');
+    this.abandoned(id, 'cancelled');
   }
 
   private forget(id: number, pending: Pending): void {
     this.all.delete(id);
-    this.generous.delete(pending);
+    this.large.delete(pending);
   }
 }

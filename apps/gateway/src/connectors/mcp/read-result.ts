@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { stringifyJson } from '#json';
-import { type Answer, Failure } from './transport.ts';
+import { Failure, type UpstreamResponse } from '../upstream.ts';
 
 /** A request of our own that came to nothing: with a `failure` if the server gave no answer at all. */
 export class RequestError extends Error {
@@ -13,7 +13,7 @@ export class RequestError extends Error {
 }
 
 /** The result of a request of our own. Throws a `RequestError` for anything else. */
-export function readResult<T>(method: string, answer: Answer | Failure, schema: z.ZodType<T>): T {
+export function readResult<T>(method: string, answer: UpstreamResponse | Failure, schema: z.ZodType<T>): T {
   if (answer instanceof Failure) throw new RequestError(answer.reason, answer);
   if ('error' in answer.reply)
     throw new RequestError(`refused ${method}: ${stringifyJson(answer.reply.error)}`);

@@ -1,24 +1,23 @@
 import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
-import { type Budget, type RequestListener, type Pending, PendingRequests } from './pending-requests.ts';
-import { META, METHOD_NOT_FOUND } from './protocol.ts';
-import { ReplyIdScanner } from './reply-id-scanner.ts';
+import { META, METHOD_NOT_FOUND, type Reply } from '#mcp';
+import { Failure, type UpstreamResponse } from '../upstream.ts';
 import {
-  type Answer,
-  Failure,
-  type Receiver,
-  type Reply,
-  type Request,
-  type Transport,
-} from './transport.ts';
+  type RequestLimits,
+  type RequestListener,
+  type Pending,
+  PendingRequests,
+} from './pending-requests.ts';
+import { ReplyIdScanner } from './reply-id-scanner.ts';
+import type { Receiver, Request, Transport } from './transport.ts';
 
 export interface RpcListener {
   /** Whether a message that names no request may go to the client of the one that it seems to belong to. */
-  attributes(onRequestStream: boolean): boolean;
+  canAttribute(onRequestStream: boolean): boolean;
   /** The answer to a server's request, if no client need be asked. */
-  knownAnswer(method: string): Reply | undefined;
+  cachedReply(method: string): Reply | undefined;
   notified(method: string, params: JsonObject): void;
-  givenUp(id: number, reason: string): void;
-  lost(reason: string): void;
+  abandoned(id: number, reason: string): void;
+  disconnected(reason: string): void;
 }
 
 const NOT_WANTED = new Failure('unsent', 'was not called, since the client cancelled or left');
@@ -27,17 +26,17 @@ const NOT_WANTED = new Failure('unsent', 'was not called, since the client cance
 export class Rpc implements Receiver {
   readonly transport: Transport;
   /** When the server last sent a message. */
-  heardAt = 0;
+  lastMessageAt = 0;
   readonly pending: PendingRequests;
   private lastId = 0;
-  private lostBecause: string | undefined;
+  private closeReason: string | undefined;
 
   constructor(
     open: (receiver: Receiver) => Transport,
-    private readonly usual: Budget,
-    private readonly listener: RpcListener,
+    private readonly callLimits: RequestLimits,
+    private readonly events: RpcListener,
   ) {
-    this.pending = new PendingRequests(usual, (id, reason) => listener.givenUp(id, reason));
+    this.pending = new PendingRequests(callLimits, (id, reason) => events.abandoned(id, reason));
     this.transport = open(this);
   }
 
@@ -49,22 +48,22 @@ export class Rpc implements Receiver {
   request(
     method: string,
     paramsFor: (id: number) => JsonObject,
-    budget: Budget,
-    options?: Pick<Request, 'headers' | 'mayGo'>,
-    requestListener?: RequestListener,
-  ): Promise<Answer | Failure> {
-    if (this.lostBecause) return Promise.resolve(new Failure('unsent', this.lostBecause));
-    if (requestListener?.cancellation.cancelled) return Promise.resolve(NOT_WANTED);
+    limits: RequestLimits,
+    options?: Pick<Request, 'headers' | 'maySend'>,
+    listener?: RequestListener,
+  ): Promise<UpstreamResponse | Failure> {
+    if (this.closeReason) return Promise.resolve(new Failure('unsent', this.closeReason));
+    if (listener?.cancellation.cancelled) return Promise.resolve(NOT_WANTED);
     const id = ++this.lastId;
     const text = stringifyJson({ jsonrpc: '2.0', id, method, params: paramsFor(id) });
     return new Promise((resolve) => {
-      const pending = this.pending.add(id, budget, requestListener, resolve);
-      pending.hangUp = this.transport.request({
+      const pending = this.pending.add(id, limits, listener, resolve);
+      pending.abort = this.transport.request({
         id,
         text,
-        maxBytes: budget.bytes,
+        maxBytes: limits.bytes,
         headers: options?.headers,
-        mayGo: options?.mayGo,
+        maySend: options?.maySend,
       });
     });
   }
@@ -77,7 +76,7 @@ export class Rpc implements Receiver {
     return this.pending.waiting(id) !== undefined;
   }
 
-  receive(text: string, bytes: number, via?: number, depth = this.usual.depth): boolean {
+  receive(text: string, bytes: number, via?: number, depth = this.callLimits.depth): boolean {
     let message: Json;
     try {
       // The message is one level around its result.
@@ -96,7 +95,7 @@ export class Rpc implements Receiver {
     } else {
       return false;
     }
-    this.heardAt = performance.now();
+    this.lastMessageAt = performance.now();
     return true;
   }
 
@@ -105,21 +104,21 @@ export class Rpc implements Receiver {
   }
 
   oversized(id: number): void {
-    const limit = this.pending.get(id)?.budget.bytes;
+    const limit = this.pending.get(id)?.limits.bytes;
     this.pending.abandon(id, new Failure('oversized', `sent a reply over the limit of ${limit} bytes`));
   }
 
   lose(reason: string): void {
-    if (this.lostBecause) return;
-    this.lostBecause = reason;
+    if (this.closeReason) return;
+    this.closeReason = reason;
     this.pending.close(new Failure('broken', reason));
-    this.listener.lost(reason);
+    this.events.disconnected(reason);
   }
 
   private receiveReply(id: number, { result, error }: JsonObject, bytes: number): void {
     const pending = this.pending.waiting(id);
     if (!pending) return;
-    if (bytes > pending.budget.bytes) return this.oversized(id);
+    if (bytes > pending.limits.bytes) return this.oversized(id);
     const reply = error ? { error } : result === undefined ? undefined : { result };
     if (!reply) return this.pending.abandon(id, new Failure('broken', 'sent a reply with no result'));
     this.pending.answer(id, pending, { reply, bytes });
@@ -132,7 +131,7 @@ export class Rpc implements Receiver {
     const pending = id === undefined ? undefined : this.pending.get(id);
     if (id === undefined || !pending) return false;
     if (!tooDeep) this.pending.abandon(id, new Failure('broken', 'sent a reply that is not valid JSON'));
-    else if (pending.budget.depth > depth) this.receive(text, bytes, id, pending.budget.depth);
+    else if (pending.limits.depth > depth) this.receive(text, bytes, id, pending.limits.depth);
     else
       this.pending.abandon(
         id,
@@ -145,34 +144,34 @@ export class Rpc implements Receiver {
     const { progressToken, _meta: meta } = params;
     if (method === 'notifications/progress') {
       const pending = this.pending.waiting(progressToken);
-      if (pending) pending.idleAt = performance.now() + pending.budget.idleMs;
-      pending?.requestListener?.tell(method, params);
+      if (pending) pending.idleAt = performance.now() + pending.limits.idleMs;
+      pending?.listener?.notify(method, params);
     } else if (method === 'notifications/subscriptions/acknowledged') {
       this.pending
         .waiting(isJsonObject(meta) ? meta[META.subscriptionId] : via)
-        ?.requestListener?.tell(method, params);
+        ?.listener?.notify(method, params);
     } else if (method === 'notifications/message') {
-      this.concerned(via)?.requestListener?.tell(method, params);
+      this.relatedCall(via)?.listener?.notify(method, params);
     } else {
-      this.listener.notified(method, params);
+      this.events.notified(method, params);
     }
   }
 
   private async answer(id: Json, method: string, params: JsonObject, via: number | undefined): Promise<void> {
-    const known = method === 'ping' ? { result: {} } : this.listener.knownAnswer(method);
-    const pending = known ? undefined : this.concerned(via);
+    const known = method === 'ping' ? { result: {} } : this.events.cachedReply(method);
+    const pending = known ? undefined : this.relatedCall(via);
     let reply = known ?? METHOD_NOT_FOUND;
-    if (pending?.requestListener?.ask) {
-      pending.asking++;
-      reply = await pending.requestListener.ask(method, params);
-      pending.asking--;
-      pending.idleAt = performance.now() + pending.budget.idleMs;
+    if (pending?.listener?.request) {
+      pending.openRequests++;
+      reply = await pending.listener.request(method, params);
+      pending.openRequests--;
+      pending.idleAt = performance.now() + pending.limits.idleMs;
     }
     await this.transport.notify(stringifyJson({ jsonrpc: '2.0', id, ...reply }));
   }
 
-  private concerned(via: number | undefined): Pending | undefined {
-    if (!this.listener.attributes(via !== undefined)) return undefined;
+  private relatedCall(via: number | undefined): Pending | undefined {
+    if (!this.events.canAttribute(via !== undefined)) return undefined;
     return via === undefined ? this.pending.latestCall() : this.pending.waiting(via);
   }
 }

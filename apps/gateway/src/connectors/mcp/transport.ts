@@ -1,20 +1,6 @@
-import type { Reply } from '#mcp';
+import { Failure } from '../upstream.ts';
 
-export type { Reply };
-
-export interface Answer {
-  reply: Reply;
-  /** The size of the message that carried it. */
-  bytes: number;
-}
-
-/** Why a request has no answer. `reason` completes "The connector ...", and agents read it: no address, no secret. */
-export class Failure {
-  constructor(
-    readonly kind: 'unsent' | 'broken' | 'expired' | 'timeout' | 'oversized' | 'cancelled',
-    readonly reason: string,
-  ) {}
-}
+export { Failure };
 
 export interface Request {
   id: number;
@@ -23,7 +9,7 @@ export interface Request {
   maxBytes: number;
   headers?: Record<string, string>;
   /** A transport that may wait before it writes asks this first. If not, the request fails as `unsent`. */
-  mayGo?: () => boolean;
+  maySend?: () => boolean;
 }
 
 export const CANCELLED = new Failure('cancelled', 'was told to stop, since the client cancelled or left');

@@ -41,8 +41,8 @@ export class Calls {
     signals: Signals,
   ) {
     signals.on('cancel', (address, { requestId }) => {
-      for (const { request, cancellation } of this.#runningFor(address))
-        if (stringifyJson(request.id) === stringifyJson(requestId)) cancellation.cancel();
+      for (const { origin, cancellation } of this.#runningFor(address))
+        if (stringifyJson(origin.id) === stringifyJson(requestId)) cancellation.cancel();
     });
     signals.on('answer', (address, { questionId, reply }) => {
       for (const channel of this.#runningFor(address)) channel.answered(questionId, reply);
@@ -127,6 +127,6 @@ export class Calls {
 
   #runningFor(address: string): McpChannel[] {
     const all = Array.from(this.#running, ([, channel]) => channel);
-    return all.filter(({ request }) => request.address === address);
+    return all.filter(({ origin }) => origin.address === address);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '#json';
-import { CODES } from '#mcp';
-import { type Channel, type Client, LOG_LEVELS, type Round } from '../../connectors/index.ts';
+import { CODES, LOG_LEVELS } from '#mcp';
+import type { Channel, Client, Round } from '../../connectors/index.ts';
 import type { ToolReply } from '../../pipeline/tool-call.ts';
 import { isRequestId, metaOf, type RequestId } from './message.ts';
 import type { McpRequest } from './request.ts';
@@ -10,9 +10,9 @@ const UNANSWERED: ToolReply = { error: { code: CODES.internal, message: 'The cli
 export const MAX_QUESTIONS = 32;
 
 export function clientOf({ caller, modern, profile, address }: McpRequest): Client {
-  const { abilities, logLevel, rootsChanges = 0 } = profile;
-  const rootsKey = abilities === 0 ? undefined : `${address} ${rootsChanges}`;
-  return { owner: caller.session.id, takesRequests: !modern, abilities, logLevel, rootsKey };
+  const { capabilityFlags, logLevel, rootsChanges = 0 } = profile;
+  const rootsKey = capabilityFlags === 0 ? undefined : `${address} ${rootsChanges}`;
+  return { sessionId: caller.session.id, acceptsRequests: !modern, capabilityFlags, logLevel, rootsKey };
 }
 
 /** The way back to the client while its call runs. */
@@ -24,13 +24,13 @@ export class McpChannel implements Channel {
   state?: string;
   #questions?: Map<RequestId, (reply: ToolReply) => void>;
 
-  constructor(readonly request: McpRequest) {
-    this.client = clientOf(request);
-    this.cancellation = request.responder.cancellation;
+  constructor(readonly origin: McpRequest) {
+    this.client = clientOf(origin);
+    this.cancellation = origin.responder.cancellation;
   }
 
-  tell(method: string, params: JsonObject): void {
-    const { responder, profile, params: asked } = this.request;
+  notify(method: string, params: JsonObject): void {
+    const { responder, profile, params: asked } = this.origin;
     if (method === 'notifications/progress') {
       const progressToken = metaOf(asked)?.['progressToken'];
       if (isRequestId(progressToken)) responder.send({ method, params: { ...params, progressToken } });
@@ -39,15 +39,15 @@ export class McpChannel implements Channel {
     }
   }
 
-  ask(method: string, params: JsonObject): Promise<ToolReply> {
+  request(method: string, params: JsonObject): Promise<ToolReply> {
     const questions = (this.#questions ??= new Map());
     const id = randomUUID();
-    if (questions.size >= MAX_QUESTIONS || !this.request.responder.send({ id, method, params }))
+    if (questions.size >= MAX_QUESTIONS || !this.origin.responder.send({ id, method, params }))
       return Promise.resolve(UNANSWERED);
     return new Promise((resolve) => questions.set(id, resolve));
   }
 
-  keepState(state: string): void {
+  saveRequestState(state: string): void {
     this.state = state;
   }
 
@@ -59,7 +59,7 @@ export class McpChannel implements Channel {
   /** Withdraws the questions that are still open. */
   close(): void {
     for (const requestId of this.#questions?.keys() ?? []) {
-      this.request.responder.send({ method: 'notifications/cancelled', params: { requestId } });
+      this.origin.responder.send({ method: 'notifications/cancelled', params: { requestId } });
       this.answered(requestId, UNANSWERED);
     }
   }

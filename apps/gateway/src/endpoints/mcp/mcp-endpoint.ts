@@ -99,7 +99,7 @@ export class McpEndpoint {
     const modern = readModern(message, headers);
     if (modern instanceof RpcError) return modern;
     let address = addressOf(caller);
-    let profile: Profile = modern ?? { abilities: 0 };
+    let profile: Profile = modern ?? { capabilityFlags: 0 };
     if (!modern && (message.kind !== 'request' || message.method !== 'initialize')) {
       const session = await this.sessions.find(visit);
       if (session instanceof RpcError) return session;

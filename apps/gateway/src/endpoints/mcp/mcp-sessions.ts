@@ -51,24 +51,24 @@ export class McpSessions {
     bus.on('down', () => this.#known.clear());
   }
 
-  open(visit: Visit, abilities: number): string {
-    const start = `${randomBytes(16).toString('hex')}-${abilities}`;
+  open(visit: Visit, capabilityFlags: number): string {
+    const start = `${randomBytes(16).toString('hex')}-${capabilityFlags}`;
     return `${start}-${ownerTag(visit, start)}`;
   }
 
   /** A request that names no session is served as a client that can be asked nothing. */
   async find(visit: Visit): Promise<McpSession | RpcError> {
     const id = visit.headers['mcp-session-id']?.toString();
-    if (id === undefined) return { address: addressOf(visit.caller), abilities: 0 };
+    if (id === undefined) return { address: addressOf(visit.caller), capabilityFlags: 0 };
     const address = `${addressOf(visit.caller)}.${visit.connector ?? '__'}.${id}`;
     let session = this.#known.get(address);
     if (!session) {
-      const [, start, abilities, tag] = SESSION_ID.exec(id) ?? [];
+      const [, start, capabilityFlags, tag] = SESSION_ID.exec(id) ?? [];
       if (!start || tag !== ownerTag(visit, start)) return NOT_FOUND;
       session = this.#read(address).then(({ record }) => ({
         ...record,
         address,
-        abilities: Number(abilities),
+        capabilityFlags: Number(capabilityFlags),
       }));
       session.catch(() => this.#known.delete(address));
       this.#known.set(address, session);

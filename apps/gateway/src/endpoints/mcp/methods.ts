@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { CODES } from '#mcp';
+import { capabilityFlagsOf, CODES, IMPLEMENTATION, LEGACY_VERSIONS, LOG_LEVELS, META } from '#mcp';
 import { Refusal } from '#refusal';
-import {
-  abilitiesOf,
-  IMPLEMENTATION,
-  LEGACY_VERSIONS,
-  type Listing,
-  LOG_LEVELS,
-  META,
-} from '../../connectors/index.ts';
+import type { Listing } from '../../connectors/index.ts';
 import { Listings } from '../../pipeline/listings.ts';
 import { Calls } from './calls.ts';
 import { clientOf } from './mcp-channel.ts';
@@ -90,7 +83,7 @@ export class Methods {
     const offer = await this.listings.offer(request.caller, request.connector);
     request.responder.response.setHeader(
       'mcp-session-id',
-      this.sessions.open(request, abilitiesOf(capabilities)),
+      this.sessions.open(request, capabilityFlagsOf(capabilities)),
     );
     return { result: { protocolVersion, serverInfo: IMPLEMENTATION, ...offer } };
   }

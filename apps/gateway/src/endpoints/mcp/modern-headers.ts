@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { ExactNumber, type Json, type JsonObject } from '#json';
-import { CODES } from '#mcp';
-import { mirroredValue, mirrorsOf, type Tool } from '../../connectors/index.ts';
+import { CODES, mirroredValue, mirrorsOf } from '#mcp';
+import type { Tool } from '../../connectors/index.ts';
 import { RpcError } from './rpc-error.ts';
 
 // Whatever routes or filters by header in front of the gateway must have seen the request that is run.

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import { META } from '../../connectors/index.ts';
+import { META } from '#mcp';
 import type { RequestId } from './message.ts';
 import type { Visit } from './request.ts';
 import { sameItems } from './tool-list.ts';

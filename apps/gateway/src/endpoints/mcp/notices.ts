@@ -126,8 +126,8 @@ export class Notices implements OnModuleDestroy {
     const { caller, connector, responder } = stream.visit;
     if (!responder.isOpen) return;
     const previous = stream.unwatch;
-    const watching = this.connectors.get(caller.session.workspace, connector)?.watch({
-      owner: caller.session.id,
+    const watching = this.connectors.get(caller.session.workspace, connector)?.subscribe({
+      sessionId: caller.session.id,
       uris,
       updated: (params) => void this.#announceUpdate(stream, params),
     });

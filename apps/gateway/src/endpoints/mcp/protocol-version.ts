@@ -1,7 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isJsonObject, type JsonObject } from '#json';
-import { CODES } from '#mcp';
-import { abilitiesOf, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from '../../connectors/index.ts';
+import { capabilityFlagsOf, CODES, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from '#mcp';
 import { type Message, metaOf } from './message.ts';
 import { checkMethodHeaders, mismatch } from './modern-headers.ts';
 import { invalidParams, RpcError } from './rpc-error.ts';
@@ -10,7 +9,7 @@ export const VERSIONS: string[] = [MODERN, ...LEGACY_VERSIONS];
 
 /** What a client says of itself: a modern one in each request, a legacy one in its session. */
 export interface Profile {
-  abilities: number;
+  capabilityFlags: number;
   logLevel?: string;
   rootsChanges?: number;
 }
@@ -26,7 +25,7 @@ export function readModern(message: Message, headers: IncomingHttpHeaders): Prof
     return new RpcError(400, CODES.unsupportedVersion, 'Unsupported protocol version.', data);
   }
   if (inHeader !== MODERN) return undefined;
-  if (message.kind !== 'request') return { abilities: 0 };
+  if (message.kind !== 'request') return { capabilityFlags: 0 };
   const profile = profileOf(meta);
   if (profile instanceof RpcError) return profile;
   return checkMethodHeaders(headers, message.method, message.params) ?? profile;
@@ -38,5 +37,5 @@ function profileOf(meta: JsonObject | undefined): Profile | RpcError {
     return invalidParams(`params._meta needs "${META.version}" and "${META.capabilities}".`, 400);
   const logLevel = LOG_LEVELS.find((level) => level === meta[META.logLevel]);
   if (!logLevel && META.logLevel in meta) return invalidParams(`"${META.logLevel}" is not a log level.`, 400);
-  return { abilities: abilitiesOf(capabilities), logLevel };
+  return { capabilityFlags: capabilityFlagsOf(capabilities), logLevel };
 }

@@ -1,16 +1,16 @@
 import type { ServerResponse } from 'node:http';
+import { METHOD_NOT_FOUND } from '#mcp';
 import { Cancellation, type Channel } from '../../connectors/index.ts';
-import { METHOD_NOT_FOUND } from '../../connectors/mcp/protocol.ts';
 
 /** A channel that carries nothing but the caller's hanging up, for a caller that means it as a cancellation. */
 export function cancelOnClose(response: ServerResponse): Channel {
   const cancellation = new Cancellation();
   response.once('close', () => response.writableEnded || cancellation.cancel());
   return {
-    client: { owner: '', takesRequests: true, abilities: 0 },
+    client: { sessionId: '', acceptsRequests: true, capabilityFlags: 0 },
     cancellation,
-    tell() {},
-    ask: () => Promise.resolve(METHOD_NOT_FOUND),
-    keepState() {},
+    notify() {},
+    request: () => Promise.resolve(METHOD_NOT_FOUND),
+    saveRequestState() {},
   };
 }

@@ -1,26 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, Pool } from 'undici';
 import { TemplateError } from '#config';
+import { MODERN } from '#mcp';
 import type { Credentials } from '../../credentials/credentials.ts';
 import type { AccessTokens } from '../../credentials/oauth/access-tokens.ts';
 import { withBearer } from '../../credentials/oauth/bearer.ts';
 import { TokenError } from '../../credentials/oauth/token-request.ts';
-import { MODERN } from '../protocol.ts';
-import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
+import type { Receiver, Request, Transport } from '../transport.ts';
+import { Failure } from '../../upstream.ts';
 import type { Endpoint } from './endpoint.ts';
 import { HttpRequestHandler, type ExchangeListener } from './request-handler.ts';
 
 const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
-const NOTICE_MS = 10_000;
-const MAX_NOTICES = 256;
+const NOTIFICATION_MS = 10_000;
+const MAX_NOTIFICATIONS = 256;
 const [SOONEST_RESUME_MS, LATEST_RESUME_MS] = [100, 10_000];
-const GOODBYE_MS = 1000;
+const DELETE_SESSION_MS = 1000;
 
 /** Streamable HTTP over kept-alive connections. Redirects are not followed: they would take the credentials along. */
 export class HttpTransport implements Transport {
   protocolVersion: string | undefined;
   private sessionId: string | undefined;
-  private notices = 0;
+  private notifications = 0;
   private readonly pool: Dispatcher;
 
   constructor(
@@ -34,7 +35,7 @@ export class HttpTransport implements Transport {
     this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
   }
 
-  request({ id, text, maxBytes, headers, mayGo }: Request): () => void {
+  request({ id, text, maxBytes, headers, maySend }: Request): () => void {
     const { receiver } = this;
     const listener: ExchangeListener = {
       started: (status, { 'mcp-session-id': sessionId }) => {
@@ -71,20 +72,20 @@ export class HttpTransport implements Transport {
     };
     let resumedAt: string | undefined;
     let retryMs = 0;
-    let exchange = new HttpRequestHandler(maxBytes, listener, mayGo);
+    let exchange = new HttpRequestHandler(maxBytes, listener, maySend);
     this.dispatch({ method: 'POST', body: text }, exchange, headers);
-    return () => exchange.hangUp();
+    return () => exchange.abort();
   }
 
   async notify(text: string): Promise<void> {
     // A server must not be able to make us open connections without end by sending requests.
-    if (this.notices >= MAX_NOTICES) return;
-    this.notices++;
+    if (this.notifications >= MAX_NOTIFICATIONS) return;
+    this.notifications++;
     await this.exchange(
-      { method: 'POST', body: text, headersTimeout: NOTICE_MS, bodyTimeout: NOTICE_MS },
+      { method: 'POST', body: text, headersTimeout: NOTIFICATION_MS, bodyTimeout: NOTIFICATION_MS },
       1024,
     );
-    this.notices--;
+    this.notifications--;
   }
 
   listen(maxBytes: number, onOpen: () => void): Promise<void> {
@@ -98,7 +99,7 @@ export class HttpTransport implements Transport {
     if (this.sessionId) {
       await Promise.race([
         this.exchange({ method: 'DELETE' }, 1024),
-        sleep(GOODBYE_MS, undefined, { ref: false }),
+        sleep(DELETE_SESSION_MS, undefined, { ref: false }),
       ]);
     }
     await this.pool.destroy();

@@ -22,7 +22,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   lastEventId: string | undefined;
   retryMs: number | undefined;
   private controller: Dispatcher.DispatchController | undefined;
-  private hungUp = false;
+  private aborted = false;
   private feedEvents: ((chunk: Buffer) => void) | undefined;
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
@@ -30,7 +30,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   constructor(
     private readonly maxBytes: number,
     private readonly listener: ExchangeListener,
-    private readonly mayGo?: () => boolean,
+    private readonly maySend?: () => boolean,
   ) {}
 
   /** False while no byte of the request can have left. */
@@ -38,16 +38,16 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
     return this.controller !== undefined;
   }
 
-  hangUp(): void {
-    this.hungUp = true;
+  abort(): void {
+    this.aborted = true;
     this.controller?.abort(new Error('hung up'));
   }
 
   // The access token and the socket are at hand, and the request is written as this returns.
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    if (this.mayGo?.() === false) return controller.abort(new Error('stopped'));
+    if (this.maySend?.() === false) return controller.abort(new Error('stopped'));
     this.controller = controller;
-    if (this.hungUp) this.hangUp();
+    if (this.aborted) this.abort();
   }
 
   onResponseStart(_controller: unknown, status: number, headers: Headers): void {
@@ -59,7 +59,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (this.hungUp) return;
+    if (this.aborted) return;
     if (this.feedEvents) return this.feedEvents(chunk);
     this.bytes += chunk.length;
     if (this.bytes > this.maxBytes) this.overflow();
@@ -67,7 +67,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
-    if (this.hungUp) return this.listener.ended(this);
+    if (this.aborted) return this.listener.ended(this);
     if (this.bytes > 0) this.listener.message(Buffer.concat(this.chunks, this.bytes).toString(), this.bytes);
     this.listener.ended(this);
   }
@@ -92,6 +92,6 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
 
   private overflow(): void {
     this.listener.oversized();
-    this.hangUp();
+    this.abort();
   }
 }

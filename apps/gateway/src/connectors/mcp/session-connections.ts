@@ -1,24 +1,24 @@
+import { supportsRequest } from '#mcp';
 import { log } from '#runtime';
-import { mayAsk } from './abilities.ts';
 import type { ClientChannel, Client } from '../client-channel.ts';
+import type { Failure } from '../upstream.ts';
 import type { Connection } from './connection.ts';
-import type { Failure } from './transport.ts';
 
 const SWEEP_MS = 1000;
 const IDLE_MS = 30 * 60_000;
 /** When there is no room, a connection that has been unused for this long makes way. */
-const SPARE_MS = 5 * 60_000;
+const EVICTABLE_MS = 5 * 60_000;
 const RETRY_MS = 60_000;
-const MOST_OF_ONE_SESSION = 4;
+const MAX_PER_SESSION = 4;
 
 interface Entry {
-  owner: string;
+  sessionId: string;
   opened: Promise<Connection | undefined>;
   connection?: Connection;
   /** Set if it could not be opened. */
   retryAt?: number;
   usedAt: number;
-  inDoubt?: boolean;
+  checking?: boolean;
   sessionEnded(): boolean;
 }
 
@@ -26,94 +26,99 @@ interface Entry {
  * Connections that each serve one session. A legacy server does not say which call a log message or a question
  * belongs to, and keeps roots for the whole connection, so those are never relayed over the shared one.
  */
-export class OwnConnections {
+export class SessionConnections {
   private readonly entries = new Map<string, Entry>();
   // Also those being opened or closed, so that no child outlives the gateway.
-  private readonly living = new Set<Connection>();
+  private readonly connections = new Set<Connection>();
   private closed = false;
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
 
   constructor(
     private readonly connector: string,
-    private readonly most: number,
-    private readonly opened: (connection: Connection, owner: string) => Promise<void>,
+    private readonly max: number,
+    private readonly opened: (connection: Connection, sessionId: string) => Promise<void>,
   ) {}
 
   /** A session keeps to its connection once it has one, since the server may hold state there. */
-  find(client: Client, abilities: number): Promise<Connection | undefined> | undefined {
+  find(client: Client, capabilityFlags: number): Promise<Connection | undefined> | undefined {
     if (this.entries.size === 0) return undefined;
-    const key = keyOf(client, abilities);
+    const key = keyOf(client, capabilityFlags);
     const entry = this.entries.get(key);
-    if (entry?.connection?.lostBecause) this.drop(key, entry);
+    if (entry?.connection?.closeReason) this.drop(key, entry);
     else if (entry) entry.usedAt = performance.now();
     return this.entries.get(key)?.opened;
   }
 
   /** Undefined if there is no room, or the server will not start twice: then the shared connection must do. */
   open(
-    clientChannel: ClientChannel,
-    abilities: number,
-    dial: () => Promise<Connection>,
+    channel: ClientChannel,
+    capabilityFlags: number,
+    create: () => Promise<Connection>,
   ): Promise<Connection | undefined> | undefined {
-    const { owner } = clientChannel.client;
-    if (!this.makeRoom(owner)) return undefined;
+    const { sessionId } = channel.client;
+    if (!this.freeSlot(sessionId)) return undefined;
     const entry: Entry = {
-      owner,
+      sessionId,
       usedAt: performance.now(),
-      sessionEnded: clientChannel.sessionEnded(),
-      opened: this.connect(owner, dial).then((connection) => {
+      sessionEnded: channel.sessionEnded(),
+      opened: this.connect(sessionId, create).then((connection) => {
         if (!connection) entry.retryAt = performance.now() + RETRY_MS;
         return (entry.connection = connection);
       }),
     };
-    this.entries.set(keyOf(clientChannel.client, abilities), entry);
+    this.entries.set(keyOf(channel.client, capabilityFlags), entry);
     return entry.opened;
   }
 
   /** Nothing else watches these connections, and a session would keep to a dead one for as long as it tried. */
   async callFailed(connection: Connection, { kind }: Failure): Promise<void> {
     const [key, entry] = [...this.entries].find(([, each]) => each.connection === connection) ?? [];
-    if (!key || !entry || entry.inDoubt) return;
-    entry.inDoubt = true;
-    if (kind !== 'expired' && (await connection.answersPing())) return void (entry.inDoubt = false);
+    if (!key || !entry || entry.checking) return;
+    entry.checking = true;
+    if (kind !== 'expired' && (await connection.answersPing())) return void (entry.checking = false);
     if (this.entries.get(key) === entry) this.entries.delete(key);
     await connection.closeWhenIdle();
-    this.living.delete(connection);
+    this.connections.delete(connection);
   }
 
-  of(owner: string): Connection[] {
-    return [...this.entries.values()].flatMap((entry) => (entry.owner === owner && entry.connection) || []);
+  of(sessionId: string): Connection[] {
+    return [...this.entries.values()].flatMap(
+      (entry) => (entry.sessionId === sessionId && entry.connection) || [],
+    );
   }
 
   async close(): Promise<void> {
     this.closed = true;
     clearInterval(this.sweeper);
     const opening = [...this.entries.values()].map(({ opened }) => opened);
-    await Promise.all([...opening, ...[...this.living].map((connection) => this.end(connection))]);
+    await Promise.all([...opening, ...[...this.connections].map((connection) => this.end(connection))]);
   }
 
-  private makeRoom(owner: string): boolean {
-    const own = [...this.entries].filter(([, entry]) => entry.owner === owner);
-    if (own.length >= MOST_OF_ONE_SESSION) {
+  private freeSlot(sessionId: string): boolean {
+    const own = [...this.entries].filter(([, entry]) => entry.sessionId === sessionId);
+    if (own.length >= MAX_PER_SESSION) {
       const idle = own.filter(([, { connection }]) => connection?.isIdle);
       const [oldest] = idle.toSorted(([, a], [, b]) => a.usedAt - b.usedAt);
       if (!oldest) return false;
       this.drop(...oldest);
     }
-    if (this.entries.size >= this.most) this.sweep(SPARE_MS);
-    return this.entries.size < this.most;
+    if (this.entries.size >= this.max) this.sweep(EVICTABLE_MS);
+    return this.entries.size < this.max;
   }
 
-  private async connect(owner: string, dial: () => Promise<Connection>): Promise<Connection | undefined> {
+  private async connect(
+    sessionId: string,
+    create: () => Promise<Connection>,
+  ): Promise<Connection | undefined> {
     let connection: Connection | undefined;
     try {
-      connection = await dial();
-      this.living.add(connection);
+      connection = await create();
+      this.connections.add(connection);
       if (this.closed) throw new Error('the gateway is stopping');
       await connection.open();
       connection.listen();
       await connection.askForLogs();
-      await this.opened(connection, owner);
+      await this.opened(connection, sessionId);
       return connection;
     } catch {
       log.warn({ connector: this.connector }, 'could not open a connection for one session; sharing one');
@@ -127,7 +132,7 @@ export class OwnConnections {
     for (const [key, entry] of this.entries) {
       const { connection, retryAt = Infinity, usedAt } = entry;
       const unwanted = connection?.isIdle && (now - usedAt > idleMs || entry.sessionEnded());
-      if (unwanted || connection?.lostBecause || now > retryAt) this.drop(key, entry);
+      if (unwanted || connection?.closeReason || now > retryAt) this.drop(key, entry);
     }
   }
 
@@ -138,11 +143,13 @@ export class OwnConnections {
 
   private async end(connection: Connection): Promise<void> {
     await connection.close();
-    this.living.delete(connection);
+    this.connections.delete(connection);
   }
 }
 
-function keyOf({ owner, takesRequests, rootsKey }: Client, abilities: number): string {
-  if (!takesRequests) return `${owner} 0`;
-  return mayAsk(abilities, 'roots/list') ? `${owner} ${abilities} ${rootsKey}` : `${owner} ${abilities}`;
+function keyOf({ sessionId, acceptsRequests, rootsKey }: Client, capabilityFlags: number): string {
+  if (!acceptsRequests) return `${sessionId} 0`;
+  return supportsRequest(capabilityFlags, 'roots/list')
+    ? `${sessionId} ${capabilityFlags} ${rootsKey}`
+    : `${sessionId} ${capabilityFlags}`;
 }

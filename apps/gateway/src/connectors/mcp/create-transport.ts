@@ -11,7 +11,7 @@ import { StdioTransport } from './stdio/stdio-transport.ts';
 import type { Receiver, Transport } from './transport.ts';
 
 /** Resolves a server's credentials and, for stdio, starts it. Throws an error that is meant for the operator. */
-export async function dial(
+export async function transportFactory(
   name: string,
   server: ConnectorConfig['server'],
   secrets: Secrets,

@@ -1,0 +1,105 @@
+import type { ConnectorConfig } from '#config';
+import { isJsonObject, type JsonObject, stringifyJson } from '#json';
+import { compileToolSettings, lazyArgumentCheck } from '#policy';
+import type { Refusal } from '#refusal';
+import { log } from '#runtime';
+import { describeTool, type ObservedTool } from '#state';
+import { type ConnectorPins, NOT_PINNED } from './pins/connector-pins.ts';
+import { type CallContext, type Precondition, type Tool, UNKNOWN_TOOL } from './tool.ts';
+
+type Dispatch = (tool: string, context: CallContext, pinRefusal: Precondition) => ReturnType<Tool['call']>;
+
+interface Entry {
+  tool: Tool;
+  text: string;
+  observed: ObservedTool;
+}
+
+/**
+ * A connector's tools as last listed, without those that differ from their pins. A `Tool` stays the same object
+ * for as long as its definition is the same.
+ */
+export class Catalog {
+  readonly settingsFor;
+  private entries = new Map<string, Entry>();
+  private warnings = new Set<string>();
+
+  constructor(
+    private readonly connector: string,
+    private readonly config: ConnectorConfig,
+    private readonly dispatch: Dispatch,
+    private readonly pins?: ConnectorPins,
+  ) {
+    this.settingsFor = compileToolSettings(config.tools);
+  }
+
+  /** Waits only for a tool that is being pinned for the first time. */
+  find(name: string): Tool | Refusal | Promise<Tool | Refusal> {
+    const found = this.findNow(name);
+    return found === NOT_PINNED && this.pins ? this.pins.settle().then(() => this.findNow(name)) : found;
+  }
+
+  async list(): Promise<Tool[]> {
+    if (this.observedTools().some((each) => this.pins?.refusal(each) === NOT_PINNED))
+      await this.pins?.settle();
+    return [...this.entries.values()]
+      .filter(({ observed }) => !this.pins?.refusal(observed))
+      .map(({ tool }) => tool);
+  }
+
+  /** Includes the tools that differ from their pins. */
+  observedTools(): ObservedTool[] {
+    return Array.from(this.entries.values(), ({ observed }) => observed);
+  }
+
+  /** An unusable definition is left out, and the other tools still work. */
+  replace(definitions: JsonObject[], upstreamWarnings: string[]): void {
+    const entries: typeof this.entries = new Map();
+    const warnings = new Set(upstreamWarnings);
+    for (const definition of definitions) {
+      const { name: upstreamName } = definition;
+      if (typeof upstreamName !== 'string' || upstreamName === '') {
+        warnings.add('a tool with no name is left out');
+        continue;
+      }
+      const name = `${this.connector}.${upstreamName}`;
+      if (entries.has(name)) warnings.add(`a second tool named ${upstreamName} is left out`);
+      else entries.set(name, this.entry(name, upstreamName, definition));
+    }
+    for (const key of Object.keys(this.config.tools)) {
+      const unmatched = /^[^*]+$/.test(key) && !entries.has(`${this.connector}.${key}`);
+      if (unmatched) warnings.add(`"tools" has settings for ${key}, which the server does not list`);
+    }
+    const fresh = [...warnings].filter((each) => !this.warnings.has(each));
+    for (const each of fresh.slice(0, 20)) log.warn({ connector: this.connector }, each.slice(0, 300));
+    this.entries = entries;
+    this.warnings = warnings;
+    this.pins?.listed(this.observedTools());
+  }
+
+  private findNow(name: string): Tool | Refusal {
+    const entry = this.entries.get(name);
+    return entry ? (this.pins?.refusal(entry.observed) ?? entry.tool) : UNKNOWN_TOOL;
+  }
+
+  private entry(name: string, upstreamName: string, definition: JsonObject): Entry {
+    const text = stringifyJson(definition);
+    const previous = this.entries.get(name);
+    if (previous?.text === text) return previous;
+    const { connector, config } = this;
+    const inputSchema = isJsonObject(definition['inputSchema']) ? definition['inputSchema'] : undefined;
+    const observed = { workspace: config.workspace, connector, ...describeTool(upstreamName, definition) };
+    // The definition may change while a call is being evaluated and recorded.
+    const pinRefusal = () => this.pins?.refusal(this.entries.get(name)?.observed ?? observed);
+    const tool: Tool = {
+      name,
+      connector,
+      definition,
+      inputSchema,
+      checkArguments: inputSchema && lazyArgumentCheck(inputSchema, config.strict),
+      settings: this.settingsFor(upstreamName),
+      call: (context) => this.dispatch(upstreamName, context, pinRefusal),
+    };
+    return { tool, text, observed };
+  }
+}

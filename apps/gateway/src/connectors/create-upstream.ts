@@ -1,0 +1,19 @@
+import type { ConnectorConfig, Limits } from '#config';
+import type { Secrets } from './credentials/secrets.ts';
+import { McpUpstream } from './mcp/mcp-upstream.ts';
+import type { ToolsListener, Upstream } from './upstream.ts';
+
+/** Chooses a connector's kind. The upstream starts connecting at once. */
+export function createUpstream(
+  name: string,
+  config: ConnectorConfig,
+  limits: Limits,
+  secrets: Secrets,
+  onTools: ToolsListener,
+): Upstream {
+  switch (config.server.type) {
+    case 'http':
+    case 'stdio':
+      return new McpUpstream(name, config, limits, secrets, onTools);
+  }
+}
