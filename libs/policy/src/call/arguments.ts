@@ -11,6 +11,14 @@ export function isAmong(names: readonly string[] | undefined, name: string): boo
   return names?.some((listed) => foldName(listed) === name) ?? false;
 }
 
+const PROSE_NAME =
+  /^(?:contents?|body|text|(?:old|new)_?(?:text|str|string)|message|description|title|subject|summary|comment|notes?|prompt|markdown|html|pattern)$/;
+
+/** Whether a folded name is that of free text, which may mention a path or a URL without using it. */
+export function isProseName(name: string): boolean {
+  return PROSE_NAME.test(name);
+}
+
 /** Gets the folded name. Returns whether to look inside the value too. */
 type Visitor = (name: string, value: Json, owner: JsonObject) => boolean;
 

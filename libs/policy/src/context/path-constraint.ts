@@ -1,18 +1,10 @@
-import type { Json, JsonObject } from '#json';
 import { Refusal } from '#refusal';
-import { isAmong, visitArguments } from '../call/arguments.ts';
-import { isNumber } from '../number.ts';
 import { Fault, valid } from '../validation.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
+import { pathsIn } from './path-arguments.ts';
 import { readPathGlob } from './path-glob.ts';
 import { normalisePath, readFolder } from './path.ts';
 import type { Capability } from './schema.ts';
-
-const PATH_NAME =
-  /^(?:(?:path|file|file_?name|file_?path|dir|folder|source|destination)s?|director(?:y|ies)|pathname|src|dst|dest|cwd|workdir|root)$/;
-// Names are folded, so where a word starts cannot be seen: `outputpath` may be read as `outputPath`.
-const PATH_SUFFIX = /(?:(?:path|file|filename|dir|folder)s?|director(?:y|ies))$/;
-const LOOK_ALIKE = /(?:(?:^|[_-])xpath|profile)s?$/;
 
 export function pathConstraint(capability: Capability): Constraint | undefined {
   const { path_allowlist, path_denylist, path_base, path_args } = capability;
@@ -44,34 +36,6 @@ export function pathConstraint(capability: Capability): Constraint | undefined {
 
 function refuse(message: string): Refusal {
   return new Refusal('POLICY_VIOLATION_PATH_NOT_ALLOWED', message);
-}
-
-export function pathsIn(args: JsonObject, only: readonly string[] | undefined): Json[] {
-  const paths: Json[] = [];
-  visitArguments(args, (name, value) => {
-    if (typeof value !== 'string' && !isNumber(value)) return true;
-    const named = only ? isAmong(only, name) : PATH_NAME.test(name);
-    if (typeof value === 'string' && /^ur[il]s?$/.test(name) && /^\s*file:/i.test(value)) {
-      if (named || !only) paths.push(pathOfFileUrl(value));
-    } else if (
-      named ||
-      (!only && typeof value === 'string' && PATH_SUFFIX.test(name) && !LOOK_ALIKE.test(name))
-    ) {
-      paths.push(value);
-    }
-    return false;
-  });
-  return paths;
-}
-
-/** A URL that is not a plain local one is kept as written, and is refused as no path. */
-function pathOfFileUrl(url: string): string {
-  const [, drivePath, path] = /^file:\/\/(?:\/([a-z]:\/[^?#]*)|(\/[^?#]*))$/i.exec(url) ?? [];
-  try {
-    return decodeURIComponent(drivePath ?? path ?? url.trim());
-  } catch {
-    return url.trim();
-  }
 }
 
 // Some tools trim a path or drop quotes around it, and some take a backslash for a slash. Each reading must pass.

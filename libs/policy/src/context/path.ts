@@ -1,6 +1,6 @@
 import { Fault } from '../validation.ts';
 
-const MAX_PATH_LENGTH = 4096;
+export const MAX_PATH_LENGTH = 4096;
 const WINDOWS_ROOT = /^(?:[a-z]:(?=[\\/])|\\\\[^\\/]+[\\/][^\\/]+)/i;
 /** Windows's prefix for a device. A drive or a share is one too, and so has a second name. */
 const DEVICE = /^\\\\[.?][\\/]/;

@@ -2,7 +2,7 @@ import type { Call } from '../call/call.ts';
 import { commandsOf, isCommandName, programsOf } from '../call/command.ts';
 import { withDefaults } from '../call/defaults.ts';
 import { destinationsOf } from '../network/destinations.ts';
-import { pathsIn } from './path-constraint.ts';
+import { pathsIn } from './path-arguments.ts';
 import { normalisePath } from './path.ts';
 
 /** What the constraints of a capability find in a call. What they cannot read is given as "", which no list takes. */

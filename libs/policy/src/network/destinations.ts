@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { isAmong, visitArguments } from '../call/arguments.ts';
+import { isAmong, isProseName, visitArguments } from '../call/arguments.ts';
 import { commandsOf, isCommandName, wordsOf } from '../call/command.ts';
 import { isNumber, nearestDouble } from '../number.ts';
 import { Fault, readable } from '../validation.ts';
@@ -7,8 +7,6 @@ import { type Host, UNREADABLE } from './host.ts';
 import { hostOfTarget, hostOfUrl, hostsInWord } from './url.ts';
 
 const HOST_NAME = /^(?:url|uri|host|hostname|domain|endpoint)s?$/;
-const PROSE_NAME =
-  /^(?:contents?|body|text|(?:old|new)_?(?:text|str|string)|message|description|title|subject|summary|comment|notes?|prompt|markdown|html|pattern)$/;
 
 /** The arguments that a capability says hold hosts and commands, besides the usual ones. */
 export interface NamedArguments {
@@ -40,7 +38,7 @@ export function destinationsOf(
     if (typeof value !== 'string') return false;
 
     if (holdsHost) add(hostOfTarget(value));
-    else if (!PROSE_NAME.test(name)) add(hostOfUrl(value));
+    else if (!isProseName(name)) add(hostOfUrl(value));
     return false;
   });
   if (hasCommand) commandsOf(args, holdsCommand).flatMap(wordsOf).flatMap(hostsInWord).forEach(add);

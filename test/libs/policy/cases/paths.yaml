@@ -143,10 +143,40 @@ cases:
       - { args: { uri: 'file:///work/%2e%2e/etc' }, is: 2002 }
       - { args: { uri: 'file:///work/a%20b' }, is: allow }
       - { args: { path: /work, xpath: //a, profile: dev, max_files: 3, create_dirs: true }, is: allow }
-      - args: { location: /work/a }
+      - args: { location: a }
         is: 2002
         has:
           reason: The call holds no path to check. If another argument holds it, an operator can name that in path_args.
+
+  - name: an absolute path is checked under any name, except in prose
+    context:
+      capabilities:
+        - { tool_pattern: '*', path_allowlist: [/data] }
+    tool: any.tool
+    calls:
+      - { args: { source: /data/a, target: /other/b }, is: 2002 }
+      - { args: { source: /data/a, target: /data/b }, is: allow }
+      - { args: { from: /data/a, to: /data/b }, is: allow }
+      - { args: { source: /data/a, body: { to: [/data/b, /other/b] } }, is: 2002 }
+      - { args: { source: /data/a, profile: /other/b }, is: 2002 }
+      - { args: { source: /data/a, target: ' "/other/b"' }, is: 2002 }
+      - { args: { source: /data/a, target: "/other/a\nb" }, is: 2002 }
+      - { args: { source: /data/a, target: ~/b }, is: 2002 }
+      - { args: { source: /data/a, target: 'C:\b' }, is: 2002 }
+      - { args: { source: /data/a, target: '\\nas\share\b' }, is: 2002 }
+      - { args: { source: /data/a, target: 'file:///other/b' }, is: 2002 }
+      - { args: { source: /data/a, target: 'file:///data/b' }, is: allow }
+      - { args: { source: /data/a, target: a/../../other/b }, is: 2002 }
+      - { args: { source: /data/a, target: '/* /../other/b' }, is: 2002 }
+      - { args: { source: /data/a, target: '/*' }, is: 2002 }
+      - { args: { source: /data/a, files: { /other/b: hello } }, is: 2002 }
+      - { args: { files: { /data/b: hello } }, is: allow }
+      - { args: { path: /data/a, content: /other/b, message: /fix it }, is: allow }
+      - { args: { path: /data/a, excludePatterns: [/dist], commit_message: /other is gone }, is: allow }
+      - { args: { path: /data/a, code: "// A comment\nrun();", style: '/** A comment */' }, is: allow }
+      - { args: { path: /data/a, data: /9j/4AAQSkZJRg== }, is: allow }
+      - { args: { path: /data/a, range: main..next, version: ~1.2, link: 'https://a.example/b/../c' }, is: allow }
+      - { args: { path: /data/a, separator: '\n', regex: '\d+', about: 'File: a' }, is: allow }
 
   - name: path_args replaces the usual names
     context:
@@ -155,6 +185,7 @@ cases:
     tool: any.tool
     calls:
       - { args: { location: /work/a, source: newsletter }, is: allow }
+      - { args: { location: /work/a, route: /v1/items }, is: allow }
       - { args: { location: /etc }, is: 2002 }
       - { args: { path: /work/a }, is: 2002 }
 
