@@ -18,6 +18,7 @@ import { ToolPins1798848500000 } from './migrations/1798848500000-tool-pins.ts';
 import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
 import { Console1798848900000 } from './migrations/1798848900000-console.ts';
 import { TicketKeys1798910000000 } from './migrations/1798910000000-ticket-keys.ts';
+import { RulePositions1799078000000 } from './migrations/1799078000000-rule-positions.ts';
 
 /** TypeORM would print a failed migration as plain text. It is also thrown, and logged from there. */
 class SilentLogger extends AbstractLogger {
@@ -42,6 +43,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         FollowUp1798848007000,
         Console1798848900000,
         TicketKeys1798910000000,
+        RulePositions1799078000000,
       ],
       applicationName: 'callward',
       logger: new SilentLogger(),

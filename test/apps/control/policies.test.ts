@@ -99,6 +99,26 @@ describe('PUT of a policy', () => {
     expect(rules).toMatchObject([policy.rules[1], { verdict: 'allow' }]);
   });
 
+  test('keeps the id of each unchanged rule, and runs equal priorities in the order listed', async () => {
+    const [deny, flag] = [{ verdict: 'deny' }, { verdict: 'flag', label: 'seen' }];
+    const policy = await newPolicy({ rules: [flag, flag, deny] });
+    const [first, second, third] = policy.rules.map(({ id }) => id);
+    const put = async (rules) =>
+      (await ok(api('PUT', '/firewall/policies', { id: policy.id, rules }))).rules.map(({ id }) => id);
+
+    const ids = await put([flag, { verdict: 'allow' }, flag, deny]);
+    const added = ids[1];
+    expect(ids).toEqual([first, added, second, third]);
+    expect(added).toBeGreaterThan(third);
+    const last = await ok(addRule(policy));
+    expect((await read(policy)).rules.map(({ id }) => id)).toEqual([...ids, last.id]);
+    expect(await tryCall(policy, { tool_name: 'a.b' })).toMatchObject({ rule: { id: added } });
+
+    const [moved, kept, edited] = await put([{ ...flag, priority: -1 }, flag, { verdict: 'audit' }]);
+    expect([moved, kept]).toEqual([second, first]);
+    expect(edited).toBeGreaterThan(last.id);
+  });
+
   test('from a stale copy is refused, and loses no rule', async () => {
     const stale = await newPolicy();
     await ok(addRule(stale));

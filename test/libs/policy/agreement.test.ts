@@ -81,7 +81,7 @@ test.each([
   fc.assert(
     fc.property(policies, some(call, 20, 10), (written, calls) => {
       const stored = storedPolicyOf(written);
-      const compiled = compilePolicy({ ...stored, rules: stored.rules.toReversed() });
+      const compiled = compilePolicy(stored);
       for (const one of calls) {
         const { verdict, stage, rule: decider, flags, cap } = decide(context, compiled, one);
         const found = {

@@ -2355,7 +2355,7 @@ export interface operations {
           shadow_mode?: boolean;
           rules?: {
             /**
-             * @description Rules run in ascending order of this, then of id
+             * @description Rules run in ascending order of this, then in the order listed
              * @default 0
              */
             priority?: number;
@@ -2536,7 +2536,7 @@ export interface operations {
             id: number;
             rules: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority: number;
@@ -2733,7 +2733,7 @@ export interface operations {
           /** @description The first whose conditions all hold decides */
           rules?: {
             /**
-             * @description Rules run in ascending order of this, then of id
+             * @description Rules run in ascending order of this, then in the order listed
              * @default 0
              */
             priority?: number;
@@ -2907,7 +2907,7 @@ export interface operations {
             id: number;
             rules: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority: number;
@@ -3104,7 +3104,7 @@ export interface operations {
             id: number;
             rules: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority: number;
@@ -3310,7 +3310,7 @@ export interface operations {
       content: {
         'application/json': {
           /**
-           * @description Rules run in ascending order of this, then of id
+           * @description Rules run in ascending order of this, then in the order listed
            * @default 0
            */
           priority?: number;
@@ -3473,7 +3473,7 @@ export interface operations {
         content: {
           'application/json': {
             /**
-             * @description Rules run in ascending order of this, then of id
+             * @description Rules run in ascending order of this, then in the order listed
              * @default 0
              */
             priority: number;
@@ -3649,7 +3649,7 @@ export interface operations {
       content: {
         'application/json': {
           /**
-           * @description Rules run in ascending order of this, then of id
+           * @description Rules run in ascending order of this, then in the order listed
            * @default 0
            */
           priority?: number;
@@ -3811,7 +3811,7 @@ export interface operations {
         content: {
           'application/json': {
             /**
-             * @description Rules run in ascending order of this, then of id
+             * @description Rules run in ascending order of this, then in the order listed
              * @default 0
              */
             priority: number;
@@ -4035,7 +4035,7 @@ export interface operations {
                */
               rules: {
                 /**
-                 * @description Rules run in ascending order of this, then of id
+                 * @description Rules run in ascending order of this, then in the order listed
                  * @default 0
                  */
                 priority: number;
@@ -4243,7 +4243,7 @@ export interface operations {
             id: number;
             rules: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority: number;
@@ -4445,7 +4445,7 @@ export interface operations {
             id: number;
             rules: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority: number;
@@ -4647,7 +4647,7 @@ export interface operations {
             /** @description The first whose conditions all hold decides */
             rules?: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority?: number;
@@ -4883,7 +4883,7 @@ export interface operations {
             /** @description The first whose conditions all hold decides */
             rules?: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority?: number;
@@ -5099,7 +5099,7 @@ export interface operations {
             /** @description The first whose conditions all hold decides */
             rules?: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority?: number;
@@ -5330,7 +5330,7 @@ export interface operations {
             /** @description The first whose conditions all hold decides */
             rules?: {
               /**
-               * @description Rules run in ascending order of this, then of id
+               * @description Rules run in ascending order of this, then in the order listed
                * @default 0
                */
               priority?: number;

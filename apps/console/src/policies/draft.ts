@@ -10,22 +10,18 @@ export type Draft = Omit<Policy, 'rules'> & { rules: Rule[] };
 
 const GAP = 10;
 const priorityOf = (rule?: Rule) => rule?.priority ?? 0;
-const idOf = (rule: Rule) => rule.id ?? Number.MAX_SAFE_INTEGER;
 
-export const ordered = (rules: Rule[]) =>
-  rules.toSorted((a, b) => priorityOf(a) - priorityOf(b) || idOf(a) - idOf(b));
+export const ordered = (rules: Rule[]) => rules.toSorted((a, b) => priorityOf(a) - priorityOf(b));
 
 export const newRule = (rules: Rule[]): Rule => ({
   priority: priorityOf(rules.at(-1)) + GAP,
   verdict: 'deny',
 });
 
-/** Swaps a rule with the next. Where equal priorities would undo that, all are numbered afresh. */
+/** Swaps a rule with the next, and their priorities with them. */
 export function swapped(rules: Rule[], at: number): Rule[] {
   const wanted = rules.toSpliced(at, 2, ...rules.slice(at, at + 2).reverse());
-  const traded = wanted.map((rule, place) => ({ ...rule, priority: priorityOf(rules[place]) }));
-  if (ordered(traded).every((rule, place) => rule === traded[place])) return traded;
-  return wanted.map((rule, place) => ({ ...rule, priority: (place + 1) * GAP }));
+  return wanted.map((rule, place) => ({ ...rule, priority: priorityOf(rules[place]) }));
 }
 
 /** Ahead of the policy's own rules, and not a second time. */

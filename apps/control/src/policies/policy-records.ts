@@ -3,6 +3,7 @@ import { parseJson, stringifyJson } from '#json';
 import type { PolicyInput, Rule, StoredPolicy } from '#policy';
 import { type Change, PolicyRow, RuleRow, WorkspaceRow } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
+import { keptRuleIds } from './rule-ids.ts';
 
 /** A policy to save. A rule that comes with an id keeps it. */
 export interface PolicyDraft extends PolicyInput {
@@ -19,10 +20,10 @@ const POLICY_TEXT = `
   SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,"version":%s,"rules":[%s]}',
     id, to_json(name), to_json(EXISTS (SELECT FROM workspaces WHERE name = workspace AND default_policy_id = id)),
     to_json(default_verdict), to_json(shadow_mode), version,
-    (SELECT string_agg('{"id":' || id || ',' || substr(definition, 2), ',' ORDER BY id) FROM rules WHERE policy_id = $1)
+    (SELECT string_agg('{"id":' || id || ',' || substr(definition, 2), ',' ORDER BY position, id) FROM rules WHERE policy_id = $1)
   ) AS text FROM policies WHERE id = $1`;
 
-/** Its rules come in the order of their ids. */
+/** Its rules come in the order in which they were listed, then those that were added one by one. */
 export async function loadPolicy(tx: EntityManager, { id }: Pick<PolicyRow, 'id'>): Promise<StoredPolicy> {
   const [{ text }] = await tx.query<[{ text: string }]>(POLICY_TEXT, [id]);
   return parseJson(text) as unknown as StoredPolicy;
@@ -33,7 +34,7 @@ export async function stagePolicy(change: Change, row: Pick<PolicyRow, 'id'>): P
   change.stage({ kind: 'policy', id: String(row.id), value: await loadPolicy(change.tx, row) });
 }
 
-/** Creates a policy, or changes `old`. One that is the same as before keeps its version and its rules' ids. */
+/** Creates a policy, or changes `old`. One that is the same as before keeps its version, and an unchanged rule keeps its id. */
 export async function savePolicy(
   change: Change,
   author: Author,
@@ -43,14 +44,15 @@ export async function savePolicy(
 ): Promise<PolicyRow> {
   const { tx } = change;
   const { name, default_verdict, shadow_mode } = policy;
-  const before = old && comparable(await loadPolicy(tx, old));
+  const stored = old && (await loadPolicy(tx, old));
+  const before = stored && comparable(stored);
   const after = comparable(policy);
   const fields = { workspace: author.workspace, name, default_verdict, shadow_mode, source_file };
   const row = await tx.save(PolicyRow, { version: 0, ...old, ...fields });
   if (!noteChange(change, author, ['policy', row.id], before, after)) return row;
 
   if (stringifyJson(before?.rules) !== stringifyJson(after.rules))
-    await replaceRules(tx, row.id, policy.rules);
+    await replaceRules(tx, row.id, policy.rules, stored?.rules ?? []);
   await tx.update(PolicyRow, row.id, { version: ++row.version });
   await stagePolicy(change, row);
   if (policy.is_default !== (before?.is_default ?? false)) {
@@ -80,14 +82,18 @@ async function setDefaultPolicy(change: Change, workspace: string, default_polic
   change.stage({ kind: 'workspace', id: workspace, value: { default_policy_id } });
 }
 
-// New ids rise in the order of the list, which is therefore the order of new rules of one priority.
-async function replaceRules(tx: EntityManager, policyId: number, rules: PolicyDraft['rules']): Promise<void> {
+async function replaceRules(
+  tx: EntityManager,
+  policyId: number,
+  rules: PolicyDraft['rules'],
+  stored: StoredPolicy['rules'],
+): Promise<void> {
   await tx.delete(RuleRow, { policy_id: policyId });
   await tx.query(
-    `INSERT INTO rules (id, policy_id, definition)
-     SELECT coalesce(id, nextval('rules_id_seq')), $1, definition
+    `INSERT INTO rules (id, policy_id, definition, position)
+     SELECT coalesce(id, nextval('rules_id_seq')), $1, definition, place
      FROM unnest($2::integer[], $3::text[]) WITH ORDINALITY AS list (id, definition, place) ORDER BY place`,
-    [policyId, rules.map(({ id }) => id), rules.map((rule) => stringifyJson({ ...rule, id: undefined }))],
+    [policyId, keptRuleIds(rules, stored), rules.map((rule) => stringifyJson({ ...rule, id: undefined }))],
   );
 }
 

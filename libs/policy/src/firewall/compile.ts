@@ -17,7 +17,7 @@ export interface CompiledPolicy {
 }
 
 export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
-  const ordered = policy.rules.toSorted((a, b) => a.priority - b.priority || a.id - b.id);
+  const ordered = policy.rules.toSorted((a, b) => a.priority - b.priority);
   const allowsEgress = ordered.some((rule) => rule.stage === 'egress' && rule.verdict === 'allow');
   const sequences = compileSequences(policy.rules);
   return {

@@ -26,7 +26,7 @@ const LATE_STAGES: readonly unknown[] = ['response', 'egress', 'result'] satisfi
 
 function ruleFields(maxRegexBytes: number) {
   return z.strictObject({
-    priority: z.int32().default(0).describe('Rules run in ascending order of this, then of id'),
+    priority: z.int32().default(0).describe('Rules run in ascending order of this, then in the order listed'),
     label: z.string().max(256).optional().describe('Names the rule in events'),
     stage: z
       .enum(['', ...STAGES])

@@ -175,7 +175,10 @@ cases:
       - { args: { path: /data/a, excludePatterns: [/dist], commit_message: /other is gone }, is: allow }
       - { args: { path: /data/a, code: "// A comment\nrun();", style: '/** A comment */' }, is: allow }
       - { args: { path: /data/a, data: /9j/4AAQSkZJRg== }, is: allow }
-      - { args: { path: /data/a, range: main..next, version: ~1.2, link: 'https://a.example/b/../c' }, is: allow }
+      - {
+          args: { path: /data/a, range: main..next, version: ~1.2, link: 'https://a.example/b/../c' },
+          is: allow,
+        }
       - { args: { path: /data/a, separator: '\n', regex: '\d+', about: 'File: a' }, is: allow }
 
   - name: path_args replaces the usual names

@@ -1,5 +1,5 @@
 cases:
-  - name: rules run by priority, then id, and the first match decides
+  - name: rules run by priority, then as listed, and the first match decides
     policy:
       default_verdict: deny
       rules:
