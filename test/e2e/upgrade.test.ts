@@ -34,7 +34,7 @@ async function restore(release) {
 describe.each(versions)('what %s stored', (version) => {
   const release = join(releases, version);
   const exportFile = join(release, 'export.jsonl');
-  const { memberToken, ticket, sessions, lists } = JSON.parse(
+  const { memberToken, ticket, sessions, lists, policies, flagged } = JSON.parse(
     readFileSync(join(release, 'made.json'), 'utf8'),
   );
   const delivered = [];
@@ -135,6 +135,31 @@ describe.each(versions)('what %s stored', (version) => {
     await eventsOf(sessions.halfway, 'FollowUpExecuted');
     expect(await eventsOf(sessions.matched, 'SequenceMatched')).toHaveLength(1);
   });
+
+  // The oldest fixture has none of these.
+  if (policies) {
+    test('rules keep their ids, and old and new events name the same ones', async () => {
+      for (const { source_file: _, ...policy } of policies)
+        expect(await ok(api('GET', `/firewall/policies/${policy.id}`))).toMatchObject(policy);
+      const path = `/firewall/events?session_id=${sessions.flagged.sessionId}`;
+      expect((await ok(api('GET', path))).items).toMatchObject(flagged);
+
+      expect(await codesOf(sessions.flagged, 't.read', 't.send')).toEqual([200, 2100]);
+      const allowed = await eventsOf(sessions.flagged, 'ToolCallAuthorized', 3);
+      const reads = allowed.filter(({ tool_name }) => tool_name === 't.read');
+      expect(reads[0].flagged_by).toHaveLength(4);
+      expect(reads[1].flagged_by).toEqual(reads[0].flagged_by);
+      const [first, second] = await eventsOf(sessions.flagged, 'PolicyViolationBlocked', 2);
+      expect([first.rule_id, second.rule_id]).toEqual([expect.any(Number), first.rule_id]);
+    });
+
+    test('each of several chains goes on from its own step and count', async () => {
+      expect(await codesOf(sessions.countingInline, 't.send', 't.read', 't.paid')).toEqual([2100, 200, 2100]);
+      expect(await codesOf(sessions.counting, 't.read', 't.send')).toEqual([200, 200]);
+      const matches = await eventsOf(sessions.counting, 'SequenceMatched', 2);
+      expect(matches.map(({ call_ids }) => call_ids.length).sort((a, b) => a - b)).toEqual([3, 4]);
+    });
+  }
 
   test('events that waited in the stream reach Postgres, and every kept payload opens', async () => {
     const dumped = readFileSync(join(release, 'postgres.sql'), 'utf8').match(
