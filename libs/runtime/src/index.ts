@@ -1,6 +1,7 @@
 export { Allowance } from './allowance.ts';
 export { InFlight } from './in-flight.ts';
 export { log } from './log.ts';
+export { isMissingProgram } from './missing-program.ts';
 export { nestLogger } from './nest-logger.ts';
 export { Problem, type RelayedReply, type RelayedRequest } from './problem.ts';
 export { failingJobs, pause, repeat, type Repeating, untilDone } from './repeat.ts';

@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import { hasCode, messageOf, say } from '../failure.ts';
+import { isMissingProgram } from '#runtime';
+import { messageOf, say } from '../failure.ts';
 
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
 const FROM_KEYBOARD = new Set(['SIGINT', 'SIGQUIT']);
@@ -33,8 +34,9 @@ export class AgentProcess {
       const [code, signal] = (await once(this.#child, 'exit')) as [number, null] | [null, NodeJS.Signals];
       return signal === null ? code : codeOf(signal);
     } catch (error) {
-      say(`cannot run ${program}: ${messageOf(error)}`);
-      return hasCode(error, 'ENOENT') ? 127 : 126;
+      const isMissing = isMissingProgram(error, program, env['PATH']);
+      say(`cannot run ${program}: ${isMissing ? 'no such program' : messageOf(error)}`);
+      return isMissing ? 127 : 126;
     }
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { chmodSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../../support/eventually.ts';
 import { tempFolder } from '../../../support/folders.ts';
@@ -75,6 +75,17 @@ test('children end even when the gateway is killed', async () => {
     const numbered = await host({ up: id('4321:8765') }, 'up.any', [{}]);
     expect(await numbered.finish()).toContain('"is 4321 in 8765"');
   });
+});
+
+test.each([
+  ['no-such-program', '/usr/bin', 'cannot find the command'],
+  ['passwd', '/etc', 'cannot start (EACCES) the command'],
+])('with a closed folder on the PATH, %s in %s is reported as: %s', async (command, folder, reason) => {
+  const closed = tempFolder();
+  chmodSync(closed, 0o600);
+  const env = { PATH: `${closed}:${folder}`, ...(isRoot && { BECOME_UID: '1234' }) };
+  const { finish } = await host({ up: { command, cwd: '/' } }, 'up.any', [{}], env);
+  expect(await finish()).toContain(reason);
 });
 
 test.each([

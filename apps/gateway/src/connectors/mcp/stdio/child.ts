@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tether } from '#runtime';
+import { isMissingProgram, tether } from '#runtime';
 import { accountOf } from './account.ts';
 import type { Launch } from './launch.ts';
 
@@ -32,18 +32,15 @@ export class Child {
     const account = user === undefined ? undefined : await accountOf(user);
     const inherited = [...BASE_VARIABLES, ...(account ? [] : USER_VARIABLES)];
     const base = Object.fromEntries(inherited.map((name) => [name, process.env[name]]));
+    const options = { cwd, env: { ...base, ...account?.env, ...env }, uid: account?.uid, gid: account?.gid };
     try {
-      const options = {
-        cwd,
-        env: { ...base, ...account?.env, ...env },
-        uid: account?.uid,
-        gid: account?.gid,
-      };
       const child = spawn(command, args, { ...options, detached: true });
       if (child.pid === undefined) throw (await once(child, 'error'))[0];
       return new Child(child, child.pid);
     } catch (error) {
-      throw new Error(whyNotStarted((error as NodeJS.ErrnoException).code, command, cwd, user));
+      const isMissing = isMissingProgram(error, command, options.env['PATH'], cwd);
+      const code = isMissing ? 'ENOENT' : (error as NodeJS.ErrnoException).code;
+      throw new Error(whyNotStarted(code, command, cwd, user));
     }
   }
 
