@@ -70,7 +70,7 @@ fuzz(
     const near = network.slice(0, -1) + other.at(-1);
     // An IPv4 address inside IPv6 counts as IPv4 here, and as both there.
     const plain = [network, other, near].filter((ip) => isIP(ip) && readAddress(ip).kind() === family);
-    if (plain[0] !== network) return;
+    fc.pre(plain[0] === network);
     const list = new BlockList();
     list.addSubnet(network, bits, family);
     for (const ip of plain)
@@ -83,7 +83,7 @@ fuzz(
   1500,
   mutated(joined(oneOf('', '*.'), host), [...TOKENS, '*']),
   (entry) => {
-    if (!hostEntrySchema.safeParse(entry).success || entry.includes('/')) return true;
+    fc.pre(hostEntrySchema.safeParse(entry).success && !entry.includes('/'));
     const [sample] = destinationsOf({ host: entry.replace(/^\*/, 'a') }, {});
     return sample === UNREADABLE ? entry.length > 250 : new HostList([entry], 'allow').has(sample);
   },

@@ -24,7 +24,7 @@ describe('paths', () => {
 
   fuzz('one that is taken is where path.posix says', 3000, pathsFrom(oneOf('/', '//', ''), '/'), (path) => {
     const normal = normalisePath(path, '/base/');
-    if (/^(?:[a-z]:|\\\\)/i.test(path)) return true;
+    fc.pre(!/^(?:[a-z]:|\\\\)/i.test(path));
     if (normal instanceof Fault) return path.length > 4000 || /^[~\\]|\0|:\/\//.test(path);
     return assert.equal(normal, withSlash(posix.resolve('/base', path)).normalize('NFC'));
   });
@@ -37,7 +37,7 @@ describe('paths', () => {
       const normal = normalisePath(path);
       const plain = path.replace(/^\\\\[.?][\\/](?=[a-z]:[\\/])/i, '');
       // Nodes disagree about other devices.
-      if (normal instanceof Fault || /^\/|^\\\\[.?][\\/]/.test(plain)) return;
+      fc.pre(!(normal instanceof Fault) && !/^\/|^\\\\[.?][\\/]/.test(plain));
       const spelled = (text) => withSlash(text.replaceAll('\\', '/').toLowerCase().normalize('NFC'));
       assert.equal(spelled(normal), spelled(win32.resolve(plain)));
     },
@@ -122,7 +122,7 @@ fuzz(
   ([glob, names]) => {
     const [, start, fixed, end] = /^(\*(?=[._].))?([^*]*)((?<=.[._])\*)?$/s.exec(glob) ?? [];
     assert.equal(globSchema.safeParse(glob).success, fixed !== undefined || glob === '*');
-    if (!fixed) return;
+    fc.pre(Boolean(fixed));
     const any = start && end ? '.+' : '.*';
     const expected = new RegExp(`^${start ? any : ''}${fixed.replaceAll('.', '\\.')}${end ? any : ''}$`, 's');
     for (const name of [...names, ...names.map((each) => glob.replaceAll('*', each))])
@@ -153,7 +153,7 @@ describe('JSON paths', () => {
     mutated(steps.map(print), [...'$.[]"\\*0 '.split(''), '\\u']),
     (text) => {
       const path = readJsonPath(text);
-      if (path instanceof Fault || path.length === 0) return;
+      fc.pre(!(path instanceof Fault) && path.length > 0);
       for (const empty of [{}, [], '', 0, null]) assert.equal(valueAt(empty, path), undefined);
     },
   );
