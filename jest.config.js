@@ -18,6 +18,10 @@ export default {
       },
     ],
   },
+  // For `npm test -- --coverage`. Jest cannot see into the services that tests start, so it measures the libraries.
+  coverageProvider: 'v8',
+  collectCoverageFrom: ['libs/**/*.ts'],
+  coverageReporters: ['text-summary', 'html'],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   // Most tests wait on servers, so more run at once than there are cores.

@@ -8,8 +8,9 @@ FROM ${BASE_IMAGE} AS dependencies
 RUN apt-get update && apt-get install -y --no-install-recommends g++ make python3
 WORKDIR /opt/callward
 COPY package.json package-lock.json ./
+COPY scripts scripts
 RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
-  && npm_config_nodedir="$(node -p 'path.join(process.execPath, "../..")')" JOBS=max npm rebuild re2 \
+  && node scripts/set-up-re2.js \
   && cd node_modules \
   && rm -rf re2/vendor re2/build/Release/obj.target re2/build/Release/.deps \
   && find . -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete
@@ -17,6 +18,7 @@ RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
 FROM ${BASE_IMAGE} AS build
 WORKDIR /opt/callward
 COPY package.json package-lock.json ./
+COPY scripts scripts
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY apps apps

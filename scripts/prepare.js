@@ -2,8 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const STAMP = 'dist/.sources';
@@ -22,9 +21,9 @@ function run(doing, command, args, env = {}) {
 }
 
 /** The npm that runs this script passes its own flags down, `--global` and `--dry-run` among them. */
-function npm(doing, args, env) {
+function npm(doing, args) {
   const here = ['--prefix', '.', '--global=false', '--location=project', '--dry-run=false'];
-  run(doing, 'npm', [...args, ...here, '--no-audit', '--no-fund', '--loglevel=error'], env);
+  run(doing, 'npm', [...args, ...here, '--no-audit', '--no-fund', '--loglevel=error']);
 }
 
 function installDependencies() {
@@ -34,22 +33,16 @@ function installDependencies() {
     path && !optional && installed[path]?.version !== version;
   if (!Object.entries(packagesIn('package-lock.json')).some(isMissing)) return;
   // Not `npm ci`, which would throw away a compiled re2. No other package needs its install script.
-  npm('installing dependencies', ['install', '--no-save', '--include=dev', '--ignore-scripts']);
+  npm('installing dependencies', [
+    'install',
+    '--no-save',
+    '--install-links=false',
+    '--include=dev',
+    '--ignore-scripts',
+  ]);
 }
 
-function buildRe2() {
-  try {
-    createRequire(import.meta.url)('re2');
-  } catch {
-    const prefix = dirname(dirname(process.execPath));
-    const headers = existsSync(join(prefix, 'include/node/node.h')) ? { npm_config_nodedir: prefix } : {};
-    const doing =
-      'setting up re2 (without a download it compiles, which takes a C++ compiler and a minute or two)';
-    npm(doing, ['rebuild', 're2', '--ignore-scripts=false'], headers);
-  }
-}
-
-/** Even with nothing to do the compiler takes seconds, which every start would pay. */
+/** Even with nothing to do, the builds take seconds, which every start would pay. */
 function sourcesDigest() {
   const sources = ['apps', 'libs', 'bench', 'scripts']
     .filter((folder) => existsSync(folder))
@@ -64,15 +57,15 @@ function sourcesDigest() {
 
 const digest = sourcesDigest();
 const stale = read(STAMP) !== digest;
-// A package needs the build and nothing more: whoever installs it gets their own re2.
+// A package holds the build and the dependencies, but no binary of re2: that depends on the Node that installs it.
 // `npm run prepare` is not that, but a checkout being set up.
 const packaging =
   process.env.npm_lifecycle_event === 'prepare' && !process.env.npm_command?.startsWith('run');
 
-if (stale || !packaging) installDependencies();
-if (!packaging) buildRe2();
+installDependencies();
+if (!packaging) await import('./set-up-re2.js');
 if (stale) {
-  run('building', process.execPath, ['node_modules/typescript/bin/tsc']);
+  run('building', process.execPath, ['node_modules/typescript-7/bin/tsc']);
   run('building the console', process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/console'], {
     NODE_ENV: 'production',
   });

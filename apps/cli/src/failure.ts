@@ -31,7 +31,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 const RE2_MISSING =
-  're2 is not built for this Node: install Callward again, and let its script run (npm flag --allow-scripts=re2)';
+  're2 was built for another version of Node: run `npm rebuild -g callward`, or `npm run prepare` in a checkout';
 
 /** Prints what went wrong and returns the exit code for it. */
 export function reportFailure(error: unknown): number {
