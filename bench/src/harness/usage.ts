@@ -35,6 +35,12 @@ export function usageOf(pids: Record<string, number>): Usage {
   return usage;
 }
 
+/** The CPU time of one process, with its threads and without its children. */
+export function ownCpuMs(pid: number): number {
+  const [user = 0, system = 0] = statOf(pid).slice(11, 13);
+  return (user + system) * MS_PER_TICK;
+}
+
 /** The fields of `/proc/<pid>/stat` after the name: 1 is the parent, and 11 to 14 are times. */
 function statOf(pid: number): number[] {
   const text = read(pid, 'stat');

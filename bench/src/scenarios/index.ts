@@ -18,6 +18,7 @@ import { rules } from './rules.ts';
 import { sandbox } from './sandbox.ts';
 import { signed } from './signed.ts';
 import { soak } from './soak.ts';
+import { stalls } from './stalls.ts';
 import { workers } from './workers.ts';
 import { writes } from './writes.ts';
 
@@ -42,6 +43,7 @@ export const scenarios: Record<string, Scenario> = {
   backtest,
   'many-sessions': manySessions,
   overload,
+  stalls,
   workers,
   soak,
 };

@@ -10,7 +10,9 @@ export type PublishResult = 'stored' | 'duplicate' | 'refused' | 'unknown';
 /** The number of the stored message, or why there is none. */
 export type AppendResult = number | 'no_stream' | 'conflict' | 'subject_full' | 'refused' | 'unknown';
 
-const ACK_TIMEOUT_MS = 5000;
+// Five seconds are counted in sweeps, and not on the clock: while the event loop is busy, answers wait unread.
+const SWEEP_MS = 250;
+const ACK_TIMEOUT_SWEEPS = 21;
 /** Far below the 1 MiB that NATS takes by default, at three bytes to a character too. */
 const GATHERED_CHARS = 100_000;
 const RETRIES = 3;
@@ -42,7 +44,8 @@ interface Publication {
 export class Publisher {
   #inbox = '';
   readonly #sent = new InFlight<Publication>();
-  readonly #sweeper = setInterval(() => this.#giveUpOn(performance.now()), 250).unref();
+  #sweeps = 0;
+  readonly #sweeper = setInterval(() => this.#giveUpOn(++this.#sweeps), SWEEP_MS).unref();
   #queued: Publication[] = [];
   readonly #gathering = new Map<string, { publication: Publication; result: Promise<PublishResult> }>();
   #listeningOn?: NatsConnection;
@@ -84,7 +87,7 @@ export class Publisher {
   }
 
   #start(subject: string, data: string, headers: MsgHdrs | undefined, settle: Publication['settle']): void {
-    this.#queue({ subject, data, headers, deadline: performance.now() + ACK_TIMEOUT_MS, retries: 0, settle });
+    this.#queue({ subject, data, headers, deadline: this.#sweeps + ACK_TIMEOUT_SWEEPS, retries: 0, settle });
   }
 
   #queue(publication: Publication): void {
@@ -136,9 +139,9 @@ export class Publisher {
     }
   }
 
-  #giveUpOn(time: number): void {
+  #giveUpOn(sweep: number): void {
     for (const [number, publication] of this.#sent) {
-      if (publication.deadline > time) continue;
+      if (publication.deadline > sweep) continue;
       this.#sent.delete(number);
       publication.settle('unknown');
     }

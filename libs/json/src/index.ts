@@ -1,4 +1,6 @@
-export { DEFAULT_MAX_DEPTH, JsonError, parseJson } from './parse.ts';
+export { JsonError } from './error.ts';
+export { printedForm } from './large-container.ts';
+export { DEFAULT_MAX_DEPTH, parseJson, parseJsonInSteps } from './parse.ts';
 export { repeatsKey } from './repeats.ts';
 export { stringifyJson } from './stringify.ts';
 export { ExactNumber, isJsonObject, type Json, type JsonObject } from './value.ts';

@@ -1,4 +1,4 @@
-import { endOfString } from './parse.ts';
+import { endOfString } from './tokens.ts';
 import { isJsonObject, type Json } from './value.ts';
 
 const [QUOTE, COLON] = [0x22, 0x3a];

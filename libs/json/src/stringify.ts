@@ -1,4 +1,4 @@
-import { printWithSpellings } from './marker.ts';
+import { printMarked } from './marker.ts';
 
 /** `JSON.stringify`, with each number spelled as `parseJson` found it. */
 export function stringifyJson(
@@ -6,5 +6,5 @@ export function stringifyJson(
   replacer?: (key: string, value: unknown) => unknown,
   indent?: number,
 ): string {
-  return printWithSpellings(() => JSON.stringify(value, replacer, indent));
+  return printMarked(() => JSON.stringify(value, replacer, indent), !replacer && !indent);
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { LEASE_MS } from '#bus';
 import { replicaSubject } from '#events';
@@ -7,6 +8,11 @@ import { decodeEntry, type EntryChange } from './entries.ts';
 import { Watch } from './watch.ts';
 
 const RENEW_MS = 500;
+/** With less of the lease left than this, its renewal is overdue. */
+const MARGIN_MS = 1000;
+// The wait for an overdue renewal is counted in polls, so that a busy event loop does not use it up.
+const POLL_MS = 10;
+const MAX_POLLS = 200;
 
 /** The entries, in whatever form their reader finds quickest. */
 export interface View {
@@ -29,16 +35,21 @@ export class Mirror<V extends View> {
   #reading?: Copy<V>;
   #leased?: Copy<V> & { until: number };
   #answeringOn?: NatsConnection;
+  #pollsLeft = 0;
+  #polling?: Promise<void>;
 
   constructor(
     private readonly buckets: StateBuckets,
     private readonly createView: () => V,
   ) {
     // NATS may come back without what it had acknowledged, this replica's registration included.
-    buckets.bus.on('down', () => this.#forget());
+    buckets.bus.on('down', () => {
+      this.#forget();
+      this.#pollsLeft = 0;
+    });
     this.#renewing = repeat('renewing the lease on the state', 50, async (stopped) => {
       await this.#renew();
-      if (this.#leased) await pause(RENEW_MS, stopped);
+      if (this.#leased && !this.#isOverdue) await pause(RENEW_MS, stopped);
     });
   }
 
@@ -48,11 +59,39 @@ export class Mirror<V extends View> {
     return leased && performance.now() < leased.until ? leased.view : undefined;
   }
 
+  /**
+   * A busy event loop delays the renewal too. So before `view` is read, wait for this, if there is one. It never makes
+   * a lease last longer, and ends with none if NATS is down or stays silent for two seconds.
+   */
+  overdueRenewal(): Promise<void> | undefined {
+    return this.#isWorthWaiting ? this.#awaitRenewal() : undefined;
+  }
+
   /** Gives up the lease, so that no write waits for this replica. */
   async close(): Promise<void> {
     await this.#renewing.stop();
     this.#forget();
     await this.buckets.leases.erase(this.id).catch(() => undefined);
+  }
+
+  get #isOverdue(): boolean {
+    return !this.#leased || performance.now() > this.#leased.until - MARGIN_MS;
+  }
+
+  get #isWorthWaiting(): boolean {
+    return this.#pollsLeft > 0 && this.#isOverdue;
+  }
+
+  async #awaitRenewal(): Promise<void> {
+    while (this.#isWorthWaiting) {
+      await (this.#polling ??= this.#poll().finally(() => (this.#polling = undefined)));
+      // Those who waited go on one at a time, as the work of one may use up the new lease.
+      await nextTurn();
+    }
+  }
+
+  async #poll(): Promise<void> {
+    for (; this.#isWorthWaiting; this.#pollsLeft--) await sleep(POLL_MS);
   }
 
   async #renew(): Promise<void> {
@@ -63,7 +102,9 @@ export class Mirror<V extends View> {
       this.#forget();
       throw new Error('the watch on the state stopped delivering');
     }
-    if (copy === this.#reading && copy.watch.filled) this.#leased = { ...copy, until };
+    if (copy !== this.#reading || !copy.watch.filled) return;
+    this.#leased = { ...copy, until };
+    if (!this.#isOverdue) this.#pollsLeft = MAX_POLLS;
   }
 
   async #register(): Promise<Position> {

@@ -65,7 +65,8 @@ export class Watch {
           this.#waiting.delete(wake);
           resolve();
         };
-        const timer = setTimeout(wake, STALL_MS);
+        // After a busy spell, timers fire before sockets are read.
+        const timer = setTimeout(() => setImmediate(wake), STALL_MS);
         this.#waiting.set(wake, revision);
       });
       if (this.#delivered === before) return false;

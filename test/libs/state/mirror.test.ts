@@ -1,3 +1,4 @@
+import { LEASE_MS } from '#bus';
 import { awaitReplicas, FILLED_KEY, Mirror, StateBuckets } from '#state';
 import { eventually } from '../../support/eventually.ts';
 import { startNats } from '../../support/servers.ts';
@@ -31,6 +32,34 @@ test('under racing writes to few keys, a mirror keeps its lease and is never beh
   } finally {
     await mirror.close();
     await Promise.all([writing.close(), reading.close()]);
+    await nats.remove();
+  }
+});
+
+test('a lease that lapsed while the event loop was busy serves nothing, and its renewal can be awaited', async () => {
+  const nats = await startNats();
+  const bus = await connectedBus({ natsUrl: nats.url });
+  const buckets = new StateBuckets(bus);
+  await buckets.ensure();
+  await buckets.state.put(FILLED_KEY, String(await buckets.state.epoch()));
+  const mirror = new Mirror(buckets, () => {
+    const values = new Map();
+    return { values, apply: ({ id, value }) => values.set(id, value) };
+  });
+  try {
+    await eventually(() => expect(mirror.view && !mirror.overdueRenewal()).toBe(true));
+    await buckets.state.put('workspace.k', '1');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LEASE_MS + 100);
+    expect(mirror.view).toBeUndefined();
+    await mirror.overdueRenewal();
+    expect(mirror.view.values.get('k')).toBe(1);
+
+    await nats.remove();
+    await eventually(() => expect(mirror.view).toBeUndefined());
+    expect(mirror.overdueRenewal()).toBeUndefined();
+  } finally {
+    await mirror.close();
+    await bus.close();
     await nats.remove();
   }
 });

@@ -6,6 +6,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { gauge } from '#runtime/telemetry';
 import { Recorder } from '../audit/recorder.ts';
 import { GatewaySettings } from '../settings.ts';
+import { LiveState } from '../state/live-state.ts';
 import { Backlog } from './backlog.ts';
 import { networkOf } from './network.ts';
 import { Reservation, SMALL_BYTES } from './reservation.ts';
@@ -32,6 +33,7 @@ export class Admission {
   constructor(
     private readonly settings: GatewaySettings,
     private readonly recorder: Recorder,
+    private readonly state: LiveState,
   ) {
     const { limits } = settings;
     const { size, free } = (this.#limiter = new ConcurrencyLimiter({
@@ -71,6 +73,11 @@ export class Admission {
       raw,
       (length) => reservation.grow(length * copies) || (reply.sent ? false : reject('room')),
     );
+  }
+
+  /** Runs a request's handler. If the gateway was too busy to renew its lease in time, the renewal goes first. */
+  handle<T>(handler: () => T): Promise<T> {
+    return this.state.overdueRenewal()?.then(handler) ?? Promise.resolve(handler());
   }
 
   #open({ raw: response }: FastifyReply, { queued }: Connection, bytes: number): Reservation {

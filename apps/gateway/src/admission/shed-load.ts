@@ -33,7 +33,7 @@ export function shedLoad(
       const { reservation } = request;
       // The client has left before its call began.
       if (!reservation.keep()) return void reply.hijack();
-      const handled = Promise.resolve(handler.call(this, request, reply));
+      const handled = admission.handle(() => handler.call(this, request, reply));
       handled.then(reservation.leave, reservation.leave);
       return handled;
     };

@@ -33,6 +33,11 @@ export class LiveState {
     return this.#mirror.view ?? NO_LEASE;
   }
 
+  /** Wait for this, if there is one, before `view`. Then a busy event loop delays a call, and does not refuse it. */
+  overdueRenewal(): Promise<void> | undefined {
+    return this.#mirror.overdueRenewal();
+  }
+
   get replicaId(): string {
     return this.#mirror.id;
   }

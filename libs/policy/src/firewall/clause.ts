@@ -10,14 +10,10 @@ import { readJsonPath, valueAt } from './json-path.ts';
 export type ValueTest = (value: Json | undefined) => boolean;
 
 export function compileClause(clause: Clause): ValueTest {
-  return atPath(clause, compileOperator(clause));
-}
-
-/** Applies `test` to what the clause reads. */
-export function atPath(clause: Clause, test: ValueTest): ValueTest {
+  const test = compileOperator(clause);
   const path = valid(readJsonPath(clause.path));
   if (path.length > 0) return (root) => test(valueAt(root, path));
-  return clause.op === 'contains' || clause.op === 'regex' ? anywhereInside(test) : test;
+  return clause.op === 'contains' || clause.op === 'regex' ? (root) => stringsIn(root).some(test) : test;
 }
 
 export function compileOperator({ op, value: operand }: Clause): ValueTest {
@@ -71,10 +67,9 @@ export function isOneOf(operands: readonly Scalar[]): ValueTest {
 }
 
 /** Values only: a field's name is not data, and "token" in a name is no token. */
-function anywhereInside(test: ValueTest): ValueTest {
-  const inside: ValueTest = (value) => {
-    if (Array.isArray(value)) return value.some(inside);
-    return isJsonObject(value) ? Object.values(value).some(inside) : test(value);
-  };
-  return inside;
+export function stringsIn(value: Json | undefined, found: string[] = []): string[] {
+  if (typeof value === 'string') found.push(value);
+  else if (Array.isArray(value)) for (const item of value) stringsIn(item, found);
+  else if (isJsonObject(value)) for (const key in value) stringsIn(value[key], found);
+  return found;
 }

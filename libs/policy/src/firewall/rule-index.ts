@@ -1,9 +1,9 @@
 import type { Json } from '#json';
 import { type NameTest, wildcardTest } from '../glob.ts';
-import type { ValueTest } from './clause.ts';
+import type { Clause } from './clause-schema.ts';
 import type { CompiledRule } from './rule.ts';
 import type { Stage } from './schema.ts';
-import { compileScreen } from './screen.ts';
+import { compileScreen, type Screen } from './screen.ts';
 
 /** Caps stand apart, since they take no part in first-match order. */
 export type RulesByStage = Readonly<Record<Stage | 'caps', readonly CompiledRule[]>>;
@@ -11,7 +11,7 @@ export type RulesByStage = Readonly<Record<Stage | 'caps', readonly CompiledRule
 /** Rules whose first clauses are tested together, since on most calls none of them holds. */
 interface Screened {
   rules: ReadonlySet<CompiledRule>;
-  mayHold: ValueTest;
+  candidates: Screen;
 }
 
 /** The rules that have one glob. They are screened when a call first needs it. */
@@ -61,7 +61,11 @@ export class RuleIndex {
   forCall(tool: string, stage: Stage, data: Json | undefined): readonly CompiledRule[] {
     const found = this.find(tool);
     const { screens, rest } = (found.screening[stage] ??= screeningOf(found, stage));
-    return screens.some(({ mayHold }) => mayHold(data)) ? found.byStage[stage] : rest;
+    let mayHold: Set<Clause | undefined> | undefined;
+    for (const { candidates } of screens)
+      for (const clause of candidates(data)) (mayHold ??= new Set()).add(clause);
+    if (!mayHold) return rest;
+    return found.byStage[stage].filter((rule) => mayHold.has(rule.firstClause) || !isScreened(rule, screens));
   }
 
   private find(tool: string): ToolRules {
@@ -101,11 +105,15 @@ function rulesAt(stage: Stage, rules: readonly CompiledRule[]): CompiledRule[] {
 // A screen belongs to a group, not to a name, so that an agent cannot have new ones compiled without end.
 function screeningOf({ groups, byStage }: ToolRules, stage: Stage) {
   const screens = groups.flatMap((group) => (group.screened[stage] ??= screen(rulesAt(stage, group.rules))));
-  return { screens, rest: byStage[stage].filter((rule) => !screens.some(({ rules }) => rules.has(rule))) };
+  return { screens, rest: byStage[stage].filter((rule) => !isScreened(rule, screens)) };
+}
+
+function isScreened(rule: CompiledRule, screens: readonly Screened[]): boolean {
+  return screens.some(({ rules }) => rules.has(rule));
 }
 
 function screen(all: readonly CompiledRule[]): Screened[] {
   const clauses = all.flatMap((rule) => rule.firstClause ?? []);
   if (clauses.length < MIN_RULES_TO_SCREEN) return [];
-  return [{ rules: new Set(all.filter((rule) => rule.firstClause)), mayHold: compileScreen(clauses) }];
+  return [{ rules: new Set(all.filter((rule) => rule.firstClause)), candidates: compileScreen(clauses) }];
 }

@@ -1,12 +1,17 @@
-import RE2 from 're2';
+import type { Json } from '#json';
+import { valid } from '../validation.ts';
 import type { Clause } from './clause-schema.ts';
-import { atPath, compileOperator, isOneOf, type ValueTest } from './clause.ts';
+import { compileOperator, isOneOf, stringsIn, type ValueTest } from './clause.ts';
+import { readJsonPath, valueAt } from './json-path.ts';
+import { compileTextScreen, type TextClause } from './text-screen.ts';
 
-// One automaton for many patterns can be made to build a state for each character, so it gets only short texts.
-const MAX_SCREENED_CHARS = 1024;
+/** Gives the clauses that may hold. Those that it leaves out do not. */
+export type Screen = (value: Json | undefined) => readonly Clause[];
 
-/** Tests many clauses at once. False only if none of them holds; true settles nothing. */
-export function compileScreen(clauses: readonly Clause[]): ValueTest {
+const NONE: readonly never[] = [];
+
+/** Tests many clauses at once. */
+export function compileScreen(clauses: readonly Clause[]): Screen {
   const alike = new Map<string, [Clause, ...Clause[]]>();
   for (const clause of clauses) {
     const key = `${clause.op} ${clause.path}`;
@@ -14,35 +19,36 @@ export function compileScreen(clauses: readonly Clause[]): ValueTest {
     if (group) group.push(clause);
     else alike.set(key, [clause]);
   }
-  return anyOf([...alike.values()].map((group) => atPath(group[0], merge(group))));
+  const screens = [...alike.values()].map(screenAlike);
+  return (value) => {
+    let candidates: Clause[] | undefined;
+    for (const screen of screens) for (const clause of screen(value)) (candidates ??= []).push(clause);
+    return candidates ?? NONE;
+  };
 }
 
-/** The clauses have one operator. */
-function merge(clauses: readonly Clause[]): ValueTest {
-  const patterns = clauses.flatMap((clause) => (clause.op === 'regex' ? [clause.value] : []));
-  if (patterns.length > 0) return anyPattern(patterns);
+/** The clauses have one operator and one path. */
+function screenAlike(clauses: [Clause, ...Clause[]]): Screen {
+  const path = valid(readJsonPath(clauses[0].path));
+  if (!clauses.every(readsText)) {
+    const mayHold = anyOf(clauses);
+    return (root) => (mayHold(valueAt(root, path)) ? clauses : NONE);
+  }
+  const screen = compileTextScreen(clauses);
+  if (path.length === 0) return (root) => screen(stringsIn(root));
+  return (root) => {
+    const value = valueAt(root, path);
+    return typeof value === 'string' ? screen([value]) : NONE;
+  };
+}
+
+function readsText(clause: Clause): clause is TextClause {
+  return clause.op === 'regex' || clause.op === 'contains';
+}
+
+function anyOf(clauses: readonly Clause[]): ValueTest {
   const listed = clauses.flatMap(({ op, value }) => (op === 'in' ? value : op === 'eq' ? [value] : []));
   if (listed.length > 0) return isOneOf(listed);
-  return anyOf(clauses.map(compileOperator));
-}
-
-const anyOf =
-  (tests: readonly ValueTest[]): ValueTest =>
-  (value) =>
-    tests.some((test) => test(value));
-
-/** RE2 throws where the patterns together outgrow its memory. */
-function anyPattern(patterns: readonly string[]): ValueTest {
-  const set = orElse(undefined, () => new RE2.Set(patterns, 'u'));
-  return (value) =>
-    typeof value === 'string' &&
-    (!set || value.length > MAX_SCREENED_CHARS || orElse(true, () => set.test(value)));
-}
-
-function orElse<T>(fallback: T, work: () => T): T {
-  try {
-    return work();
-  } catch {
-    return fallback;
-  }
+  const tests = clauses.map(compileOperator);
+  return (value) => tests.some((test) => test(value));
 }

@@ -1,6 +1,7 @@
-import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
+import { isJsonObject, type Json, JsonError, type JsonObject, stringifyJson } from '#json';
 import { META, METHOD_NOT_FOUND, type Reply } from '#mcp';
 import { Failure, type UpstreamResponse } from '../upstream.ts';
+import { MessageParser } from './message-parser.ts';
 import {
   type RequestLimits,
   type RequestListener,
@@ -28,6 +29,7 @@ export class Rpc implements Receiver {
   /** When the server last sent a message. */
   lastMessageAt = 0;
   readonly pending: PendingRequests;
+  private readonly parser = new MessageParser();
   private lastId = 0;
   private closeReason: string | undefined;
 
@@ -77,13 +79,33 @@ export class Rpc implements Receiver {
   }
 
   receive(text: string, bytes: number, via?: number, depth = this.callLimits.depth): boolean {
-    let message: Json;
-    try {
-      // The message is one level around its result.
-      message = parseJson(text, depth + 1);
-    } catch (error) {
-      return this.receiveUnreadable(text, bytes, depth, error instanceof JsonError && error.kind === 'depth');
-    }
+    // The message is one level around its result.
+    return this.parser.parse(text, depth + 1, via, {
+      parsed: (message) => this.receiveMessage(message, bytes, via),
+      failed: (error) =>
+        this.receiveUnreadable(text, bytes, depth, error instanceof JsonError && error.kind === 'depth'),
+    });
+  }
+
+  end(id: number, failure: Failure): void {
+    this.parser.afterDelivery(id, () => this.pending.end(id, failure));
+  }
+
+  oversized(id: number): void {
+    const limit = this.pending.get(id)?.limits.bytes;
+    this.pending.abandon(id, new Failure('oversized', `sent a reply over the limit of ${limit} bytes`));
+  }
+
+  lose(reason: string): void {
+    if (this.closeReason) return;
+    this.closeReason = reason;
+    this.parser.afterDelivery('all', () => {
+      this.pending.close(new Failure('broken', reason));
+      this.events.disconnected(reason);
+    });
+  }
+
+  private receiveMessage(message: Json, bytes: number, via: number | undefined): boolean {
     if (!isJsonObject(message) || message['jsonrpc'] !== '2.0') return false;
     const { id, method, params } = message;
     if (typeof method === 'string') {
@@ -97,22 +119,6 @@ export class Rpc implements Receiver {
     }
     this.lastMessageAt = performance.now();
     return true;
-  }
-
-  end(id: number, failure: Failure): void {
-    this.pending.end(id, failure);
-  }
-
-  oversized(id: number): void {
-    const limit = this.pending.get(id)?.limits.bytes;
-    this.pending.abandon(id, new Failure('oversized', `sent a reply over the limit of ${limit} bytes`));
-  }
-
-  lose(reason: string): void {
-    if (this.closeReason) return;
-    this.closeReason = reason;
-    this.pending.close(new Failure('broken', reason));
-    this.events.disconnected(reason);
   }
 
   private receiveReply(id: number, { result, error }: JsonObject, bytes: number): void {

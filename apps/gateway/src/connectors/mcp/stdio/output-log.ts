@@ -2,6 +2,7 @@ import { compileSanitizer, PRESETS } from '#redaction';
 import { log } from '#runtime';
 import type { Secrets } from '../../credentials/secrets.ts';
 
+export const MAX_LOG_LINE_BYTES = 64 * 1024;
 const WINDOW_MS = 10_000;
 const LINES_PER_WINDOW = 100;
 const SHOWN_CHARACTERS = 1000;
@@ -26,8 +27,11 @@ export class OutputLog {
     }
     const { connector } = this;
     if (++this.lines <= LINES_PER_WINDOW) {
-      // Cutting first could leave half of a secret that no longer matches.
-      const output = sanitize(this.secrets.mask(line)).trimEnd().slice(0, SHOWN_CHARACTERS);
+      // Cutting first could leave half of a secret that no longer matches, so a very long line is not shown at all.
+      const output =
+        line.length > MAX_LOG_LINE_BYTES
+          ? `(a line of ${line.length} characters)`
+          : sanitize(this.secrets.mask(line)).trimEnd().slice(0, SHOWN_CHARACTERS);
       log.info({ connector, stream, output }, 'connector output');
     } else if (this.lines === LINES_PER_WINDOW + 1) {
       log.warn({ connector }, 'connector prints too much; some of its output is not logged');

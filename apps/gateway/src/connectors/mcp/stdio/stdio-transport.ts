@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LineReader } from '#mcp';
+import { readLines } from '#mcp';
 import { ReplyIdScanner } from '../reply-id-scanner.ts';
 import { Failure, type Receiver, type Request, type Transport } from '../transport.ts';
 import type { Child } from './child.ts';
-import type { OutputLog } from './output-log.ts';
+import { MAX_LOG_LINE_BYTES, type OutputLog } from './output-log.ts';
 
-const MAX_LOG_LINE_BYTES = 64 * 1024;
 const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
 const NOT_READING = new Failure('unsent', 'is not reading its input');
 const LAST_WORDS_MS = 200;
+const OPENS_OBJECT = /^\s*\{\s*"/;
 
 /** One message a line, over a child's stdin and stdout. */
 export class StdioTransport implements Transport {
@@ -20,18 +20,16 @@ export class StdioTransport implements Transport {
     private readonly receiver: Receiver,
   ) {
     const { stdin, stdout, stderr } = child.process;
-    const messages = new LineReader({
+    readLines(stdout, {
       maxBytes: () => receiver.maxBytes,
       line: (text, bytes) => this.receive(text, bytes),
       overflow: () => this.failOversized(),
     });
-    const logs = new LineReader({
+    readLines(stderr, {
       maxBytes: () => MAX_LOG_LINE_BYTES,
       line: (text) => output.write('stderr', text),
       overflow: () => () => {},
     });
-    stdout.on('data', (chunk: Buffer) => messages.feed(chunk)).on('end', () => messages.endLine());
-    stderr.on('data', (chunk: Buffer) => logs.feed(chunk)).on('end', () => logs.endLine());
 
     // A pipe's end and the exit come in either order: the first gives the other a moment.
     const broken = new Promise((resolve) => {
@@ -76,7 +74,8 @@ export class StdioTransport implements Transport {
   }
 
   private receive(text: string, bytes: number): void {
-    if (this.receiver.receive(text, bytes)) return;
+    // Failing to parse a line costs many times more than this look.
+    if (OPENS_OBJECT.test(text) && this.receiver.receive(text, bytes)) return;
     // What looks like a message may hold a payload.
     this.output.write('stdout', text.includes('{"') ? `(${bytes} bytes that are not a valid message)` : text);
   }

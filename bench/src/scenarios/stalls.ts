@@ -1,0 +1,68 @@
+import { bearerHeader, openAgent } from '../harness/agent.ts';
+import { startCallward } from '../harness/callward.ts';
+import { costlyConfig, costlyInputs } from '../harness/costly-inputs.ts';
+import { fire, type Shot } from '../harness/load.ts';
+import { legacyClient } from '../harness/mcp-client.ts';
+import { openLoop } from '../harness/open-loop.ts';
+import { startProgram } from '../harness/programs.ts';
+import { scaled } from '../harness/scale.ts';
+import type { Scenario } from '../harness/scenario.ts';
+import { ownCpuMs } from '../harness/usage.ts';
+
+const STEADY_PER_SECOND = 100;
+const [MAX_P99_MS, MAX_GROWTH] = [250, 12];
+
+/**
+ * One session sends the costliest legal input of each shape, while another makes small calls at a steady rate. The
+ * variable `STALLS` is a regex that picks inputs by their titles.
+ */
+export const stalls: Scenario = async (own) => {
+  const [steady, costly, provider] = [
+    own(await startProgram('upstream')),
+    own(await startProgram('costly-upstream')),
+    own(await startProgram('provider')),
+  ];
+  const config = costlyConfig({ steady: steady.url, costly: costly.url, provider: provider.url });
+  const { gatewayUrl, launcher, pids } = own(await startCallward(config, { workers: 1 }));
+  const client = await legacyClient(`${gatewayUrl}/mcp/steady`, await bearerHeader(launcher, 'agent'));
+  const small = [client('tools/call', { name: 'echo', arguments: { text: 'steady' } }, 'steady')];
+  const crowd = own(await openLoop(gatewayUrl, 500));
+  const gateway = pids['gateway'] ?? 0;
+
+  async function besideSteadyCalls(shots: Shot[]) {
+    const [cpuBefore, sending] = [ownCpuMs(gateway), { over: false }];
+    const steadily = async () => {
+      while (!sending.over) await crowd.send(small, STEADY_PER_SECOND, 0.05);
+    };
+    await Promise.all([steadily(), fire([gatewayUrl], shots, 1).finally(() => (sending.over = true))]);
+    // The steady calls that still wait are answered before this one.
+    await fire([gatewayUrl], small, 1).catch(() => undefined);
+    await crowd.send(small, STEADY_PER_SECOND, 0.05);
+    const { served, refused, unsent } = crowd.take();
+    const p99 = served.sort((a, b) => a - b)[Math.floor(served.length * 0.99)] ?? Infinity;
+    return { cpuMs: ownCpuMs(gateway) - cpuBefore, refused: refused.length + unsent, p99 };
+  }
+
+  console.log(`\n### One costly call beside a steady session
+
+Targets: none refused, a p99 under ${MAX_P99_MS} ms, and at most ${MAX_GROWTH} times the CPU for ten times the size.
+
+| Input | MB | Refused | p99, ms | Gateway CPU, ms | For ten times the size | Targets |
+|---|--:|--:|--:|--:|--:|---|`);
+  const chosen = new RegExp(process.env['STALLS'] ?? '');
+  for (const input of costlyInputs(
+    await openAgent(launcher, 'agent'),
+    await bearerHeader(launcher, 'agent'),
+  )) {
+    if (!chosen.test(input.title)) continue;
+    const bytes = scaled(input.bytes);
+    const shots = (count: number, size: number) => Array.from({ length: count }, () => input.shot(size));
+    await fire([gatewayUrl], shots(1, bytes / 100), 1);
+    const tenths = await besideSteadyCalls(shots(10, bytes / 10));
+    const { cpuMs, p99, ...whole } = await besideSteadyCalls(shots(1, bytes));
+    const [refused, growth] = [tenths.refused + whole.refused, (10 * cpuMs) / tenths.cpuMs];
+    const met = refused === 0 && p99 < MAX_P99_MS && growth <= MAX_GROWTH;
+    const cells = [(bytes / 1e6).toFixed(1), refused, p99.toFixed(0), cpuMs, `${growth.toFixed(1)}×`];
+    console.log(`| ${input.title} | ${cells.join(' | ')} | ${met ? 'met' : 'missed'} |`);
+  }
+};
