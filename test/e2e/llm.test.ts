@@ -33,11 +33,14 @@ const context = (name, policy) => ({
   capabilities: [{ tool_pattern: '*' }],
 });
 
-let stack, provider, config;
+let stack, provider, config, replica;
 beforeAll(async () => {
   provider = await startProvider();
   // A reply of the stand-in costs 2 cents.
-  const shared = { api_key: KEY, prices: { m: { input: 1000, output: 2000 } } };
+  const shared = {
+    api_key: KEY,
+    prices: { m: { input: 1000, output: 2000 }, cheap: { input: 1, output: 1 } },
+  };
   config = {
     connectors: { t: recordingServer().connector },
     providers: {
@@ -54,6 +57,7 @@ beforeAll(async () => {
     ],
   };
   stack = await startStack({ config });
+  replica = await stack.serve('gateway');
 });
 afterAll(() => Promise.all([stack?.stop(), provider?.stop()]));
 
@@ -139,6 +143,132 @@ describe.each([
   });
 });
 
+describe.each([
+  ['chat', 'chat/completions', 'max_completion_tokens'],
+  ['responses', 'responses', 'max_output_tokens'],
+  ['messages', 'v1/messages', 'max_tokens'],
+])('%s under a cap of 5 cents, or 2,500 tokens of output', (api, path, limit) => {
+  async function openCapped() {
+    const { token, optionsAt, events } = await open(api, 'capped');
+    const post = (fields, { url = stack.gatewayUrl, signal } = {}) =>
+      fetch(`${optionsAt(url).baseURL}/${path}`, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}` },
+        body: JSON.stringify({ model: 'm', ...fields }),
+        signal,
+      });
+    const status = async (...given) => {
+      const response = await post(...given);
+      return response.text().then(() => response.status);
+    };
+    const onBoth = (count, fields) =>
+      Promise.all(
+        Array.from({ length: count }, (_, at) =>
+          status({ ...fields, stream: at % 4 > 1 }, { url: at % 2 ? replica.url : stack.gatewayUrl }),
+        ),
+      );
+    return { post, status, onBoth, events };
+  }
+  const lastSent = () => provider.requests.at(-1).body;
+  /** A slow reply that reports `usageOf(request)`. */
+  const using = (usageOf) => (response) => {
+    const body = lastSent();
+    const { whole, events } = replies[api](['Some words, but not many.']);
+    const text = (value) =>
+      JSON.stringify(value, (key, inner) => (key === 'usage' && inner ? usageOf(body) : inner));
+    const sent = body.stream
+      ? events.map((event) => printEvent(JSON.parse(text(event)))).join('')
+      : text(whole);
+    response.writeHead(200, { 'content-type': body.stream ? 'text/event-stream' : 'application/json' });
+    setTimeout(() => response.end(sent), 50);
+  };
+  const tokens = (output) =>
+    api === 'chat'
+      ? { prompt_tokens: 1, completion_tokens: output }
+      : { input_tokens: 1, output_tokens: output };
+
+  test('parallel requests on two replicas cannot spend more together', async () => {
+    const { onBoth, events } = await openCapped();
+    provider.will(...Array(20).fill(using((body) => tokens(body[limit]))));
+    const served = (await onBoth(20, { [limit]: 1000 })).filter((status) => status !== 403);
+    expect(served).toEqual([200, 200, 200]);
+    const outcomes = await events('ToolCallCompleted', 3);
+    const spent = outcomes.reduce((sum, { cost_cents }) => sum + cost_cents, 0);
+    expect(spent).toBeLessThanOrEqual(5);
+    expect(spent).toBeGreaterThan(4.9);
+  });
+
+  test('parallel requests that stay within it are neither refused nor cut', async () => {
+    const { onBoth } = await openCapped();
+    provider.will(...Array(6).fill(using(() => tokens(10))));
+    expect(await onBoth(6, { [limit]: 2000 })).toEqual(Array(6).fill(200));
+    expect(provider.requests.slice(-6).map(({ body }) => body[limit])).toEqual(Array(6).fill(2000));
+  });
+
+  test('a missing limit is set only if the longest reply would pass the cap', async () => {
+    const { status, events } = await openCapped();
+    provider.will();
+    await status({ model: 'cheap' });
+    expect(lastSent()).toEqual({ model: 'cheap' });
+    await status({});
+    expect(lastSent()[limit]).toBe(2497);
+    const [, lowered] = (await events('ToolCallAuthorized', 2)).sort((a, b) => a.cost_cents - b.cost_cents);
+    expect(lowered.reason).toContain('lowered the output limit to 2497');
+  });
+
+  test.each([false, true])('a client that leaves pays for its limit (stream: %s)', async (stream) => {
+    const { post, events } = await openCapped();
+    const leaving = new AbortController();
+    provider.will(() => leaving.abort());
+    await expect(post({ [limit]: 2000, stream }, { signal: leaving.signal })).rejects.toThrow('abort');
+    expect(await events('ToolCallCompleted')).toMatchObject([{ status: 'failed', output_tokens: 2000 }]);
+  });
+
+  test.each([false, true])('a reply without usage is estimated (stream: %s)', async (stream) => {
+    const { status, events } = await openCapped();
+    provider.will(using(() => undefined));
+    expect(await status({ [limit]: 2000, stream })).toBe(200);
+    const [{ output_tokens }] = await events('ToolCallCompleted');
+    expect(output_tokens).toBeGreaterThan(5);
+    expect(output_tokens).toBeLessThan(50);
+  });
+
+  if (api === 'chat') {
+    test('the choices of `n` share what is left', async () => {
+      provider.will();
+      await (await openCapped()).status({ n: 10, max_tokens: 1000 });
+      expect(lastSent()).toEqual({ model: 'm', n: 10, max_tokens: 249 });
+    });
+
+    test("an added limit that is above the model's own is taken off again", async () => {
+      const message = 'max_tokens is too large: 2498. This model supports at most 1024 completion tokens';
+      provider.will((response) => response.writeHead(400).end(JSON.stringify({ error: { message } })));
+      const { status, events } = await openCapped();
+      expect(await status({})).toBe(200);
+      expect(lastSent()).toEqual({ model: 'm' });
+      expect(await events('ToolCallCompleted')).toMatchObject([{ status: 'ok', cost_cents: 2 }]);
+    });
+  }
+
+  if (api === 'messages') {
+    test('a thinking budget is lowered with the limit, until its minimum no longer fits', async () => {
+      const { status } = await openCapped();
+      const request = { max_tokens: 32_000, thinking: { type: 'enabled', budget_tokens: 16_000 } };
+      provider.will(using(() => tokens(2000)));
+      expect([await status(request), await status(request)]).toEqual([200, 403]);
+      expect(lastSent()).toMatchObject({ max_tokens: 2489, thinking: { budget_tokens: 1244 } });
+    });
+
+    test("an advisor's tokens have its own model's price", async () => {
+      const { status, events } = await openCapped();
+      const iterations = [{ type: 'advisor_message', model: 'm', input_tokens: 1000, output_tokens: 500 }];
+      provider.will(using(() => ({ ...tokens(1), iterations })));
+      await status({ model: 'cheap', max_tokens: 100, stream: true });
+      expect(await events('ToolCallCompleted')).toMatchObject([{ output_tokens: 501, cost_cents: 2.000002 }]);
+    });
+  }
+});
+
 test('thinking is not touched', async () => {
   const { ask } = await open('messages');
   const thinking = 'Mail 219-09-9999, then drop_table.';
@@ -150,7 +280,7 @@ test('thinking is not touched', async () => {
 
 test('previous_response_id goes on after a denial, on another replica', async () => {
   const { ask, optionsAt } = await open('responses');
-  const elsewhere = modelClients.responses(optionsAt((await stack.serve('gateway')).url));
+  const elsewhere = modelClients.responses(optionsAt(replica.url));
   for (const stream of [true, false]) {
     provider.will([STOCK, DROP]);
     const { id, history } = await ask(HELLO, { stream });

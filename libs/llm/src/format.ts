@@ -1,5 +1,6 @@
 import type { JsonObject } from '#json';
 import type { Refusal } from '#refusal';
+import type { OutputLimit } from './output-limit.ts';
 import type { Turn } from './turn.ts';
 
 export interface OfferedTool {
@@ -24,6 +25,8 @@ export type Judge = (call: EmittedCall) => Promise<JsonObject | Refusal>;
 export interface Usage {
   input?: number;
   output?: number;
+  /** The shares of those totals for which the provider names a model, such as an advisor or a fallback. */
+  byModel?: { model: string; input: number; output: number }[];
 }
 
 /** A server-sent event. `text` is its data as it came, and is left out once `data` has changed. */
@@ -50,6 +53,9 @@ export interface Format {
   continues?(request: JsonObject): string | undefined;
   /** The fields to set on the request. `owed` are the answers to calls that its client never saw. */
   amend?(request: JsonObject, owed: JsonObject[]): JsonObject | undefined;
+  outputLimit(request: JsonObject): OutputLimit;
+  /** The fields to set, so that no reply is longer than `tokens`. */
+  limitOutput(request: JsonObject, tokens: number): JsonObject;
   /** Judges the calls of a reply that is not streamed, and changes it in place. */
   filter(reply: JsonObject, turn: Turn): Promise<void>;
   stream(turn: Turn, send: Send): StreamAdapter;

@@ -7,6 +7,9 @@ import { outlineOf } from './outline.ts';
 import { textIn } from './read.ts';
 
 const BYTES_PER_TOKEN = 4;
+/** About what a large image costs. Its base64 is a hundred times as long. */
+const TOKENS_PER_ATTACHMENT = 2000;
+const ATTACHMENT = /(?:;base64,|"data": ?")[A-Za-z\d+/]+/g;
 const MAX_TOOLS = 10_000;
 
 export interface ModelRequest {
@@ -43,14 +46,19 @@ export function printRequest(
   body: Buffer,
   { fields }: ModelRequest,
   owed: JsonObject[],
+  outputTokens?: number,
 ): Buffer[] | Refusal {
-  const amended = format.amend?.(fields, owed);
-  if (!amended) return [body];
+  const changesTo = (request: JsonObject) => ({
+    ...format.amend?.(request, owed),
+    ...(outputTokens !== undefined && format.limitOutput(request, outputTokens)),
+  });
+  const amended = changesTo(fields);
+  if (Object.keys(amended).length === 0) return [body];
   if (!Object.keys(amended).some((key) => key in fields))
     return [body.subarray(0, body.lastIndexOf('}')), Buffer.from(`,${stringifyJson(amended).slice(1)}`)];
   const whole = parseBody(body.toString(), Infinity);
   if (whole instanceof Refusal) return whole;
-  return [Buffer.from(stringifyJson({ ...whole, ...format.amend?.(whole, owed) }))];
+  return [Buffer.from(stringifyJson({ ...whole, ...changesTo(whole) }))];
 }
 
 function parseBody(text: string, maxDepth: number): JsonObject | Refusal {
@@ -65,4 +73,12 @@ function parseBody(text: string, maxDepth: number): JsonObject | Refusal {
 
 export function estimateTokens(bytes: number): number {
   return Math.ceil(bytes / BYTES_PER_TOKEN);
+}
+
+export function estimateInputTokens(body: Buffer): number {
+  let bytes = body.length;
+  if (body.includes('base64'))
+    for (const [attachment] of body.toString('latin1').matchAll(ATTACHMENT))
+      bytes -= Math.max(0, attachment.length - TOKENS_PER_ATTACHMENT * BYTES_PER_TOKEN);
+  return estimateTokens(bytes);
 }

@@ -45,6 +45,10 @@ export class StreamFilter {
     }
   }
 
+  get isWhole(): boolean {
+    return this.#adapter.isWhole;
+  }
+
   /** Calls that are still held are never released. */
   end(): void {
     if (!this.#adapter.isWhole) throw new UnreadableReply('ended before it was complete');

@@ -61,7 +61,9 @@ export class Turn {
     else if (isJsonObject(delta)) for (const key in delta) if (key !== 'type') this.noteGenerated(delta[key]);
   }
 
-  report(input: number | undefined, output: number | undefined): void {
+  /** Some providers count reasoning only in `total`, and charge for it as output. */
+  report(input: number | undefined, output: number | undefined, total?: number): void {
+    if (total !== undefined) output = Math.max(output ?? 0, total - (input ?? 0));
     this.usage.input = input ?? this.usage.input;
     this.usage.output = output ?? this.usage.output;
   }

@@ -1,5 +1,5 @@
 import type { AuditEvent } from '#events';
-import type { OfferedTool, Usage } from '#llm';
+import type { OfferedTool, OutputLimit, Usage } from '#llm';
 import { decideOffer, type Skills, toCents } from '#policy';
 import type { Refusal } from '#refusal';
 import type { Caller } from '../identity/caller.ts';
@@ -22,25 +22,40 @@ export interface ModelCall {
   /** Under their dotted names. */
   tools: OfferedTool[];
   /** Missing if the request costs nothing, as counting tokens does. */
-  cost?: { price: Price | undefined; inputTokens: number };
+  cost?: { prices: Map<string, Price>; inputTokens: number; inputBytes: number; outputLimit: OutputLimit };
 }
 
 export interface ModelPermit extends BasePermit {
-  price?: Price;
   charge?: Charge;
+  /** The output limit to send, if the cap does not allow the request's own. */
+  loweredLimit?: number;
+  /** The output tokens of all replies together, if the charge covers them. */
+  reservedOutput?: number;
 }
 
 export interface ModelResult {
   status: 'ok' | 'tool_error' | 'failed' | 'not_dispatched';
   refusal?: Refusal;
   /** Missing if the provider did no work. */
-  usage?: Required<Usage>;
+  usage?: Usage;
+  microcents: number;
   bytes?: number;
 }
 
 /** In microcents. */
-export function costOf(price: Price | undefined, { input, output }: Required<Usage>): number {
+export function costOf(price: Price | undefined, { input = 0, output = 0 }: Usage): number {
   return price ? Math.ceil(input * price.input + output * price.output) : 0;
+}
+
+/** Tokens of another model, such as an advisor, have that model's price if it has one. */
+export function costOfReply(prices: Map<string, Price>, requested: string, usage: Usage): number {
+  const price = prices.get(requested);
+  const surcharge = (part: Usage & { model: string }) =>
+    costOf(prices.get(part.model) ?? price, part) - costOf(price, part);
+  return Math.max(
+    0,
+    (usage.byModel ?? []).reduce((sum, part) => sum + surcharge(part), costOf(price, usage)),
+  );
 }
 
 /** Decides a request by the tools that it offers to the model. */

@@ -20,7 +20,6 @@ import { CallEvaluator, type BasePermit, type Permit, type Refused } from './cal
 import { CheckedChannel } from './checked-channel.ts';
 import { covers } from './covers.ts';
 import {
-  costOf,
   decideModelCall,
   type ModelCall,
   modelDecisionEvent,
@@ -239,11 +238,11 @@ export class Pipeline {
 
   /** Records the outcome, and replaces the reserved cost with the real one. Call it once. It never rejects. */
   async finishModelCall(
-    { permit: { charge, price }, decided }: Authorized<ModelPermit>,
+    { permit: { charge }, decided }: Authorized<ModelPermit>,
     result: ModelResult,
     startedAt: number,
   ): Promise<void> {
-    const microcents = result.usage ? costOf(price, result.usage) : 0;
+    const { microcents } = result;
     this.events.add(modelOutcomeEvent(decided, result, charge && microcents, startedAt));
     await charge?.settle(microcents).catch(noteLeak);
   }

@@ -60,6 +60,6 @@ async function judgeFunction(fn: JsonObject, turn: Turn): Promise<JsonObject | N
 }
 
 export function reportUsage({ usage }: JsonObject, turn: Turn): void {
-  const { prompt_tokens, completion_tokens } = objectIn(usage);
-  turn.report(countIn(prompt_tokens), countIn(completion_tokens));
+  const { prompt_tokens, completion_tokens, total_tokens } = objectIn(usage);
+  turn.report(countIn(prompt_tokens), countIn(completion_tokens), countIn(total_tokens));
 }

@@ -2,9 +2,12 @@ import type { JsonObject } from '#json';
 import { errorBody } from '../errors.ts';
 import type { Format, Offer } from '../format.ts';
 import { named, offersIn, unknownType } from '../offers.ts';
+import { highestLimit, lowered, MIN_OUTPUT_TOKENS, numberIn } from '../output-limit.ts';
 import { isSet, objectIn, objectsIn } from '../read.ts';
 import { filterChoice, reportUsage } from './choice.ts';
 import { ChatStream } from './stream.ts';
+
+const LIMITS = ['max_completion_tokens', 'max_tokens'];
 
 /** OpenAI Chat Completions. */
 export const chat: Format = {
@@ -22,6 +25,17 @@ export const chat: Format = {
     if (stream !== true || options['include_usage'] === true) return undefined;
     return { stream_options: { ...options, include_usage: true } };
   },
+
+  outputLimit: (request) => ({
+    tokens: highestLimit(LIMITS.map((field) => request[field])),
+    minimum: MIN_OUTPUT_TOKENS,
+    replies: Math.max(1, numberIn(request['n']) || 1),
+  }),
+  // OpenAI's reasoning models refuse `max_tokens`, so it is never added.
+  limitOutput: (request, tokens) =>
+    LIMITS.some((field) => isSet(request[field]))
+      ? lowered(request, LIMITS, tokens)
+      : { max_completion_tokens: tokens },
 
   async filter(reply, turn) {
     reportUsage(reply, turn);

@@ -1,10 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import type { Refusal } from '#refusal';
 import { inGroup, quoted, uninspectable } from '../offers.ts';
-import { countIn, objectIn, objectsIn, textIn } from '../read.ts';
+import { isSet, objectIn, objectsIn, textIn } from '../read.ts';
 import { Notice, type Turn } from '../turn.ts';
-
-const INPUT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
+import { usageOf } from './usage.ts';
 
 /** They ask the client to run nothing. */
 const PASSIVE = new Set([
@@ -25,7 +24,7 @@ export function isPassive({ type }: JsonObject): boolean {
 
 /** The content of one message. A notice takes a denied call's place, so no other block moves or changes. */
 export class Blocks {
-  readonly #input = new Map<string, number>();
+  readonly #usage = Object.create(null) as JsonObject;
   #released = 0;
   #denied = 0;
 
@@ -61,12 +60,8 @@ export class Blocks {
 
   /** A later report replaces the fields that it has. The first one's output is not yet the reply's. */
   reportUsage(reported: Json | undefined, withOutput = true): void {
-    const usage = objectIn(reported);
-    for (const field of INPUT_FIELDS) {
-      const count = countIn(usage[field]);
-      if (count !== undefined) this.#input.set(field, count);
-    }
-    const input = this.#input.size > 0 ? [...this.#input.values()].reduce((a, b) => a + b) : undefined;
-    this.turn.report(input, withOutput ? countIn(usage['output_tokens']) : undefined);
+    for (const [field, value] of Object.entries(objectIn(reported)))
+      if (isSet(value) && (withOutput || field !== 'output_tokens')) this.#usage[field] = value;
+    Object.assign(this.turn.usage, usageOf(this.#usage));
   }
 }

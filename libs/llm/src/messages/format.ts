@@ -13,6 +13,7 @@ import {
 } from '../offers.ts';
 import { objectIn, objectsIn } from '../read.ts';
 import { Blocks } from './blocks.ts';
+import { limitOutput, outputLimit } from './output-limit.ts';
 import { MessagesStream } from './stream.ts';
 
 const RUN_BY_CLIENT = new Set(['', 'custom', 'bash', 'computer', 'memory', 'text_editor', 'wait']);
@@ -36,6 +37,8 @@ export const messages: Format = {
     ...objectsIn(request['system']).flatMap(offersInBlock),
     ...objectsIn(request['messages']).flatMap(({ content }) => objectsIn(content).flatMap(offersInBlock)),
   ],
+  outputLimit,
+  limitOutput,
   filter: (reply, turn) => new Blocks(turn).filter(reply),
   stream: (turn, send) => new MessagesStream(turn, send),
   failure: (refusal) => ({ name: 'error', data: errorBody('anthropic', refusal) }),

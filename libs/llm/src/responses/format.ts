@@ -1,6 +1,7 @@
 import { errorBody } from '../errors.ts';
 import type { Format } from '../format.ts';
 import { typed } from '../holding.ts';
+import { highestLimit, MIN_OUTPUT_TOKENS } from '../output-limit.ts';
 import { amendInput, continuedFrom } from './continuation.ts';
 import { Items } from './items.ts';
 import { offersOf } from './offers.ts';
@@ -11,7 +12,16 @@ export const responses: Format = {
   offers: offersOf,
   continues: continuedFrom,
   amend: amendInput,
-  filter: (reply, turn) => new Items(turn).filter(reply),
+  outputLimit: ({ max_output_tokens }) => ({
+    tokens: highestLimit([max_output_tokens]),
+    minimum: MIN_OUTPUT_TOKENS,
+    replies: 1,
+  }),
+  limitOutput: (_, tokens) => ({ max_output_tokens: tokens }),
+  filter(reply, turn) {
+    turn.noteGenerated(reply['output']);
+    return new Items(turn).filter(reply);
+  },
   stream: (turn, send) => new ResponsesStream(turn, send),
   failure(refusal) {
     // The API's own fields are at the top, but clients throw only on a nested `error`.

@@ -15,8 +15,8 @@ export class Items {
   constructor(private readonly turn: Turn) {}
 
   async filter(response: JsonObject): Promise<void> {
-    const { input_tokens, output_tokens } = objectIn(response['usage']);
-    this.turn.report(countIn(input_tokens), countIn(output_tokens));
+    const { input_tokens, output_tokens, total_tokens } = objectIn(response['usage']);
+    this.turn.report(countIn(input_tokens), countIn(output_tokens), countIn(total_tokens));
     this.#responseId = textIn(response['id']) || this.#responseId;
     if (!Array.isArray(response['output'])) return;
     const output: JsonObject[] = [];

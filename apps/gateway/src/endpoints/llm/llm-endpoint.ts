@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '#json';
-import { estimateTokens, findRoute, type ModelRequest, printRequest, readRequest, Turn } from '#llm';
+import { estimateInputTokens, findRoute, type ModelRequest, printRequest, readRequest, Turn } from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
@@ -101,19 +101,27 @@ export class LlmEndpoint {
         ? turn.owe.bind(turn, continued, [])
         : undefined;
 
-    const inputTokens = generates ? estimateTokens(body.length) : 0;
+    const inputTokens = generates ? estimateInputTokens(body) : 0;
+    const outputLimit = generates ? format?.outputLimit(fields) : undefined;
     const authorized = await this.pipeline.authorizeModelCall(
       {
         caller,
         provider: provider.name,
         model: model || undefined,
         tools,
-        cost: generates ? { price: provider.prices.get(model), inputTokens } : undefined,
+        cost: outputLimit && { prices: provider.prices, inputTokens, inputBytes: body.length, outputLimit },
       },
       timeline,
     );
     if (authorized instanceof Refusal) return timeline.end(authorized);
     const startedAt = performance.now();
+    const finish = (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt);
+    const { loweredLimit, reservedOutput } = authorized.permit;
+    const limited = format && loweredLimit ? printRequest(format, body, request, owed, loweredLimit) : sent;
+    if (limited instanceof Refusal) {
+      await finish({ status: 'not_dispatched', refusal: limited, microcents: 0 });
+      return timeline.end(limited);
+    }
     const traceparent = timeline.depart({ kind: 'provider', name: provider.name });
     const maxBytes = this.settings.limits.result_bytes;
     const terms = {
@@ -123,10 +131,17 @@ export class LlmEndpoint {
       inputTokens,
       maxBytes,
       accepted,
-      finish: (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt),
+      finish,
+      model,
+      reservedOutput,
+      // Bound, because a closure would keep the conversation in memory for as long as the reply lasts.
+      resend:
+        loweredLimit && outputLimit?.tokens === undefined
+          ? provider.send.bind(provider, rest, headers, sent, traceparent)
+          : undefined,
       timeline,
     };
-    return provider.send(rest, headers, sent, new ProviderRequest(response, terms), traceparent);
+    return provider.send(rest, headers, limited, traceparent, new ProviderRequest(response, terms));
   }
 
   #turn(caller: Caller, timeline: Timeline, { name }: Provider, request: JsonObject): Turn {

@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { type Dispatcher, errors } from 'undici';
 import { stringifyJson } from '#json';
-import { type Format, StreamFilter, type Turn, UnreadableReply } from '#llm';
+import { type Format, StreamFilter, type Turn, UnreadableReply, type Usage } from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
-import type { ModelResult } from '../../pipeline/model-call.ts';
+import { costOfReply, type ModelResult } from '../../pipeline/model-call.ts';
 import type { Timeline } from '../../telemetry/timeline.ts';
 import type { Provider } from './providers.ts';
 import { refuse } from './refuse.ts';
@@ -15,6 +15,9 @@ const PASSED_BACK =
 const KEEP_ALIVE_MS = 5000;
 /** The provider is read no further while this much waits to be judged. */
 const MAX_WAITING_BYTES = 64 * 1024;
+/** How providers say that an output limit is above the model's own. */
+const LIMIT_TOO_HIGH =
+  /max_\w*tokens.{0,60}(?:too large|less than or equal|valid range|above maximum)|maximum context length/;
 
 const CLIENT_LEFT = new Refusal('UPSTREAM_FAILED', 'The client left before the reply was complete.');
 const UNREACHABLE = new Refusal('UPSTREAM_FAILED', 'The connection to the provider failed.');
@@ -23,11 +26,16 @@ const FAULT = new Refusal('UPSTREAM_FAILED', "The gateway failed while it judged
 
 interface Terms {
   provider: Provider;
+  model: string;
   /** Missing if the reply can hold no call. */
   format: Format | undefined;
   turn: Turn;
   /** An estimate, in case the provider reports none. */
   inputTokens: number;
+  /** Charged if the gateway hangs up before the provider has reported its usage. */
+  reservedOutput: number | undefined;
+  /** Set if the gateway added an output limit. Sends the request again without it. */
+  resend: ((handler: ProviderRequest) => void) | undefined;
   maxBytes: number;
   /** Runs first if the provider takes the request. */
   accepted: (() => Promise<void>) | undefined;
@@ -46,6 +54,7 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
   #waitingBytes = 0;
   #wroteAt = performance.now();
   #isOver = false;
+  #hasProviderEnded = false;
   #work: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -53,7 +62,8 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     private readonly terms: Terms,
   ) {
     if (client.destroyed) void this.#fail(CLIENT_LEFT);
-    else client.on('close', () => void this.#fail(CLIENT_LEFT));
+    // A stream that lacks only its usage is read to the end.
+    else client.on('close', () => (this.#stream?.isWhole ? this.#pace() : void this.#fail(CLIENT_LEFT)));
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
@@ -68,6 +78,7 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     for (const name in headers)
       if (PASSED_BACK.test(name)) this.#headers[name] = provider.mask(String(headers[name]));
     if (status >= 300) return;
+    this.terms.resend = undefined;
     if (accepted) this.#next(accepted);
     if (!format || !/^text\/event-stream/i.test(String(headers['content-type']))) return;
     this.#stream = new StreamFilter(format, turn, maxBytes);
@@ -95,11 +106,13 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
+    this.#hasProviderEnded = true;
     this.#next(() => (this.#stream ? this.#endStream(this.#stream) : this.#endWhole()));
   }
 
   onResponseError(_: unknown, error: Error): void {
     const isSilent = error instanceof errors.HeadersTimeoutError || error instanceof errors.BodyTimeoutError;
+    this.#hasProviderEnded = !isSilent;
     this.#next(() => this.#fail(isSilent ? SILENT : UNREACHABLE));
   }
 
@@ -129,8 +142,13 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
   }
 
   async #endWhole(): Promise<void> {
-    const { provider, format, turn } = this.terms;
+    const { provider, format, turn, resend } = this.terms;
     let text = Buffer.concat(this.#chunks).toString();
+    if (resend && this.#status === 400 && LIMIT_TOO_HIGH.test(text)) {
+      // The model's own limit is lower, so the reservation covers the request as the client sent it.
+      this.#isOver = true;
+      return resend(new ProviderRequest(this.client, { ...this.terms, resend: undefined }));
+    }
     if (format && this.#status < 300) {
       const reply = turn.read(text);
       await format.filter(reply, turn);
@@ -156,13 +174,23 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
   async #finish(status: ModelResult['status'], refusal?: Refusal): Promise<boolean> {
     if (this.#isOver) return false;
     this.#isOver = true;
-    const { format, turn, inputTokens, finish, timeline } = this.terms;
+    const { provider, model, format, finish, timeline } = this.terms;
     timeline.returned(status);
     timeline.end(refusal);
-    const { input = inputTokens, output = turn.estimatedOutput } = turn.usage;
     const didWork = format && status !== 'not_dispatched' && this.#status < 300;
-    await finish({ status, refusal, usage: didWork ? { input, output } : undefined, bytes: this.#bytes });
+    const usage = didWork ? this.#usage(refusal) : undefined;
+    const microcents = usage ? costOfReply(provider.prices, model, usage) : 0;
+    await finish({ status, refusal, usage, microcents, bytes: this.#bytes });
     return true;
+  }
+
+  /** Estimates what the provider has not reported. After a hang-up it may write on, and bill for all of it. */
+  #usage(refusal: Refusal | undefined): Usage {
+    const { turn, inputTokens, reservedOutput = 0 } = this.terms;
+    const hungUp = refusal === CLIENT_LEFT || !this.#hasProviderEnded;
+    const { input, output, byModel } = turn.usage;
+    const estimate = Math.max(turn.estimatedOutput, hungUp ? reservedOutput : 0);
+    return { input: input || inputTokens, output: output || estimate, byModel };
   }
 
   /** Steps run one after another, since a verdict takes time. */

@@ -37,8 +37,8 @@ export class Provider {
     path: string,
     sent: IncomingHttpHeaders,
     pieces: Buffer[] | undefined,
+    traceparent: string | undefined,
     handler: Dispatcher.DispatchHandler,
-    traceparent?: string,
   ): void {
     const headers: IncomingHttpHeaders = { 'accept-encoding': 'identity' };
     for (const name of PASSED_ON) if (sent[name]) headers[name] = sent[name];

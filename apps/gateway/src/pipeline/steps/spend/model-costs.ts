@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { pastCap } from '#policy';
 import { Refusal } from '#refusal';
-import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
+import { type Claim, type ClaimStep } from '../../claim.ts';
 import { enforcedCap } from '../../covers.ts';
 import { costOf, type ModelCall, type ModelPermit } from '../../model-call.ts';
-import { OVER_CAP } from './cost-caps.ts';
+import { claimOf } from './cost-caps.ts';
 import { Spend } from './spend.ts';
 
 const NO_PRICE = new Refusal(
@@ -12,27 +12,55 @@ const NO_PRICE = new Refusal(
   'This session has a cost cap, and the model has no price. Use one that has, or tell your user.',
 );
 
-/** Charges an estimate for a model request. The pipeline settles it when the reply ends. */
+/** Assumed for a request that sets no output limit: the most that OpenAI's and Anthropic's models write. */
+const LONGEST_REPLY_TOKENS = 128_000;
+
+/**
+ * Under a cap, reserves the most that a model request can cost, and lowers its output limit if that is more than is
+ * left. With no cap, it charges only the input for now. The pipeline settles the charge when the reply ends.
+ */
 @Injectable()
 export class ModelCosts implements ClaimStep<ModelCall, ModelPermit> {
   constructor(private readonly spend: Spend) {}
 
-  appliesTo({ decision }: ModelPermit, { cost }: ModelCall): boolean {
-    return cost !== undefined && (cost.price !== undefined || decision.cap !== undefined);
+  appliesTo({ decision }: ModelPermit, { model, cost }: ModelCall): boolean {
+    return cost !== undefined && (cost.prices.has(model ?? '') || decision.cap !== undefined);
   }
 
-  async claim({ caller, cost }: ModelCall, permit: ModelPermit): Promise<Claim<ModelPermit>> {
-    const { cap } = permit.decision;
-    const microcents = costOf(cost?.price, { input: cost?.inputTokens ?? 0, output: 0 });
-    const charge =
-      cost?.price && (await this.spend.claim(caller.session, microcents, enforcedCap(permit.decision)));
-    if (!charge && cap?.enforced)
-      return { authorization: refusePermit(permit, cost?.price ? OVER_CAP : NO_PRICE, pastCap(cap)) };
-    const isOver = cap && (!charge || charge.total > cap.microcents);
-    const decision = isOver ? { ...permit.decision, ...pastCap(cap) } : permit.decision;
-    return {
-      authorization: { ...permit, decision, microcents, charge, price: cost?.price },
-      rollBack: charge && (() => charge.settle(0)),
+  async claim({ caller, model, cost }: ModelCall, permit: ModelPermit): Promise<Claim<ModelPermit>> {
+    const { decision } = permit;
+    const price = cost?.prices.get(model ?? '');
+    if (!cost || !price) {
+      if (decision.cap?.enforced) return claimOf(permit, NO_PRICE);
+      return {
+        authorization: { ...permit, decision: { ...decision, ...(decision.cap && pastCap(decision.cap)) } },
+      };
+    }
+    const cap = enforcedCap(decision);
+    const reserve = cap < Infinity;
+    const { tokens = LONGEST_REPLY_TOKENS, minimum, replies } = cost.outputLimit;
+    const costWith = (input: number, limit: number) =>
+      costOf(price, { input, output: reserve ? limit * replies : 0 });
+    const amount = {
+      least: costWith(cost.inputTokens, Math.min(minimum, tokens)),
+      wanted: costWith(cost.inputTokens, tokens),
+      // The input is only estimated, but no token is shorter than a byte.
+      most: costWith(reserve ? cost.inputBytes : cost.inputTokens, tokens),
     };
+    const charge = await this.spend.claim(caller.session, amount, cap, { reserve });
+    if (charge instanceof Refusal) return claimOf(permit, charge);
+
+    const charged: ModelPermit = { ...permit, microcents: charge.microcents, charge };
+    if (charge.microcents < amount.wanted) {
+      const affordable = (charge.microcents - cost.inputTokens * price.input) / price.output / replies;
+      charged.loweredLimit = Math.max(Math.min(minimum, tokens), Math.floor(affordable));
+      const reason = `the cost cap lowered the output limit to ${charged.loweredLimit} tokens`;
+      charged.decision = {
+        ...decision,
+        reason: decision.reason && decision.rule ? `${decision.reason}; ${reason}` : reason,
+      };
+    }
+    if (reserve) charged.reservedOutput = (charged.loweredLimit ?? tokens) * replies;
+    return claimOf(charged, charge);
   }
 }

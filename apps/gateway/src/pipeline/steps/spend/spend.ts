@@ -1,18 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Bucket, Bus, Ledger, Publisher } from '#bus';
-import { SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
-import { Refusal } from '#refusal';
+import { newId, SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
+import { Refusal, tooOften } from '#refusal';
 import { pause, repeat } from '#runtime';
 import { scopedId } from '#state';
 import type { Session } from '../../../state/gateway-view.ts';
 import { LiveState } from '../../../state/live-state.ts';
+import { type Amount, type Balance, type Granted, settle, take } from './balance.ts';
 
 const SWEEP_EVERY_MS = 300_000;
 const RECOUNT_TIMEOUT_MS = 4000;
+const WAIT_MS = 20_000;
+const POLL_MS = 100;
 
-export interface Charge {
-  /** The session's spend with this charge. */
-  total: number;
+export const OVER_CAP = new Refusal(
+  'COST_CAP_EXCEEDED',
+  'This call would take the session past its cost cap, and did not run. Stop, and tell your user.',
+);
+const RESERVED = tooOften(
+  "The rest of the session's cost cap is reserved for model requests that are still running.",
+  5,
+);
+
+export interface Charge extends Granted {
   /** Replaces the amount that was claimed by the true one, whatever the cap. Call it once at most. */
   settle(microcents: number): Promise<void>;
 }
@@ -21,7 +32,7 @@ export interface Charge {
 @Injectable()
 export class Spend {
   readonly #bucket: Bucket;
-  readonly #ledger: Ledger<number>;
+  readonly #ledger: Ledger<Balance>;
   readonly #sweeping;
 
   constructor(
@@ -39,33 +50,41 @@ export class Spend {
     });
   }
 
-  /** Adds a price or an estimate, unless the spend would pass `cap`. Throws while the spend is not known. */
-  async claim(session: Session, microcents: number, cap = Infinity): Promise<Charge | undefined> {
-    const { link } = this.bus;
-    const total = await this.#add(session, microcents, cap);
-    if (total === undefined) return undefined;
-    const settle = async (actual: number) => {
-      // A spend that was counted again after an outage may not hold this claim, so nothing is taken off it.
-      if (actual > microcents || (actual < microcents && this.bus.link === link)) {
-        await this.#add(session, actual - microcents, Infinity);
-      }
-    };
-    return { total, settle };
+  /**
+   * Adds an amount, unless the spend would pass `cap`. While reservations are in the way, it waits for them to be
+   * settled. Throws while the spend is not known.
+   */
+  async claim(
+    session: Session,
+    amount: Amount,
+    cap: number,
+    { reserve = false } = {},
+  ): Promise<Charge | Refusal> {
+    const id = reserve ? newId() : undefined;
+    for (const giveUpAt = performance.now() + WAIT_MS; performance.now() < giveUpAt; await sleep(POLL_MS)) {
+      const { link } = this.bus;
+      const granted = await this.#update(session, (balance) => take(balance, amount, cap, Date.now(), id));
+      if (granted === 'over') return OVER_CAP;
+      if (granted === 'wait') continue;
+      return {
+        ...granted,
+        settle: async (actual) => {
+          // A spend that was counted again after an outage may not hold this claim, so nothing is taken off it.
+          const change = Math.max(actual - granted.microcents, this.bus.link === link ? -Infinity : 0);
+          if (change !== 0 || id)
+            await this.#update(session, (balance) => [settle(balance, change, Date.now(), id), 0]);
+        },
+      };
+    }
+    return RESERVED;
   }
 
   onApplicationShutdown(): Promise<void> {
     return this.#sweeping.stop();
   }
 
-  #add(session: Session, microcents: number, cap: number): Promise<number | undefined> {
-    return this.#ledger.update(
-      scopedId(session.workspace, session.id),
-      () => this.#recount(session),
-      (spent) => {
-        const total = Math.max(0, spent + microcents);
-        return total > cap ? [spent, undefined] : [total, total];
-      },
-    );
+  #update<Answer>(session: Session, step: (balance: Balance) => [Balance, Answer]): Promise<Answer> {
+    return this.#ledger.update(scopedId(session.workspace, session.id), () => this.#recount(session), step);
   }
 
   // No entry means no spend, unless the session is older than the bucket. Then only the audit trail knows.
