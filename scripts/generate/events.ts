@@ -49,7 +49,7 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
     ['approval_id', 'verdict', 'actor', 'tool_name', ...RULE],
   ],
   ToolCallCompleted: [
-    'an authorized call or [request to a model](../llm-relay.md#events) has ended. The rule is the one that judged the result',
+    'an authorized call or [request to a model](../llm-relay.md#events) has ended. The rule is the one that matched the result',
     [
       'call_id',
       'status',
@@ -76,7 +76,7 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
   SessionRevoked: ['a session was revoked', ['actor', 'reason']],
   TokenIssued: ['a security token was signed', ['jti', 'security_token', 'token_key', 'expires_at']],
   AttestationFailed: [
-    'an [attestation](../sessions.md#attestation) was refused. It has `sub` and `scp` if the proof held',
+    'an [attestation](../sessions.md#attestation) was refused. It has `sub` and `scp` if the proof was valid',
     ['code', 'reason', 'count'],
   ],
   ConfigChanged: [

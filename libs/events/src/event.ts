@@ -42,7 +42,7 @@ export const eventSchema = z.object({
   actor: text('The operator who acted'),
 
   call_id: text('Joins a decision to its outcome'),
-  door: z.enum(['signed', 'mcp', 'hook', 'llm']).optional().describe('How the call came in'),
+  door: z.enum(['signed', 'mcp', 'hook', 'llm']).optional().describe('The endpoint that received the call'),
   tool_name: text('The tool, as `<connector>.<tool>`'),
   definition_digest: text("SHA-256 of the tool's definition with its keys sorted, in hex"),
   provider: text('The provider, on a request to a model'),
@@ -62,7 +62,7 @@ export const eventSchema = z.object({
   rule_id: number('The rule that decided'),
   rule_label: text('The label of that rule'),
   flagged_by: z.array(z.number()).optional().describe('The first 100 `flag` rules that matched, by id'),
-  policy_version: number('The version of the policy that judged the call'),
+  policy_version: number('The version of the policy that decided the call'),
   cost_cents: number("What the call adds to the session's spend. On an outcome, it replaces the decision's"),
   approval_id: text('The approval that the call waits for, used or was refused by'),
   retry: z.literal(true).optional().describe('Whether an earlier call had already asked for this approval'),

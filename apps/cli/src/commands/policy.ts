@@ -40,7 +40,7 @@ export function policy(program: Command): void {
     .description('replay recorded calls, and show which verdicts would change')
     .argument('<file>', FILE)
     .option('--policy <name>', "which of the file's policies (default: its only or its default one)")
-    .option('--all', 'replay the calls of every context, and not only of those that the policy judges now')
+    .option('--all', 'replay the calls of every context, and not only of those that use the policy now')
     .option('--since <time>', 'only calls from this time on (RFC 3339)')
     .option('--limit <number>', 'only the newest so many calls', count)
     .addOption(dataDirOption())

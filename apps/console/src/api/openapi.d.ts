@@ -927,9 +927,9 @@ export interface operations {
             items: {
               /** @description Its name, distinct within the workspace */
               name: string;
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               description?: string;
-              /** @description The policy that judges its calls. Without it, the workspace's default */
+              /** @description The policy for its calls. If not set, the workspace's default policy applies */
               policy?: string;
               /**
                * @description Tools that are refused whatever the capabilities say, as globs
@@ -974,7 +974,7 @@ export interface operations {
                   /** @description The length of the sliding window */
                   per_seconds: number;
                   /**
-                   * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                   * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                    * @enum {string}
                    */
                   per?: 'session' | 'subject' | 'workspace';
@@ -987,7 +987,7 @@ export interface operations {
                 /** @description The length of the sliding window */
                 per_seconds: number;
                 /**
-                 * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                 * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                  * @enum {string}
                  */
                 per?: 'session' | 'subject' | 'workspace';
@@ -1023,9 +1023,9 @@ export interface operations {
         'application/json': {
           /** @description Its name, distinct within the workspace */
           name: string;
-          /** @description For people */
+          /** @description Free text for operators. It has no effect */
           description?: string;
-          /** @description The policy that judges its calls. Without it, the workspace's default */
+          /** @description The policy for its calls. If not set, the workspace's default policy applies */
           policy?: string;
           /**
            * @description Tools that are refused whatever the capabilities say, as globs
@@ -1070,7 +1070,7 @@ export interface operations {
               /** @description The length of the sliding window */
               per_seconds: number;
               /**
-               * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+               * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                * @enum {string}
                */
               per?: 'session' | 'subject' | 'workspace';
@@ -1083,7 +1083,7 @@ export interface operations {
             /** @description The length of the sliding window */
             per_seconds: number;
             /**
-             * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+             * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
              * @enum {string}
              */
             per?: 'session' | 'subject' | 'workspace';
@@ -1104,9 +1104,9 @@ export interface operations {
           'application/json': {
             /** @description Its name, distinct within the workspace */
             name: string;
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             description?: string;
-            /** @description The policy that judges its calls. Without it, the workspace's default */
+            /** @description The policy for its calls. If not set, the workspace's default policy applies */
             policy?: string;
             /**
              * @description Tools that are refused whatever the capabilities say, as globs
@@ -1151,7 +1151,7 @@ export interface operations {
                 /** @description The length of the sliding window */
                 per_seconds: number;
                 /**
-                 * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                 * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                  * @enum {string}
                  */
                 per?: 'session' | 'subject' | 'workspace';
@@ -1164,7 +1164,7 @@ export interface operations {
               /** @description The length of the sliding window */
               per_seconds: number;
               /**
-               * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+               * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                * @enum {string}
                */
               per?: 'session' | 'subject' | 'workspace';
@@ -1198,9 +1198,9 @@ export interface operations {
         'application/json': {
           /** @description Its name, distinct within the workspace */
           name: string;
-          /** @description For people */
+          /** @description Free text for operators. It has no effect */
           description?: string;
-          /** @description The policy that judges its calls. Without it, the workspace's default */
+          /** @description The policy for its calls. If not set, the workspace's default policy applies */
           policy?: string;
           /**
            * @description Tools that are refused whatever the capabilities say, as globs
@@ -1245,7 +1245,7 @@ export interface operations {
               /** @description The length of the sliding window */
               per_seconds: number;
               /**
-               * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+               * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                * @enum {string}
                */
               per?: 'session' | 'subject' | 'workspace';
@@ -1258,7 +1258,7 @@ export interface operations {
             /** @description The length of the sliding window */
             per_seconds: number;
             /**
-             * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+             * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
              * @enum {string}
              */
             per?: 'session' | 'subject' | 'workspace';
@@ -1276,9 +1276,9 @@ export interface operations {
           'application/json': {
             /** @description Its name, distinct within the workspace */
             name: string;
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             description?: string;
-            /** @description The policy that judges its calls. Without it, the workspace's default */
+            /** @description The policy for its calls. If not set, the workspace's default policy applies */
             policy?: string;
             /**
              * @description Tools that are refused whatever the capabilities say, as globs
@@ -1323,7 +1323,7 @@ export interface operations {
                 /** @description The length of the sliding window */
                 per_seconds: number;
                 /**
-                 * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                 * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                  * @enum {string}
                  */
                 per?: 'session' | 'subject' | 'workspace';
@@ -1336,7 +1336,7 @@ export interface operations {
               /** @description The length of the sliding window */
               per_seconds: number;
               /**
-               * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+               * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                * @enum {string}
                */
               per?: 'session' | 'subject' | 'workspace';
@@ -1378,9 +1378,9 @@ export interface operations {
           'application/json': {
             /** @description Its name, distinct within the workspace */
             name: string;
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             description?: string;
-            /** @description The policy that judges its calls. Without it, the workspace's default */
+            /** @description The policy for its calls. If not set, the workspace's default policy applies */
             policy?: string;
             /**
              * @description Tools that are refused whatever the capabilities say, as globs
@@ -1425,7 +1425,7 @@ export interface operations {
                 /** @description The length of the sliding window */
                 per_seconds: number;
                 /**
-                 * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                 * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                  * @enum {string}
                  */
                 per?: 'session' | 'subject' | 'workspace';
@@ -1438,7 +1438,7 @@ export interface operations {
               /** @description The length of the sliding window */
               per_seconds: number;
               /**
-               * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+               * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                * @enum {string}
                */
               per?: 'session' | 'subject' | 'workspace';
@@ -1582,7 +1582,7 @@ export interface operations {
               /** @description Joins a decision to its outcome */
               call_id?: string;
               /**
-               * @description How the call came in
+               * @description The endpoint that received the call
                * @enum {string}
                */
               door?: 'signed' | 'mcp' | 'hook' | 'llm';
@@ -1622,7 +1622,7 @@ export interface operations {
               rule_label?: string;
               /** @description The first 100 `flag` rules that matched, by id */
               flagged_by?: number[];
-              /** @description The version of the policy that judged the call */
+              /** @description The version of the policy that decided the call */
               policy_version?: number;
               /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */
               cost_cents?: number;
@@ -2362,7 +2362,7 @@ export interface operations {
             /** @description Names the rule in events */
             label?: string;
             /**
-             * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+             * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
              * @enum {string}
              */
             stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -2450,9 +2450,9 @@ export interface operations {
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
-              /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+              /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
               allow?: string[];
-              /** @description The same: exempt if the verdict is `allow`, and else covered */
+              /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
               deny?: string[];
             };
             /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -2461,16 +2461,16 @@ export interface operations {
             sequence?: {
               /** @description The most time from the first call to the last; 0 or absent for no limit */
               window_seconds?: number;
-              /** @description Up to 32, which calls must meet in order */
+              /** @description The steps that calls must meet, in order. At most 32 */
               steps: {
                 /** @description The tool, as a glob */
                 match: string;
-                /** @description So many calls; by default 1 */
+                /** @description How many calls the step needs. The default is 1 */
                 min_count?: number;
                 /** @description The call must have a destination */
                 egress?: boolean;
               }[];
-              /** @description Up to 16, which follow a match */
+              /** @description What to do after a match. At most 16 actions */
               actions?: (
                 | {
                     /**
@@ -2486,13 +2486,13 @@ export interface operations {
                 | {
                     /** @enum {string} */
                     type: 'halt_connector';
-                    /** @description For `halt_connector`: which */
+                    /** @description For `halt_connector`: the connector to halt */
                     connector: string;
                   }
                 | {
                     /** @enum {string} */
                     type: 'webhook';
-                    /** @description For `webhook`: which */
+                    /** @description For `webhook`: the webhook to notify */
                     name: string;
                   }
               )[];
@@ -2502,7 +2502,7 @@ export interface operations {
                */
               enforce?: 'inline';
             };
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             notes?: string;
             id?: number;
             policy_id?: number;
@@ -2543,7 +2543,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -2631,9 +2631,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -2642,16 +2642,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -2667,13 +2667,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -2683,7 +2683,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
               policy_id: number;
@@ -2715,7 +2715,7 @@ export interface operations {
           /** @description Its name, distinct within the workspace */
           name: string;
           /**
-           * @description It judges the contexts that name no policy. A workspace has at most one default
+           * @description Use this policy for contexts that name none. A workspace has at most one default
            * @default false
            */
           is_default?: boolean;
@@ -2730,7 +2730,7 @@ export interface operations {
            * @default false
            */
           shadow_mode?: boolean;
-          /** @description The first whose conditions all hold decides */
+          /** @description The first rule whose conditions all hold decides */
           rules?: {
             /**
              * @description Rules run in ascending order of this, then in the order listed
@@ -2740,7 +2740,7 @@ export interface operations {
             /** @description Names the rule in events */
             label?: string;
             /**
-             * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+             * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
              * @enum {string}
              */
             stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -2828,9 +2828,9 @@ export interface operations {
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
-              /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+              /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
               allow?: string[];
-              /** @description The same: exempt if the verdict is `allow`, and else covered */
+              /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
               deny?: string[];
             };
             /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -2839,16 +2839,16 @@ export interface operations {
             sequence?: {
               /** @description The most time from the first call to the last; 0 or absent for no limit */
               window_seconds?: number;
-              /** @description Up to 32, which calls must meet in order */
+              /** @description The steps that calls must meet, in order. At most 32 */
               steps: {
                 /** @description The tool, as a glob */
                 match: string;
-                /** @description So many calls; by default 1 */
+                /** @description How many calls the step needs. The default is 1 */
                 min_count?: number;
                 /** @description The call must have a destination */
                 egress?: boolean;
               }[];
-              /** @description Up to 16, which follow a match */
+              /** @description What to do after a match. At most 16 actions */
               actions?: (
                 | {
                     /**
@@ -2864,13 +2864,13 @@ export interface operations {
                 | {
                     /** @enum {string} */
                     type: 'halt_connector';
-                    /** @description For `halt_connector`: which */
+                    /** @description For `halt_connector`: the connector to halt */
                     connector: string;
                   }
                 | {
                     /** @enum {string} */
                     type: 'webhook';
-                    /** @description For `webhook`: which */
+                    /** @description For `webhook`: the webhook to notify */
                     name: string;
                   }
               )[];
@@ -2880,7 +2880,7 @@ export interface operations {
                */
               enforce?: 'inline';
             };
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             notes?: string;
           }[];
         };
@@ -2914,7 +2914,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3002,9 +3002,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3013,16 +3013,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -3038,13 +3038,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -3054,7 +3054,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
               policy_id: number;
@@ -3111,7 +3111,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3199,9 +3199,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3210,16 +3210,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -3235,13 +3235,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -3251,7 +3251,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
               policy_id: number;
@@ -3317,7 +3317,7 @@ export interface operations {
           /** @description Names the rule in events */
           label?: string;
           /**
-           * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+           * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
            * @enum {string}
            */
           stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3405,9 +3405,9 @@ export interface operations {
           };
           /** @description The destinations that a rule of stage `egress` covers */
           egress?: {
-            /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+            /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
             allow?: string[];
-            /** @description The same: exempt if the verdict is `allow`, and else covered */
+            /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
             deny?: string[];
           };
           /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3416,16 +3416,16 @@ export interface operations {
           sequence?: {
             /** @description The most time from the first call to the last; 0 or absent for no limit */
             window_seconds?: number;
-            /** @description Up to 32, which calls must meet in order */
+            /** @description The steps that calls must meet, in order. At most 32 */
             steps: {
               /** @description The tool, as a glob */
               match: string;
-              /** @description So many calls; by default 1 */
+              /** @description How many calls the step needs. The default is 1 */
               min_count?: number;
               /** @description The call must have a destination */
               egress?: boolean;
             }[];
-            /** @description Up to 16, which follow a match */
+            /** @description What to do after a match. At most 16 actions */
             actions?: (
               | {
                   /**
@@ -3441,13 +3441,13 @@ export interface operations {
               | {
                   /** @enum {string} */
                   type: 'halt_connector';
-                  /** @description For `halt_connector`: which */
+                  /** @description For `halt_connector`: the connector to halt */
                   connector: string;
                 }
               | {
                   /** @enum {string} */
                   type: 'webhook';
-                  /** @description For `webhook`: which */
+                  /** @description For `webhook`: the webhook to notify */
                   name: string;
                 }
             )[];
@@ -3457,7 +3457,7 @@ export interface operations {
              */
             enforce?: 'inline';
           };
-          /** @description For people */
+          /** @description Free text for operators. It has no effect */
           notes?: string;
           id: number;
           policy_id: number;
@@ -3480,7 +3480,7 @@ export interface operations {
             /** @description Names the rule in events */
             label?: string;
             /**
-             * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+             * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
              * @enum {string}
              */
             stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3568,9 +3568,9 @@ export interface operations {
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
-              /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+              /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
               allow?: string[];
-              /** @description The same: exempt if the verdict is `allow`, and else covered */
+              /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
               deny?: string[];
             };
             /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3579,16 +3579,16 @@ export interface operations {
             sequence?: {
               /** @description The most time from the first call to the last; 0 or absent for no limit */
               window_seconds?: number;
-              /** @description Up to 32, which calls must meet in order */
+              /** @description The steps that calls must meet, in order. At most 32 */
               steps: {
                 /** @description The tool, as a glob */
                 match: string;
-                /** @description So many calls; by default 1 */
+                /** @description How many calls the step needs. The default is 1 */
                 min_count?: number;
                 /** @description The call must have a destination */
                 egress?: boolean;
               }[];
-              /** @description Up to 16, which follow a match */
+              /** @description What to do after a match. At most 16 actions */
               actions?: (
                 | {
                     /**
@@ -3604,13 +3604,13 @@ export interface operations {
                 | {
                     /** @enum {string} */
                     type: 'halt_connector';
-                    /** @description For `halt_connector`: which */
+                    /** @description For `halt_connector`: the connector to halt */
                     connector: string;
                   }
                 | {
                     /** @enum {string} */
                     type: 'webhook';
-                    /** @description For `webhook`: which */
+                    /** @description For `webhook`: the webhook to notify */
                     name: string;
                   }
               )[];
@@ -3620,7 +3620,7 @@ export interface operations {
                */
               enforce?: 'inline';
             };
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
             policy_id: number;
@@ -3656,7 +3656,7 @@ export interface operations {
           /** @description Names the rule in events */
           label?: string;
           /**
-           * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+           * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
            * @enum {string}
            */
           stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3744,9 +3744,9 @@ export interface operations {
           };
           /** @description The destinations that a rule of stage `egress` covers */
           egress?: {
-            /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+            /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
             allow?: string[];
-            /** @description The same: exempt if the verdict is `allow`, and else covered */
+            /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
             deny?: string[];
           };
           /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3755,16 +3755,16 @@ export interface operations {
           sequence?: {
             /** @description The most time from the first call to the last; 0 or absent for no limit */
             window_seconds?: number;
-            /** @description Up to 32, which calls must meet in order */
+            /** @description The steps that calls must meet, in order. At most 32 */
             steps: {
               /** @description The tool, as a glob */
               match: string;
-              /** @description So many calls; by default 1 */
+              /** @description How many calls the step needs. The default is 1 */
               min_count?: number;
               /** @description The call must have a destination */
               egress?: boolean;
             }[];
-            /** @description Up to 16, which follow a match */
+            /** @description What to do after a match. At most 16 actions */
             actions?: (
               | {
                   /**
@@ -3780,13 +3780,13 @@ export interface operations {
               | {
                   /** @enum {string} */
                   type: 'halt_connector';
-                  /** @description For `halt_connector`: which */
+                  /** @description For `halt_connector`: the connector to halt */
                   connector: string;
                 }
               | {
                   /** @enum {string} */
                   type: 'webhook';
-                  /** @description For `webhook`: which */
+                  /** @description For `webhook`: the webhook to notify */
                   name: string;
                 }
             )[];
@@ -3796,7 +3796,7 @@ export interface operations {
              */
             enforce?: 'inline';
           };
-          /** @description For people */
+          /** @description Free text for operators. It has no effect */
           notes?: string;
           policy_id: number;
         };
@@ -3818,7 +3818,7 @@ export interface operations {
             /** @description Names the rule in events */
             label?: string;
             /**
-             * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+             * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
              * @enum {string}
              */
             stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -3906,9 +3906,9 @@ export interface operations {
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
-              /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+              /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
               allow?: string[];
-              /** @description The same: exempt if the verdict is `allow`, and else covered */
+              /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
               deny?: string[];
             };
             /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -3917,16 +3917,16 @@ export interface operations {
             sequence?: {
               /** @description The most time from the first call to the last; 0 or absent for no limit */
               window_seconds?: number;
-              /** @description Up to 32, which calls must meet in order */
+              /** @description The steps that calls must meet, in order. At most 32 */
               steps: {
                 /** @description The tool, as a glob */
                 match: string;
-                /** @description So many calls; by default 1 */
+                /** @description How many calls the step needs. The default is 1 */
                 min_count?: number;
                 /** @description The call must have a destination */
                 egress?: boolean;
               }[];
-              /** @description Up to 16, which follow a match */
+              /** @description What to do after a match. At most 16 actions */
               actions?: (
                 | {
                     /**
@@ -3942,13 +3942,13 @@ export interface operations {
                 | {
                     /** @enum {string} */
                     type: 'halt_connector';
-                    /** @description For `halt_connector`: which */
+                    /** @description For `halt_connector`: the connector to halt */
                     connector: string;
                   }
                 | {
                     /** @enum {string} */
                     type: 'webhook';
-                    /** @description For `webhook`: which */
+                    /** @description For `webhook`: the webhook to notify */
                     name: string;
                   }
               )[];
@@ -3958,7 +3958,7 @@ export interface operations {
                */
               enforce?: 'inline';
             };
-            /** @description For people */
+            /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
             policy_id: number;
@@ -4030,7 +4030,7 @@ export interface operations {
                 | 'block_pii_in_tool_results';
               description: string;
               /**
-               * @description The first whose conditions all hold decides
+               * @description The first rule whose conditions all hold decides
                * @default []
                */
               rules: {
@@ -4042,7 +4042,7 @@ export interface operations {
                 /** @description Names the rule in events */
                 label?: string;
                 /**
-                 * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+                 * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                  * @enum {string}
                  */
                 stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -4130,9 +4130,9 @@ export interface operations {
                 };
                 /** @description The destinations that a rule of stage `egress` covers */
                 egress?: {
-                  /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                  /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                   allow?: string[];
-                  /** @description The same: exempt if the verdict is `allow`, and else covered */
+                  /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                   deny?: string[];
                 };
                 /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -4141,16 +4141,16 @@ export interface operations {
                 sequence?: {
                   /** @description The most time from the first call to the last; 0 or absent for no limit */
                   window_seconds?: number;
-                  /** @description Up to 32, which calls must meet in order */
+                  /** @description The steps that calls must meet, in order. At most 32 */
                   steps: {
                     /** @description The tool, as a glob */
                     match: string;
-                    /** @description So many calls; by default 1 */
+                    /** @description How many calls the step needs. The default is 1 */
                     min_count?: number;
                     /** @description The call must have a destination */
                     egress?: boolean;
                   }[];
-                  /** @description Up to 16, which follow a match */
+                  /** @description What to do after a match. At most 16 actions */
                   actions?: (
                     | {
                         /**
@@ -4166,13 +4166,13 @@ export interface operations {
                     | {
                         /** @enum {string} */
                         type: 'halt_connector';
-                        /** @description For `halt_connector`: which */
+                        /** @description For `halt_connector`: the connector to halt */
                         connector: string;
                       }
                     | {
                         /** @enum {string} */
                         type: 'webhook';
-                        /** @description For `webhook`: which */
+                        /** @description For `webhook`: the webhook to notify */
                         name: string;
                       }
                   )[];
@@ -4182,7 +4182,7 @@ export interface operations {
                    */
                   enforce?: 'inline';
                 };
-                /** @description For people */
+                /** @description Free text for operators. It has no effect */
                 notes?: string;
               }[];
             }[];
@@ -4250,7 +4250,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -4338,9 +4338,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -4349,16 +4349,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -4374,13 +4374,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -4390,7 +4390,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
               policy_id: number;
@@ -4452,7 +4452,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -4540,9 +4540,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -4551,16 +4551,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -4576,13 +4576,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -4592,7 +4592,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
               policy_id: number;
@@ -4629,7 +4629,7 @@ export interface operations {
              */
             name?: string;
             /**
-             * @description It judges the contexts that name no policy. A workspace has at most one default
+             * @description Use this policy for contexts that name none. A workspace has at most one default
              * @default false
              */
             is_default?: boolean;
@@ -4644,7 +4644,7 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /** @description The first whose conditions all hold decides */
+            /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
                * @description Rules run in ascending order of this, then in the order listed
@@ -4654,7 +4654,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -4742,9 +4742,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -4753,16 +4753,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -4778,13 +4778,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -4794,7 +4794,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
           };
@@ -4865,7 +4865,7 @@ export interface operations {
              */
             name?: string;
             /**
-             * @description It judges the contexts that name no policy. A workspace has at most one default
+             * @description Use this policy for contexts that name none. A workspace has at most one default
              * @default false
              */
             is_default?: boolean;
@@ -4880,7 +4880,7 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /** @description The first whose conditions all hold decides */
+            /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
                * @description Rules run in ascending order of this, then in the order listed
@@ -4890,7 +4890,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -4978,9 +4978,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -4989,16 +4989,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -5014,13 +5014,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -5030,7 +5030,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
           };
@@ -5081,7 +5081,7 @@ export interface operations {
              */
             name?: string;
             /**
-             * @description It judges the contexts that name no policy. A workspace has at most one default
+             * @description Use this policy for contexts that name none. A workspace has at most one default
              * @default false
              */
             is_default?: boolean;
@@ -5096,7 +5096,7 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /** @description The first whose conditions all hold decides */
+            /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
                * @description Rules run in ascending order of this, then in the order listed
@@ -5106,7 +5106,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -5194,9 +5194,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -5205,16 +5205,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -5230,13 +5230,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -5246,7 +5246,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
           };
@@ -5312,7 +5312,7 @@ export interface operations {
              */
             name?: string;
             /**
-             * @description It judges the contexts that name no policy. A workspace has at most one default
+             * @description Use this policy for contexts that name none. A workspace has at most one default
              * @default false
              */
             is_default?: boolean;
@@ -5327,7 +5327,7 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /** @description The first whose conditions all hold decides */
+            /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
                * @description Rules run in ascending order of this, then in the order listed
@@ -5337,7 +5337,7 @@ export interface operations {
               /** @description Names the rule in events */
               label?: string;
               /**
-               * @description Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too
+               * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
                * @enum {string}
                */
               stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
@@ -5425,9 +5425,9 @@ export interface operations {
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
-                /** @description Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt */
+                /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
                 allow?: string[];
-                /** @description The same: exempt if the verdict is `allow`, and else covered */
+                /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
                 deny?: string[];
               };
               /** @description For the verdict `cap_cost`: the most that the session may spend */
@@ -5436,16 +5436,16 @@ export interface operations {
               sequence?: {
                 /** @description The most time from the first call to the last; 0 or absent for no limit */
                 window_seconds?: number;
-                /** @description Up to 32, which calls must meet in order */
+                /** @description The steps that calls must meet, in order. At most 32 */
                 steps: {
                   /** @description The tool, as a glob */
                   match: string;
-                  /** @description So many calls; by default 1 */
+                  /** @description How many calls the step needs. The default is 1 */
                   min_count?: number;
                   /** @description The call must have a destination */
                   egress?: boolean;
                 }[];
-                /** @description Up to 16, which follow a match */
+                /** @description What to do after a match. At most 16 actions */
                 actions?: (
                   | {
                       /**
@@ -5461,13 +5461,13 @@ export interface operations {
                   | {
                       /** @enum {string} */
                       type: 'halt_connector';
-                      /** @description For `halt_connector`: which */
+                      /** @description For `halt_connector`: the connector to halt */
                       connector: string;
                     }
                   | {
                       /** @enum {string} */
                       type: 'webhook';
-                      /** @description For `webhook`: which */
+                      /** @description For `webhook`: the webhook to notify */
                       name: string;
                     }
                 )[];
@@ -5477,7 +5477,7 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
           };
@@ -5538,9 +5538,9 @@ export interface operations {
             context: {
               /** @description Its name, distinct within the workspace */
               name: string;
-              /** @description For people */
+              /** @description Free text for operators. It has no effect */
               description?: string;
-              /** @description The policy that judges its calls. Without it, the workspace's default */
+              /** @description The policy for its calls. If not set, the workspace's default policy applies */
               policy?: string;
               /**
                * @description Tools that are refused whatever the capabilities say, as globs
@@ -5585,7 +5585,7 @@ export interface operations {
                   /** @description The length of the sliding window */
                   per_seconds: number;
                   /**
-                   * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                   * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                    * @enum {string}
                    */
                   per?: 'session' | 'subject' | 'workspace';
@@ -5598,7 +5598,7 @@ export interface operations {
                 /** @description The length of the sliding window */
                 per_seconds: number;
                 /**
-                 * @description Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all
+                 * @description Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace
                  * @enum {string}
                  */
                 per?: 'session' | 'subject' | 'workspace';

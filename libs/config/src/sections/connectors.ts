@@ -103,7 +103,7 @@ const entry = z
       .min(0)
       .optional()
       .describe(
-        'How many sessions, on each replica, may have a connection of their own. By default 16, but 0 for stdio unless `elicitation`, `sampling` or `roots` is `true`',
+        'How many sessions, on each replica, may have a dedicated connection. By default 16, but 0 for stdio unless `elicitation`, `sampling` or `roots` is `true`',
       ),
     max_in_flight: z
       .int()

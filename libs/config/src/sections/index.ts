@@ -35,9 +35,7 @@ export function sectionSchemas(source?: Source, limits = limitsSchema.parse(unde
     ),
     webhooks: webhooksSchema.describe('Where events are sent, by name'),
     contexts: contextsSchema.describe('Security contexts: what a session may ever do'),
-    policies: policiesSchema(limits).describe(
-      'Firewall policies: how each call that a context allows is judged',
-    ),
+    policies: policiesSchema(limits).describe('Firewall policies: the rules for calls that a context allows'),
     connect: connectSchema.describe(
       'What `callward connect` may do with the launcher key that `callward up` keeps for it',
     ),

@@ -29,7 +29,7 @@ export const limitsSchema = z
       .describe('The rules in one policy'),
     regex_bytes: bytes.default(DEFAULT_POLICY_LIMITS.maxRegexBytes).describe('One regex in a rule'),
     tool_idle_seconds: seconds.default(60).describe("A call's time without an answer or progress"),
-    tool_total_seconds: seconds.default(600).describe("A call's time in all"),
+    tool_total_seconds: seconds.default(600).describe("A call's total time"),
     llm_idle_seconds: seconds.default(600).describe("How long a model's provider may be silent"),
     in_flight_requests: z
       .int()
@@ -41,17 +41,17 @@ export const limitsSchema = z
       .min(1)
       .optional()
       .describe(
-        'What their bodies and large replies may take. Default: 512 MiB, or eight times the largest request or reply if that is more',
+        'The memory for the bodies and large replies of requests in flight. Default: 512 MiB, or eight times the largest request or reply if that is more',
       ),
     backlog_calls: z
       .int()
       .min(1)
       .default(256)
-      .describe('The calls that wait for their decision to be stored, for longer than a burst'),
+      .describe('How many calls may wait for their decision to be stored. Short bursts may exceed it'),
     mcp_state_bytes: bytes
       .default(4 * MIB)
       .describe(
-        "What one session may store in NATS: of its MCP sessions in a week, and of its tools' questions in an hour",
+        'How much one session may store in NATS. It applies separately to a week of MCP session state and an hour of `requestState`',
       ),
   })
   .transform((limits, context) => {

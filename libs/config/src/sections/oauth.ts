@@ -7,7 +7,7 @@ export const oauthSchema = (url: z.ZodType<string>) =>
   z.strictObject({
     token_url: url.describe("The issuer's token endpoint"),
     client_id: credential.describe("The client's id"),
-    client_secret: credential.describe("The client's secret, which is read afresh for each token"),
+    client_secret: credential.describe("The client's secret, which is reread for each token"),
     scopes: z
       .array(z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]+$/, 'must be one scope, with no space or quote'))
       .default([])

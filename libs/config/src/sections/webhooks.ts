@@ -29,7 +29,7 @@ const webhook = z
       .min(1)
       .max(1000)
       .default(36)
-      .describe('After so many, a delivery is parked. The default is about a day'),
+      .describe('How many times to try a delivery before parking it. The default lasts about a day'),
     workspace: workspaceSchema,
   })
   .refine(({ format, secret }) => format === 'slack' || secret !== undefined, {

@@ -3,4 +3,4 @@ import { nameSchema } from '#policy';
 
 export const workspaceSchema = nameSchema
   .default(DEFAULT_WORKSPACE)
-  .describe('The one workspace that it belongs to');
+  .describe('The workspace that it belongs to');

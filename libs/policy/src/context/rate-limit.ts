@@ -9,7 +9,7 @@ export const rateLimitSchema = z.strictObject({
     .enum(['session', 'subject', 'workspace'])
     .optional()
     .describe(
-      "Whose calls count together: one session's (the default), those of all sessions with the same `sub`, or all",
+      'Who shares the limit: each session alone (the default), all sessions with the same `sub`, or the whole workspace',
     ),
 });
 

@@ -80,10 +80,10 @@ const capabilitySchema = z
 
 export const contextSchema = z.strictObject({
   name: nameSchema.describe('Its name, distinct within the workspace'),
-  description: z.string().optional().describe('For people'),
+  description: z.string().optional().describe('Free text for operators. It has no effect'),
   policy: nameSchema
     .optional()
-    .describe("The policy that judges its calls. Without it, the workspace's default"),
+    .describe("The policy for its calls. If not set, the workspace's default policy applies"),
   deny_list: z
     .array(globSchema)
     .default([])

@@ -32,7 +32,7 @@ function ruleFields(maxRegexBytes: number) {
       .enum(['', ...STAGES])
       .optional()
       .describe(
-        'Where it judges. Without one: the offer, the emitted call and the call, and for a deny its destinations too',
+        'When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`',
       ),
     tool_name_glob: globSchema.optional().describe('The tools that it matches. Without it, all'),
     skill_name_glob: globSchema.optional().describe('The skills whose tools it matches'),
@@ -53,11 +53,15 @@ function ruleFields(maxRegexBytes: number) {
         allow: z
           .array(hostEntrySchema)
           .optional()
-          .describe('Hosts, addresses and ranges: covered if the verdict is `allow`, and else exempt'),
+          .describe(
+            'Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions',
+          ),
         deny: z
           .array(hostEntrySchema)
           .optional()
-          .describe('The same: exempt if the verdict is `allow`, and else covered'),
+          .describe(
+            'Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions',
+          ),
       })
       .optional()
       .describe('The destinations that a rule of stage `egress` covers'),
@@ -65,7 +69,7 @@ function ruleFields(maxRegexBytes: number) {
       .optional()
       .describe('For the verdict `cap_cost`: the most that the session may spend'),
     sequence: sequenceSchema.optional().describe('Makes the rule watch for a chain of calls'),
-    notes: z.string().optional().describe('For people'),
+    notes: z.string().optional().describe('Free text for operators. It has no effect'),
   });
 }
 
@@ -103,7 +107,7 @@ export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
     is_default: z
       .boolean()
       .default(false)
-      .describe('It judges the contexts that name no policy. A workspace has at most one default'),
+      .describe('Use this policy for contexts that name none. A workspace has at most one default'),
     default_verdict: z
       .enum(['allow', 'audit', 'deny'])
       .default('audit')
@@ -116,7 +120,7 @@ export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
       .array(ruleSchema)
       .max(maxRules, `a policy may have at most ${maxRules} rules`)
       .default([])
-      .describe('The first whose conditions all hold decides'),
+      .describe('The first rule whose conditions all hold decides'),
   });
   return { ruleSchema, policySchema };
 }

@@ -5,7 +5,7 @@ import { nameSchema } from '../name.ts';
 
 const stepSchema = z.strictObject({
   match: globSchema.describe('The tool, as a glob'),
-  min_count: z.int().min(1).max(1000).optional().describe('So many calls; by default 1'),
+  min_count: z.int().min(1).max(1000).optional().describe('How many calls the step needs. The default is 1'),
   egress: z.boolean().optional().describe('The call must have a destination'),
 });
 
@@ -14,9 +14,12 @@ const actionSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('halt_session') }),
   z.strictObject({
     type: z.literal('halt_connector'),
-    connector: nameSchema.describe('For `halt_connector`: which'),
+    connector: nameSchema.describe('For `halt_connector`: the connector to halt'),
   }),
-  z.strictObject({ type: z.literal('webhook'), name: nameSchema.describe('For `webhook`: which') }),
+  z.strictObject({
+    type: z.literal('webhook'),
+    name: nameSchema.describe('For `webhook`: the webhook to notify'),
+  }),
 ]);
 
 export const sequenceSchema = z.strictObject({
@@ -29,8 +32,8 @@ export const sequenceSchema = z.strictObject({
     .array(stepSchema)
     .min(1, 'needs at least one step')
     .max(32)
-    .describe('Up to 32, which calls must meet in order'),
-  actions: z.array(actionSchema).max(16).optional().describe('Up to 16, which follow a match'),
+    .describe('The steps that calls must meet, in order. At most 32'),
+  actions: z.array(actionSchema).max(16).optional().describe('What to do after a match. At most 16 actions'),
   enforce: z.literal('inline').optional().describe('Stops the call that would complete the chain'),
 });
 

@@ -39,9 +39,12 @@ const rule = z.strictObject({
 export const presentSchema = z
   .strictObject({
     max_items: z.int().min(1).optional().describe('Cuts every list, and says how many items were left out'),
-    fields: z.array(pathSchema).optional().describe('Only these paths survive'),
+    fields: z.array(pathSchema).optional().describe('Keeps only these paths'),
     redact: z.array(pathSchema).min(1).optional().describe('These paths are masked'),
-    censor: z.string().optional().describe('What masks them; by default `[REDACTED]`'),
+    censor: z
+      .string()
+      .optional()
+      .describe('The replacement text for masked values. The default is `[REDACTED]`'),
     select: z.boolean().optional().describe('The agent may pass `_select: [path]` to get less'),
     rules: z.array(rule).optional().describe('Guidance for the model, as further text blocks'),
     table: z
@@ -55,7 +58,7 @@ export const presentSchema = z
           .array(z.enum(['result', 'descriptions']))
           .default([])
           .describe(
-            'What else they read: `result` is withheld, and for `descriptions` the tool is left out of lists, unless it is judged safe',
+            'What else the judges read. With `result`, a result is withheld unless they find it safe. With `descriptions`, a tool is hidden unless they find its description safe',
           ),
       })
       .optional()
