@@ -2,3 +2,4 @@ export { maskCredentials } from './credentials.ts';
 export { maskLiterals } from './literals.ts';
 export { DETECTORS, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';
+export { WeakSecret } from './weak-secret.ts';

@@ -1,24 +1,37 @@
 import type { Json } from '#json';
+import { maskUnlessFile } from './binary.ts';
 import { type Finder, maskText } from './mask.ts';
 import type { Span } from './span.ts';
+import { spellings } from './spellings.ts';
 import { mapStrings } from './strings.ts';
+import type { WeakSecret } from './weak-secret.ts';
+
+/** A string this long does not occur in the base64 of a file by chance. */
+const MIN_LENGTH_IN_BASE64 = 10;
 
 /** Hides known secrets in every string and key, JSON-escaped or URL-encoded too. The same value if none is there. */
-export function maskLiterals(value: Json, secrets: readonly string[]): Json {
+export function maskLiterals(value: Json, secrets: readonly string[], weak: readonly WeakSecret[] = []): Json {
   const literals = [...new Set(secrets.filter((secret) => secret !== '').flatMap(spellings))];
-  if (literals.length === 0) return value;
+  if (literals.length + weak.length === 0) return value;
   const finder: Finder = {
     // Only these escapes can spell a secret in a way that `spellings` does not.
-    suspects: (text) => literals.some((literal) => text.includes(literal)) || /\\[u/\\]/.test(text),
-    find: (text) => literals.flatMap((literal) => occurrences(text, literal)),
+    suspects: (text) =>
+      literals.some((literal) => text.includes(literal)) ||
+      weak.some((secret) => secret.isIn(text)) ||
+      /\\[u/\\]/.test(text),
+    find: (text, key, previous) =>
+      literals
+        .flatMap((literal) => occurrences(text, literal))
+        .concat(weak.flatMap((secret) => secret.find(text, key, previous))),
     // A credential may itself be JSON, as a service account's key file is.
     crossesStrings: (json) => secrets.some((secret) => secret.includes('"') && json.includes(secret)),
   };
-  return mapStrings(value, (text) => maskText(text, finder));
-}
-
-function spellings(secret: string): string[] {
-  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())];
+  const mask = (text: string, key?: string, previous?: string) => maskText(text, finder, key, previous);
+  return mapStrings(value, mask, (base64) =>
+    literals.some((literal) => literal.length >= MIN_LENGTH_IN_BASE64 && base64.includes(literal))
+      ? mask(base64)
+      : maskUnlessFile(base64, mask),
+  );
 }
 
 function occurrences(text: string, literal: string): Span[] {

@@ -1,10 +1,10 @@
 import { hideSpans, type Span } from './span.ts';
 
 export interface Finder {
-  /** A quick look. False promises that nothing is in the text, nor in any JSON that the text spells. */
+  /** A quick check. If it is false, there is no match in the text, even once its JSON escapes are decoded. */
   suspects(text: string): boolean;
-  /** `key` is the one that the text stands under, which may label it as a secret. */
-  find(text: string, key?: string): Span[];
+  /** `key` and `previous`, as in `mapStrings`, may label the text as a secret. */
+  find(text: string, key?: string, previous?: string): Span[];
   /** Matches in the text of JSON that may run across its keys and values. Each one that they touch is hidden. */
   findAcross?(json: string): Span[];
   /** Whether a match would run across the strings of this JSON, so that it must be masked as plain text. */
@@ -12,9 +12,9 @@ export interface Finder {
 }
 
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
-export function maskText(text: string, finder: Finder, key?: string): string {
+export function maskText(text: string, finder: Finder, key?: string, previous?: string): string {
   if (!finder.suspects(text)) return text;
-  if (!isJsonText(text) || finder.crossesStrings?.(text)) return hideSpans(text, finder.find(text, key));
+  if (!isJsonText(text) || finder.crossesStrings?.(text)) return hideSpans(text, finder.find(text, key, previous));
   const masked = maskTokens(text, finder, key);
   return hideAcross(masked, finder.findAcross?.(masked) ?? []);
 }
@@ -33,18 +33,20 @@ function isJsonText(text: string): boolean {
 
 function maskTokens(json: string, finder: Finder, outerKey: string | undefined): string {
   let key = outerKey;
+  let previous: string | undefined;
   const colon = /\s*:/y;
   return replaceTokens(json, (token, _, end) => {
     const plain = token.startsWith('"') ? (JSON.parse(token) as string) : token;
     colon.lastIndex = end;
     const isKey = colon.test(json);
-    const clean = maskText(plain, finder, isKey ? undefined : key);
+    const clean = isKey ? maskText(plain, finder) : maskText(plain, finder, key, previous);
     if (isKey) key = plain;
+    else previous = plain;
     return clean === plain ? undefined : clean;
   });
 }
 
-// A match inside one token is passed over: that token has been read decoded, and may now hold a marker.
+// Skips a match that lies inside one token: that token was already checked in its decoded form.
 function hideAcross(json: string, spans: Span[]): string {
   if (spans.length === 0) return json;
   spans.sort((a, b) => b.start - a.start);

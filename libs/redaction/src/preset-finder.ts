@@ -4,7 +4,7 @@ import { matchesIn } from './matches.ts';
 import { DETECTORS, type Preset, PRESETS } from './presets.ts';
 import type { Span } from './span.ts';
 
-/** The escapes that can hide part of a match from a look at undecoded JSON. */
+/** The escapes that can hide part of a match in undecoded JSON. */
 const HIDING_ESCAPE = String.raw`\\[u/t]`;
 /** Log lines and JSON Lines hold escapes without being JSON. Their letters are not part of the next word. */
 const ESCAPE = /\\(?:[nrt]|u[\da-fA-F]{4})/g;

@@ -1,29 +1,47 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
+import { isBase64Member, maskUnlessFile } from './binary.ts';
 
-/** `key` is the one that a value, or the list that holds it, stands under. */
-type Change = (text: string, key?: string) => string;
+/**
+ * `key` is the one that a value, or the list that holds it, stands under. `previous` is the value before it in its
+ * list or object, if that is a string.
+ */
+type Change = (text: string, key?: string, previous?: string) => string;
 
-/** Changes every string and key. What is untouched is shared with the input, which is never written to. */
-export function mapStrings(value: Json, change: Change, key?: string): Json {
-  if (typeof value === 'string') return change(value, key);
-  if (isJsonObject(value)) return mapObject(value, change);
-  if (!Array.isArray(value)) return value;
-  const items = value.map((item) => mapStrings(item, change, key));
-  return items.every((item, at) => item === value[at]) ? value : items;
-}
-
-function mapObject(object: JsonObject, change: Change): JsonObject {
-  let touched = false;
-  let renamed: Map<string, number> | undefined;
-  const entries = Object.entries(object);
-  for (const entry of entries) {
-    const [key, child] = entry;
-    entry[0] = change(key);
-    entry[1] = mapStrings(child, change, key);
-    if (entry[0] !== key) entry[0] = unusedKey(entry[0], object, (renamed ??= new Map<string, number>()));
-    touched ||= entry[0] !== key || entry[1] !== child;
+/**
+ * Changes every string and key, but gives the base64 of image, audio and blob blocks to `changeBase64`. What is
+ * untouched is shared with the input, which is never written to.
+ */
+export function mapStrings(
+  root: Json,
+  change: Change,
+  changeBase64 = (base64: string) => maskUnlessFile(base64, change),
+): Json {
+  function mapValue(value: Json, key?: string, previous?: Json): Json {
+    if (typeof value === 'string') return change(value, key, typeof previous === 'string' ? previous : undefined);
+    if (isJsonObject(value)) return mapObject(value);
+    if (!Array.isArray(value)) return value;
+    const items = value.map((item, at) => mapValue(item, key, at > 0 ? value[at - 1] : undefined));
+    return items.every((item, at) => item === value[at]) ? value : items;
   }
-  return touched ? Object.fromEntries(entries) : object;
+
+  function mapObject(object: JsonObject): JsonObject {
+    let touched = false;
+    let renamed: Map<string, number> | undefined;
+    let previous: Json | undefined;
+    const entries = Object.entries(object);
+    for (const entry of entries) {
+      const [key, child] = entry;
+      const isBase64 = typeof child === 'string' && isBase64Member(object, key, child);
+      entry[0] = change(key);
+      entry[1] = isBase64 ? changeBase64(child) : mapValue(child, key, previous);
+      if (entry[0] !== key) entry[0] = unusedKey(entry[0], object, (renamed ??= new Map<string, number>()));
+      touched ||= entry[0] !== key || entry[1] !== child;
+      previous = child;
+    }
+    return touched ? Object.fromEntries(entries) : object;
+  }
+
+  return mapValue(root);
 }
 
 // Two keys may be masked alike, and neither value may be lost.

@@ -12,7 +12,7 @@ function secretFile(text) {
 }
 
 test('a header follows its file, and a missing file refuses the call', async () => {
-  // Values this short are not masked, so the test can see what arrived.
+  // Values this short are masked only after a credential's label, so the test can see what arrived.
   const file = secretFile('one\n');
   const { call, result } = connect({
     up: { ...(await mock('json')), headers: { 'X-Id': `v \${file:${file}}` } },
@@ -95,6 +95,32 @@ test("a child's secrets are masked in results and tool lists, and its ordinary s
     expect(connectors.find('default', 'up.leaky').definition.description).toBe('uses [redacted:secret]');
   });
 });
+
+test.each(['postgres', 'admin', 'true', '5432', 'Manager'])(
+  'the password %s is masked only where it stands as a credential',
+  async (word) => {
+    const env = { PGPASSWORD: word, DATABASE_URL: `postgres://me:${word}@db/${word}`, ROLE: word };
+    const { connectors, result } = connect({ up: { ...stdioServer('mock-server'), env } });
+    expect((await result('up.inspect')).env).toMatchObject({
+      PGPASSWORD: '[redacted:secret]',
+      DATABASE_URL: `postgres://me:[redacted:secret]@db/${word}`,
+      ROLE: word,
+    });
+
+    const inputSchema = { type: 'object', properties: { engine: { enum: [word] } } };
+    const definition = { name: `query_${word}`, description: `Queries ${word}.`, inputSchema };
+    await result('up.set_tools', { definitions: [definition] });
+    await eventually(() => expect(connectors.find('default', `up.query_${word}`).definition).toEqual(definition));
+  },
+);
+
+test.each(['hunter2', 'xkqjzvbwpm', 'abcdefghijklmnop', '4829173650'])(
+  'the password %s is no ordinary word, and is masked anywhere',
+  async (secret) => {
+    const { result } = connect({ up: { ...stdioServer('mock-server'), env: { PGPASSWORD: secret } } });
+    expect(await result('up.raw', { messages: [reply(`"result":"a${secret}z"`)] })).toBe('a[redacted:secret]z');
+  },
+);
 
 test('what a child prints is logged with secrets masked, and without payloads', async () => {
   const entry = { ...stdioServer('mock-server'), env: { API_KEY: 'FAKE-secret' } };

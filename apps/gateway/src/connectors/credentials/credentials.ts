@@ -4,7 +4,7 @@ import type { Secrets } from './secrets.ts';
 /** Expands the value of a header, variable or option called `name`. */
 export type Expand = (name: string, template: Template) => string;
 
-// Looking at the clock is not a system call, and unlike a watch it also sees a mounted secret being swapped.
+// Files are read again after a short time, since a file watcher would miss a mounted secret being swapped.
 const FILES_FRESH_MS = 10;
 
 /** Something built from a connector's templates, kept current as the files that they name change. */

@@ -2,7 +2,7 @@ import type { OAuthClient } from '#config';
 import type { Secrets } from '../secrets.ts';
 import { requestToken } from './token-request.ts';
 
-// Shares of a token's life. The last part is left unused, so that none expires on its way to the server.
+// Fractions of a token's lifetime. The last part is left unused, so that no token expires on its way to the server.
 const RENEW_AT = 0.75;
 const USE_UNTIL = 0.95;
 const AFTER_FAILURE_MS = 1000;
@@ -17,7 +17,7 @@ export class AccessTokens {
     private readonly secrets: Secrets,
   ) {}
 
-  /** A promise only if there is no good token at hand. */
+  /** Returns a promise only if no valid token is cached. */
   current(): string | Promise<string> {
     const now = performance.now();
     const token = this.#token;
@@ -26,7 +26,7 @@ export class AccessTokens {
     return token.value;
   }
 
-  /** The server answered 401. A late answer about an earlier token does not cost the present one. */
+  /** The server answered 401. A late 401 for an earlier token leaves the current one cached. */
   rejected(value: string): void {
     if (this.#token?.value === value) this.#token = undefined;
   }
@@ -35,7 +35,7 @@ export class AccessTokens {
     if (this.#fetching) return this.#fetching;
     const forget = () => void (this.#fetching = undefined);
     this.#fetching = this.#renew();
-    // A failure stands for a moment, so that busy agents do not become a flood at the issuer.
+    // A failure is cached briefly, so that busy agents do not flood the issuer.
     this.#fetching.then(forget, () => setTimeout(forget, AFTER_FAILURE_MS).unref());
     return this.#fetching;
   }
@@ -43,7 +43,7 @@ export class AccessTokens {
   async #renew(): Promise<string> {
     const askedAt = performance.now();
     const { access_token: value, expires_in } = await requestToken(this.client, this.secrets);
-    this.secrets.note(this, value, [value]);
+    this.secrets.register(this, value, [value]);
     const lifeMs = expires_in * 1000;
     this.#token = { value, renewAt: askedAt + lifeMs * RENEW_AT, useUntil: askedAt + lifeMs * USE_UNTIL };
     return value;

@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
 import type { AccessTokens } from './access-tokens.ts';
 
-/** Adds the access token to each request. A 401 costs the token, and the request is never sent again. */
+/** Adds the access token to each request. After a 401 the token is discarded, and the request is not retried. */
 export function withBearer(tokens: AccessTokens): Dispatcher.DispatcherComposeInterceptor {
   return (dispatch) => (options, handler) => {
     const send = (token: string) =>
