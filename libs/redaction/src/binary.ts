@@ -12,7 +12,9 @@ const MIN_UNKNOWN_FILE_LENGTH = 128;
 /** Whether this member holds the base64 of an MCP image, audio or blob block. */
 export function isBase64Member(block: JsonObject, key: string, text: string): boolean {
   const isPayload =
-    key === 'data' ? BINARY_TYPES.includes(block['type']) : key === 'blob' && typeof block['uri'] === 'string';
+    key === 'data'
+      ? BINARY_TYPES.includes(block['type'])
+      : key === 'blob' && typeof block['uri'] === 'string';
   if (!isPayload) return false;
   const base64 = text.replace(WRAPPING, '');
   const end = base64.search(/[^A-Za-z\d+/]/);

@@ -10,7 +10,11 @@ import type { WeakSecret } from './weak-secret.ts';
 const MIN_LENGTH_IN_BASE64 = 10;
 
 /** Hides known secrets in every string and key, JSON-escaped or URL-encoded too. The same value if none is there. */
-export function maskLiterals(value: Json, secrets: readonly string[], weak: readonly WeakSecret[] = []): Json {
+export function maskLiterals(
+  value: Json,
+  secrets: readonly string[],
+  weak: readonly WeakSecret[] = [],
+): Json {
   const literals = [...new Set(secrets.filter((secret) => secret !== '').flatMap(spellings))];
   if (literals.length + weak.length === 0) return value;
   const finder: Finder = {

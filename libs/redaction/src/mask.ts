@@ -14,7 +14,8 @@ export interface Finder {
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
 export function maskText(text: string, finder: Finder, key?: string, previous?: string): string {
   if (!finder.suspects(text)) return text;
-  if (!isJsonText(text) || finder.crossesStrings?.(text)) return hideSpans(text, finder.find(text, key, previous));
+  if (!isJsonText(text) || finder.crossesStrings?.(text))
+    return hideSpans(text, finder.find(text, key, previous));
   const masked = maskTokens(text, finder, key);
   return hideAcross(masked, finder.findAcross?.(masked) ?? []);
 }

@@ -17,7 +17,8 @@ export function mapStrings(
   changeBase64 = (base64: string) => maskUnlessFile(base64, change),
 ): Json {
   function mapValue(value: Json, key?: string, previous?: Json): Json {
-    if (typeof value === 'string') return change(value, key, typeof previous === 'string' ? previous : undefined);
+    if (typeof value === 'string')
+      return change(value, key, typeof previous === 'string' ? previous : undefined);
     if (isJsonObject(value)) return mapObject(value);
     if (!Array.isArray(value)) return value;
     const items = value.map((item, at) => mapValue(item, key, at > 0 ? value[at - 1] : undefined));

@@ -63,7 +63,8 @@ export class WeakSecret {
     for (const { spelling, pattern } of this.#patterns) {
       for (const { 0: found, index } of (lead + text).matchAll(pattern)) {
         const start = index - lead.length;
-        if (start >= 0 && found === spelling) spans.push({ start, end: start + found.length, label: 'secret' });
+        if (start >= 0 && found === spelling)
+          spans.push({ start, end: start + found.length, label: 'secret' });
       }
     }
     return spans;

@@ -2,7 +2,8 @@ import { compileSanitizer, maskLiterals, PRESETS } from '#redaction';
 import fc from 'fast-check';
 
 const KEY = 'AKIAIOSFODNN7EXAMPLE';
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const sanitize = compileSanitizer({ presets: PRESETS, custom: [String.raw`\d{2}`] });
 
 describe.each([
@@ -27,10 +28,14 @@ describe.each([
     expect(sanitize(block('AP8A12/w'))).toEqual(block('AP8A12/w'));
   });
 
-  test.each([KEY, `key/${KEY}`, `the key is ${KEY}`, `${PIXEL}${KEY}`, `iVBORw0KGgo\n${KEY}`, `${'A'.repeat(200)} ${KEY}`])(
-    'does not hide the text %j',
-    (text) => expect(JSON.stringify(sanitize(block(text)))).not.toContain(KEY),
-  );
+  test.each([
+    KEY,
+    `key/${KEY}`,
+    `the key is ${KEY}`,
+    `${PIXEL}${KEY}`,
+    `iVBORw0KGgo\n${KEY}`,
+    `${'A'.repeat(200)} ${KEY}`,
+  ])('does not hide the text %j', (text) => expect(JSON.stringify(sanitize(block(text)))).not.toContain(KEY));
 
   test('does not hide a known secret', () => {
     const padded = `${PIXEL.slice(0, 64)}FAKE0secret0${'A'.repeat(200)}`;

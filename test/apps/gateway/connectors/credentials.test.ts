@@ -110,7 +110,9 @@ test.each(['postgres', 'admin', 'true', '5432', 'Manager'])(
     const inputSchema = { type: 'object', properties: { engine: { enum: [word] } } };
     const definition = { name: `query_${word}`, description: `Queries ${word}.`, inputSchema };
     await result('up.set_tools', { definitions: [definition] });
-    await eventually(() => expect(connectors.find('default', `up.query_${word}`).definition).toEqual(definition));
+    await eventually(() =>
+      expect(connectors.find('default', `up.query_${word}`).definition).toEqual(definition),
+    );
   },
 );
 
@@ -118,7 +120,9 @@ test.each(['hunter2', 'xkqjzvbwpm', 'abcdefghijklmnop', '4829173650'])(
   'the password %s is no ordinary word, and is masked anywhere',
   async (secret) => {
     const { result } = connect({ up: { ...stdioServer('mock-server'), env: { PGPASSWORD: secret } } });
-    expect(await result('up.raw', { messages: [reply(`"result":"a${secret}z"`)] })).toBe('a[redacted:secret]z');
+    expect(await result('up.raw', { messages: [reply(`"result":"a${secret}z"`)] })).toBe(
+      'a[redacted:secret]z',
+    );
   },
 );
 

@@ -40,9 +40,12 @@ export class Secrets {
       ({ variable, value }) => !variable || CREDENTIAL_NAME.test(variable) || !ORDINARY.test(value),
     );
     const [pairName, pairValue] = splitPair(text);
-    const names = [name, pairName, ...values.map(({ variable }) => variable ?? ''), ...queryOf(text).keys()].filter(
-      (each) => CREDENTIAL_NAME.test(each),
-    );
+    const names = [
+      name,
+      pairName,
+      ...values.map(({ variable }) => variable ?? ''),
+      ...queryOf(text).keys(),
+    ].filter((each) => CREDENTIAL_NAME.test(each));
     const isPassword = names.some((each) => /pass(?:word|wd)?$/i.test(each));
     const secrets = [
       ...references.flatMap(({ value }) => [value, ...linesOf(value)]),
@@ -68,7 +71,9 @@ export class Secrets {
   }
 
   mask<T extends Json>(value: T): T {
-    return this.literals.length + this.weak.length === 0 ? value : (maskLiterals(value, this.literals, this.weak) as T);
+    return this.literals.length + this.weak.length === 0
+      ? value
+      : (maskLiterals(value, this.literals, this.weak) as T);
   }
 
   // A password such as `admin` may be the name of a folder by chance.
