@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { findRoute, StreamFilter, Turn, UnreadableReply } from '#llm';
+import { findRoute, StreamFilter, ReplyInspector, UnreadableReply } from '#llm';
 import { Refusal } from '#refusal';
 import { modelClients } from '../support/model-clients.ts';
 import { printEvent, replies } from '../support/model-replies.ts';
@@ -21,14 +21,14 @@ const parts = fc.array(
 );
 
 /** `released` gathers the calls that the judge let through. */
-function newTurn(released = new Set()) {
-  async function judge({ name, args }) {
+function newInspector(released = new Set()) {
+  async function evaluate({ name, args }) {
     if (args instanceof Refusal || name === 'drop') return new Refusal('FIREWALL_BLOCKED', 'No.');
     const cleaned = name === 'mail' ? { clean: true } : args;
     released.add(JSON.stringify([name, cleaned]));
     return cleaned;
   }
-  return new Turn({ request: {}, judge, maxDepth: 64, owe: async () => {} });
+  return new ReplyInspector({ request: {}, evaluate, maxDepth: 64, saveOutputs: async () => {} });
 }
 
 describe.each([
@@ -39,8 +39,8 @@ describe.each([
   const { format } = findRoute(vendor, 'POST', path);
   const printed = (events) => events.map((event) => printEvent(event ?? 'null')).join('');
 
-  async function filtered(text, sizes, turn) {
-    const filter = new StreamFilter(format, turn, 1e6);
+  async function filtered(text, sizes, inspector) {
+    const filter = new StreamFilter(format, inspector, 1e6);
     let sent = '';
     try {
       for (const piece of piecesOf(Buffer.from(text), sizes))
@@ -71,7 +71,11 @@ describe.each([
     disordered(damaged(events)),
     async (all) => {
       const released = new Set();
-      await assertClientSeesOnly(released, await filtered(printed(all), [Infinity], newTurn(released)), true);
+      await assertClientSeesOnly(
+        released,
+        await filtered(printed(all), [Infinity], newInspector(released)),
+        true,
+      );
     },
   );
 
@@ -81,7 +85,7 @@ describe.each([
     damaged(parts.map((each) => replies[api](each).whole)),
     async (reply) => {
       const released = new Set();
-      await format.filter(reply, newTurn(released));
+      await format.filter(reply, newInspector(released));
       await assertClientSeesOnly(released, JSON.stringify(reply), false);
     },
   );
@@ -93,6 +97,9 @@ describe.each([
     200,
     fc.tuple(bytes, cuts),
     async ([text, sizes]) =>
-      assert.equal(await filtered(text, sizes, newTurn()), await filtered(text, [Infinity], newTurn())),
+      assert.equal(
+        await filtered(text, sizes, newInspector()),
+        await filtered(text, [Infinity], newInspector()),
+      ),
   );
 });

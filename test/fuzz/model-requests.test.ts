@@ -58,12 +58,12 @@ describe.each([
   const text = fc
     .tuple(damaged(oneOf({ model: 'm', ...fields })), oneOf(0, 1))
     .map(([value, indent]) => JSON.stringify(value, null, indent));
-  const owed = oneOf([], [{ type: 'function_call_output', call_id: 'c', output: 'No.' }]);
+  const deniedOutputs = oneOf([], [{ type: 'function_call_output', call_id: 'c', output: 'No.' }]);
 
   fuzz(
     'the provider gets the whole request, and no tool that was not read',
     1000,
-    fc.tuple(mutated(text, JSON_TOKENS), owed),
+    fc.tuple(mutated(text, JSON_TOKENS), deniedOutputs),
     ([written, answers]) => {
       const body = Buffer.from(written);
       const request = readRequest(format, body, 64);
@@ -76,8 +76,8 @@ describe.each([
       if (!whole) return assert.equal(sent, undefined);
       assert.equal(JSON.stringify(sent), JSON.stringify({ ...whole, ...format.amend?.(whole, answers) }));
       assert.equal(JSON.stringify(request.tools), JSON.stringify(format.offers(whole)));
-      const judged = new Set(request.tools.map((tool) => JSON.stringify(tool)));
-      assert(format.offers(sent).every((tool) => judged.has(JSON.stringify(tool))));
+      const evaluated = new Set(request.tools.map((tool) => JSON.stringify(tool)));
+      assert(format.offers(sent).every((tool) => evaluated.has(JSON.stringify(tool))));
       return assert.equal(format.continues?.(request.fields), format.continues?.(whole));
     },
   );

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#json';
 import type { Refusal } from '#refusal';
 import type { OutputLimit } from './output-limit.ts';
-import type { Turn } from './turn.ts';
+import type { ReplyInspector } from './reply-inspector.ts';
 
 export interface OfferedTool {
   name: string;
@@ -18,8 +18,8 @@ export interface EmittedCall {
   args: JsonObject | Refusal;
 }
 
-/** Answers the arguments to release, which are the call's own object unless they were cleaned. */
-export type Judge = (call: EmittedCall) => Promise<JsonObject | Refusal>;
+/** Returns the arguments to release, which are the call's own object unless they were cleaned. */
+export type EvaluateCall = (call: EmittedCall) => Promise<JsonObject | Refusal>;
 
 /** In tokens, as far as the provider has reported them. */
 export interface Usage {
@@ -39,26 +39,26 @@ export interface StreamEvent {
 export type Send = (event: StreamEvent) => void;
 
 export interface StreamAdapter {
-  /** The next event is given only when this one is done with. */
+  /** Called for the next event only once this one has resolved. */
   take(event: StreamEvent): void | Promise<void>;
   /** Whether the reply has come to its proper end. */
-  readonly isWhole: boolean;
-  readonly isHolding: boolean;
+  readonly isComplete: boolean;
+  readonly isBuffering: boolean;
 }
 
 /** What is particular to one wire format. */
 export interface Format {
   offers(request: JsonObject): Offer[];
-  /** Where the provider keeps the conversation that the request goes on with. */
+  /** The id of the stored conversation or response that the request continues. */
   continues?(request: JsonObject): string | undefined;
-  /** The fields to set on the request. `owed` are the answers to calls that its client never saw. */
-  amend?(request: JsonObject, owed: JsonObject[]): JsonObject | undefined;
+  /** The fields to set on the request. `deniedOutputs` answer denied calls, which the client never saw. */
+  amend?(request: JsonObject, deniedOutputs: JsonObject[]): JsonObject | undefined;
   outputLimit(request: JsonObject): OutputLimit;
   /** The fields to set, so that no reply is longer than `tokens`. */
   limitOutput(request: JsonObject, tokens: number): JsonObject;
-  /** Judges the calls of a reply that is not streamed, and changes it in place. */
-  filter(reply: JsonObject, turn: Turn): Promise<void>;
-  stream(turn: Turn, send: Send): StreamAdapter;
+  /** Evaluates the calls of a reply that is not streamed, and changes it in place. */
+  filter(reply: JsonObject, inspector: ReplyInspector): Promise<void>;
+  stream(inspector: ReplyInspector, send: Send): StreamAdapter;
   /** The event on which the vendor's clients throw. */
   failure(refusal: Refusal): StreamEvent;
 }

@@ -1,4 +1,4 @@
-/** Where the three formats keep what people, models and tools have said. No format judges a request by these. */
+/** Where the three formats keep what people, models and tools have said. No format evaluates a request by these. */
 const PROSE_KEY =
   /^"(?:arguments|content|data|description|encrypted_content|file_data|image_url|input|instructions|output|signature|system|text|thinking|url)"\s*:\s*$/;
 /** Shorter texts cost less to parse than to cut out. */

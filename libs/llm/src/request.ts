@@ -45,11 +45,11 @@ export function printRequest(
   format: Format,
   body: Buffer,
   { fields }: ModelRequest,
-  owed: JsonObject[],
+  deniedOutputs: JsonObject[],
   outputTokens?: number,
 ): Buffer[] | Refusal {
   const changesTo = (request: JsonObject) => ({
-    ...format.amend?.(request, owed),
+    ...format.amend?.(request, deniedOutputs),
     ...(outputTokens !== undefined && format.limitOutput(request, outputTokens)),
   });
   const amended = changesTo(fields);

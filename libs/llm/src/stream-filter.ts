@@ -3,7 +3,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { stringifyJson } from '#json';
 import type { Refusal } from '#refusal';
 import type { Format, StreamAdapter, StreamEvent } from './format.ts';
-import { type Turn, UnreadableReply } from './turn.ts';
+import { type ReplyInspector, UnreadableReply } from './reply-inspector.ts';
 
 /** How OpenAI ends a stream. It is the only data that is not JSON. */
 export const DONE = '[DONE]';
@@ -15,27 +15,31 @@ export class StreamFilter {
   readonly #adapter: StreamAdapter;
   #arrived: EventSourceMessage[] = [];
   #output = '';
-  #held = 0;
+  #buffered = 0;
 
-  /** `maxHeld` bounds what may arrive while nothing can be sent on. */
+  /** `maxBuffered` bounds what may arrive while nothing can be sent on. */
   constructor(
     private readonly format: Format,
-    private readonly turn: Turn,
-    private readonly maxHeld: number,
+    private readonly inspector: ReplyInspector,
+    private readonly maxBuffered: number,
   ) {
     this.#parser = createParser({ onEvent: (event) => this.#arrived.push(event) });
-    this.#adapter = format.stream(turn, (event) => (this.#output += print(event)));
+    this.#adapter = format.stream(inspector, (event) => (this.#output += print(event)));
   }
 
   /** Gives `write` what may leave: before each wait for a verdict, and at the end. One chunk at a time. */
   async feed(chunk: Buffer, write: (text: string) => void): Promise<void> {
-    if ((this.#held += chunk.length) > this.maxHeld)
+    if ((this.#buffered += chunk.length) > this.maxBuffered)
       throw new UnreadableReply('holds too large a call or event');
     this.#parser.feed(this.#decoder.write(chunk));
     try {
       for (const { event: name, data: text } of this.#arrived.splice(0)) {
         if (text === '') continue;
-        const waiting = this.#adapter.take({ name, text, data: text === DONE ? {} : this.turn.read(text) });
+        const waiting = this.#adapter.take({
+          name,
+          text,
+          data: text === DONE ? {} : this.inspector.read(text),
+        });
         if (!waiting) continue;
         this.#flush(write);
         await waiting;
@@ -45,13 +49,13 @@ export class StreamFilter {
     }
   }
 
-  get isWhole(): boolean {
-    return this.#adapter.isWhole;
+  get isComplete(): boolean {
+    return this.#adapter.isComplete;
   }
 
   /** Calls that are still held are never released. */
   end(): void {
-    if (!this.#adapter.isWhole) throw new UnreadableReply('ended before it was complete');
+    if (!this.#adapter.isComplete) throw new UnreadableReply('ended before it was complete');
   }
 
   failure(refusal: Refusal): string {
@@ -62,7 +66,7 @@ export class StreamFilter {
     if (this.#output === '') return;
     write(this.#output);
     this.#output = '';
-    if (!this.#adapter.isHolding) this.#held = 0;
+    if (!this.#adapter.isBuffering) this.#buffered = 0;
   }
 }
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { findRoute, StreamFilter, Turn } from '#llm';
+import { findRoute, StreamFilter, ReplyInspector } from '#llm';
 import { Refusal } from '#refusal';
 import { modelClients } from '../../support/model-clients.ts';
 import { printEvent, replies } from '../../support/model-replies.ts';
@@ -10,16 +10,17 @@ const FORMATS = {
   messages: findRoute('anthropic', 'POST', '/v1/messages').format,
 };
 
-async function judge({ name, args }) {
+async function evaluate({ name, args }) {
   if (args instanceof Refusal) return args;
   if (/drop|shell/.test(name)) return new Refusal('FIREWALL_BLOCKED', 'No.');
   return name === 'mail' ? { clean: true } : args;
 }
 
-const newTurn = (owe = async () => {}) => new Turn({ request: {}, judge, maxDepth: 64, owe });
+const newInspector = (saveOutputs = async () => {}) =>
+  new ReplyInspector({ request: {}, evaluate, maxDepth: 64, saveOutputs });
 
-async function filtered(api, events, { turn = newTurn(), maxHeld = 1e6, step = 1 } = {}) {
-  const filter = new StreamFilter(FORMATS[api], turn, maxHeld);
+async function filtered(api, events, { inspector = newInspector(), maxBuffered = 1e6, step = 1 } = {}) {
+  const filter = new StreamFilter(FORMATS[api], inspector, maxBuffered);
   const bytes = Buffer.from(events.map(printEvent).join(''));
   let sent = '';
   for (let at = 0; at < bytes.length; at += step)
@@ -67,10 +68,10 @@ describe.each(Object.keys(FORMATS))('%s', (api) => {
       fc.array(fc.nat(9), { minLength: 1 }),
       async (parts, picks) => {
         const { whole, events } = replies[api](parts, { weave: weaveBy(picks) });
-        const [streamTurn, wholeTurn] = [newTurn(), newTurn()];
-        const sent = await filtered(api, events, { turn: streamTurn });
+        const [streamInspector, wholeInspector] = [newInspector(), newInspector()];
+        const sent = await filtered(api, events, { inspector: streamInspector });
         expect(await filtered(api, events, { step: 1e9 })).toBe(sent);
-        await FORMATS[api].filter(whole, wholeTurn);
+        await FORMATS[api].filter(whole, wholeInspector);
         const seen = await asSeen(api, sent, true);
 
         expect(seen).toEqual(await asSeen(api, JSON.stringify(whole), false));
@@ -78,7 +79,8 @@ describe.each(Object.keys(FORMATS))('%s', (api) => {
           parts.flatMap(({ name }) => (name && name !== 'drop' ? name : [])),
         );
         expect(sent + JSON.stringify(whole)).not.toContain('§');
-        for (const { usage } of [streamTurn, wholeTurn]) expect(usage).toEqual({ input: 1000, output: 500 });
+        for (const { usage } of [streamInspector, wholeInspector])
+          expect(usage).toEqual({ input: 1000, output: 500 });
       },
     );
     await fc.assert(property, { seed: 7, numRuns: 30 });
@@ -102,11 +104,11 @@ describe.each(Object.keys(FORMATS))('%s', (api) => {
   test('a stream that breaks off, or holds too much, is an error', async () => {
     const { events } = replies[api]([{ name: 'get', args: { text: 'a'.repeat(500) } }]);
     await expect(filtered(api, events.slice(0, 5))).rejects.toThrow('ended before');
-    await expect(filtered(api, events, { maxHeld: 2000 })).rejects.toThrow('too large');
+    await expect(filtered(api, events, { maxBuffered: 2000 })).rejects.toThrow('too large');
   });
 
   test("the client throws on the relay's failure", async () => {
-    const failure = new StreamFilter(FORMATS[api], newTurn(), 1).failure(
+    const failure = new StreamFilter(FORMATS[api], newInspector(), 1).failure(
       new Refusal('UPSTREAM_FAILED', 'It broke.'),
     );
     await expect(asSeen(api, printEvent(replies[api](['a']).events[0]) + failure, true)).rejects.toThrow(
@@ -139,12 +141,16 @@ test('responses: two calls with one id are both judged, and each only once', asy
   const events = JSON.parse(
     JSON.stringify(replies.responses(calls).events).replaceAll('call_r_1', 'call_r_0'),
   );
-  const judged = [];
-  const turn = new Turn({ request: {}, maxDepth: 64, judge: async (call) => judged.push(call) && call.args });
+  const evaluated = [];
+  const inspector = new ReplyInspector({
+    request: {},
+    maxDepth: 64,
+    evaluate: async (call) => evaluated.push(call) && call.args,
+  });
   expect(
-    (await asSeen('responses', await filtered('responses', events, { turn }), true)).calls,
+    (await asSeen('responses', await filtered('responses', events, { inspector }), true)).calls,
   ).toMatchObject(calls);
-  expect(judged).toEqual(calls);
+  expect(evaluated).toEqual(calls);
 });
 
 test('messages: blocks that start out of order keep their own arguments', async () => {
@@ -163,7 +169,7 @@ test('chat: every choice is judged, with custom calls and the old function_call'
       finish_reason: 'tool_calls',
     },
   ];
-  await FORMATS.chat.filter({ choices }, newTurn());
+  await FORMATS.chat.filter({ choices }, newInspector());
   expect(choices[0]).toEqual({
     message: { content: expect.stringContaining('"drop"') },
     finish_reason: 'stop',
@@ -184,17 +190,17 @@ test('responses: built-in calls are judged, an unknown item is held back, and th
       { type: 'teleport_call', call_id: 'c' },
     ],
   };
-  const owed = {};
+  const deniedOutputs = {};
   await FORMATS.responses.filter(
     reply,
-    newTurn(async (id, answers) => (owed[id] = answers)),
+    newInspector(async (id, answers) => (deniedOutputs[id] = answers)),
   );
   expect(reply.output).toMatchObject([
     { type: 'message' },
     patch,
     { content: [{ text: expect.stringContaining('"teleport_call"') }] },
   ]);
-  expect(owed).toMatchObject({ r: [{ type: 'shell_call_output', call_id: 'a' }] });
+  expect(deniedOutputs).toMatchObject({ r: [{ type: 'shell_call_output', call_id: 'a' }] });
 });
 
 test('messages: a call in the first event is judged, and a judged call cannot be added to', async () => {

@@ -1,4 +1,4 @@
-import { estimateInputTokens, findRoute, printRequest, readRequest, Turn } from '#llm';
+import { estimateInputTokens, findRoute, printRequest, readRequest, ReplyInspector } from '#llm';
 
 const formatOf = (path) =>
   findRoute(path === 'messages' ? 'anthropic' : 'openai', 'POST', `/v1/${path}`).format;
@@ -59,9 +59,9 @@ test.each([
     ...counts,
   ]),
 ])('the usage of %s %j is counted in full, and once', async (path, usage, input, output) => {
-  const turn = new Turn({ request: {}, maxDepth: 64 });
-  await formatOf(path).filter({ usage }, turn);
-  expect(turn.usage).toMatchObject({ input, output });
+  const inspector = new ReplyInspector({ request: {}, maxDepth: 64 });
+  await formatOf(path).filter({ usage }, inspector);
+  expect(inspector.usage).toMatchObject({ input, output });
 });
 
 test('an image is not estimated by the length of its base64', () => {

@@ -1,32 +1,37 @@
 import type { JsonObject } from '#json';
 import { quoted, uninspectable } from '../offers.ts';
 import { countIn, isSet, objectIn, objectsIn, textIn } from '../read.ts';
-import { Notice, type Turn } from '../turn.ts';
+import { DenialNotice, type ReplyInspector } from '../reply-inspector.ts';
 
 export function hasCalls({ tool_calls: calls, function_call }: JsonObject): boolean {
   return isSet(function_call) || (Array.isArray(calls) ? calls.length > 0 : isSet(calls));
 }
 
-/** Judges the calls in `message`, which is a choice's message or its last delta. `afterText` if text came before. */
-export async function filterChoice(choice: JsonObject, message: JsonObject, turn: Turn, afterText = false) {
+/** Evaluates the calls in `message`, which is a choice's message or its last delta. `afterText` if text came before. */
+export async function filterChoice(
+  choice: JsonObject,
+  message: JsonObject,
+  inspector: ReplyInspector,
+  afterText = false,
+) {
   if (!hasCalls(message)) return;
   const { tool_calls, function_call } = message;
   delete message['tool_calls'];
   delete message['function_call'];
-  // They would spell out what was removed.
+  // Log probabilities would reveal the tokens of a denied call.
   if (isSet(choice['logprobs'])) choice['logprobs'] = null;
 
   const [kept, notices]: [JsonObject[], string[]] = [[], []];
   for (const call of objectsIn(tool_calls)) {
-    const judged = await judgeCall(call, turn);
-    if (judged instanceof Notice) notices.push(judged.text);
-    else kept.push(judged);
+    const evaluated = await evaluateCall(call, inspector);
+    if (evaluated instanceof DenialNotice) notices.push(evaluated.text);
+    else kept.push(evaluated);
   }
   if (kept.length > 0) message['tool_calls'] = kept;
   if (isSet(function_call)) {
-    const judged = await judgeFunction(objectIn(function_call), turn);
-    if (judged instanceof Notice) notices.push(judged.text);
-    else message['function_call'] = judged;
+    const evaluated = await evaluateFunction(objectIn(function_call), inspector);
+    if (evaluated instanceof DenialNotice) notices.push(evaluated.text);
+    else message['function_call'] = evaluated;
   }
 
   if (notices.length === 0) return;
@@ -38,28 +43,33 @@ export async function filterChoice(choice: JsonObject, message: JsonObject, turn
   if (asksForTools && !hasCalls(message)) choice['finish_reason'] = 'stop';
 }
 
-async function judgeCall(
+async function evaluateCall(
   { function: fn, custom, ...call }: JsonObject,
-  turn: Turn,
-): Promise<JsonObject | Notice> {
+  inspector: ReplyInspector,
+): Promise<JsonObject | DenialNotice> {
   const type = call['type'] ?? 'function';
   if (type === 'function') {
-    const judged = await judgeFunction(objectIn(fn), turn);
-    return judged instanceof Notice ? judged : { ...call, type, function: judged };
+    const evaluated = await evaluateFunction(objectIn(fn), inspector);
+    return evaluated instanceof DenialNotice ? evaluated : { ...call, type, function: evaluated };
   }
   const { name, input } = objectIn(custom);
-  const judged = await (type === 'custom'
-    ? turn.judgeText(textIn(name), input)
-    : turn.judge(textIn(type), uninspectable(`a call of type ${quoted(type)}`)));
-  return judged instanceof Notice ? judged : { ...call, custom: { name: textIn(name), input: judged } };
+  const evaluated = await (type === 'custom'
+    ? inspector.evaluateText(textIn(name), input)
+    : inspector.evaluate(textIn(type), uninspectable(`a call of type ${quoted(type)}`)));
+  return evaluated instanceof DenialNotice
+    ? evaluated
+    : { ...call, custom: { name: textIn(name), input: evaluated } };
 }
 
-async function judgeFunction(fn: JsonObject, turn: Turn): Promise<JsonObject | Notice> {
-  const judged = await turn.judgeJson(textIn(fn['name']), fn['arguments'] ?? '');
-  return judged instanceof Notice ? judged : { ...fn, arguments: judged };
+async function evaluateFunction(
+  fn: JsonObject,
+  inspector: ReplyInspector,
+): Promise<JsonObject | DenialNotice> {
+  const evaluated = await inspector.evaluateJson(textIn(fn['name']), fn['arguments'] ?? '');
+  return evaluated instanceof DenialNotice ? evaluated : { ...fn, arguments: evaluated };
 }
 
-export function reportUsage({ usage }: JsonObject, turn: Turn): void {
+export function reportUsage({ usage }: JsonObject, inspector: ReplyInspector): void {
   const { prompt_tokens, completion_tokens, total_tokens } = objectIn(usage);
-  turn.report(countIn(prompt_tokens), countIn(completion_tokens), countIn(total_tokens));
+  inspector.report(countIn(prompt_tokens), countIn(completion_tokens), countIn(total_tokens));
 }

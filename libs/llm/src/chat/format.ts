@@ -37,15 +37,15 @@ export const chat: Format = {
       ? lowered(request, LIMITS, tokens)
       : { max_completion_tokens: tokens },
 
-  async filter(reply, turn) {
-    reportUsage(reply, turn);
+  async filter(reply, inspector) {
+    reportUsage(reply, inspector);
     for (const choice of objectsIn(reply['choices'])) {
-      turn.noteGenerated(choice['message']);
-      await filterChoice(choice, objectIn(choice['message']), turn);
+      inspector.noteGenerated(choice['message']);
+      await filterChoice(choice, objectIn(choice['message']), inspector);
     }
   },
 
-  stream: (turn, send) => new ChatStream(turn, send),
+  stream: (inspector, send) => new ChatStream(inspector, send),
   failure: (refusal) => ({ data: errorBody('openai', refusal) }),
 };
 

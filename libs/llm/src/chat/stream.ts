@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '#json';
 import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
 import { isSet, objectIn, objectsIn } from '../read.ts';
 import { DONE } from '../stream-filter.ts';
-import { type Turn, UnreadableReply } from '../turn.ts';
+import { type ReplyInspector, UnreadableReply } from '../reply-inspector.ts';
 import { filterChoice, hasCalls, reportUsage } from './choice.ts';
 
 interface Choice {
@@ -19,33 +19,35 @@ export class ChatStream implements StreamAdapter {
   #hasEnded = false;
 
   constructor(
-    private readonly turn: Turn,
+    private readonly inspector: ReplyInspector,
     private readonly send: Send,
   ) {}
 
-  get isHolding(): boolean {
-    for (const choice of this.#choices.values()) if (holds(choice)) return true;
+  get isBuffering(): boolean {
+    for (const choice of this.#choices.values()) if (hasBufferedCalls(choice)) return true;
     return false;
   }
 
-  get isWhole(): boolean {
+  get isComplete(): boolean {
     const choices = [...this.#choices.values()];
     return this.#hasEnded || (choices.length > 0 && choices.every(({ isFinished }) => isFinished));
   }
 
   take(event: StreamEvent): void | Promise<void> {
     const { data } = event;
-    if (event.text === DONE && this.isHolding) throw new UnreadableReply('ended within a call');
+    if (event.text === DONE && this.isBuffering) throw new UnreadableReply('ended within a call');
     this.#hasEnded ||= event.text === DONE || isSet(data['error']);
     const choices = objectsIn(data['choices']);
     if (isSet(data['usage'])) {
-      reportUsage(data, this.turn);
-      if (choices.length === 0 && !this.turn.asked.usage) return undefined;
+      reportUsage(data, this.inspector);
+      if (choices.length === 0 && !this.inspector.requested.usage) return undefined;
     }
 
     let isChanged = false;
     for (const choice of choices) isChanged = this.#takeOutCalls(choice) || isChanged;
-    const ending = choices.filter((choice) => choice['finish_reason'] && holds(this.#stateOf(choice)));
+    const ending = choices.filter(
+      (choice) => choice['finish_reason'] && hasBufferedCalls(this.#stateOf(choice)),
+    );
     if (ending.length > 0) return this.#release(event, ending);
     if (!isChanged) return this.send(event);
     const saysMore = ({ delta, finish_reason }: JsonObject) =>
@@ -57,7 +59,7 @@ export class ChatStream implements StreamAdapter {
     const state = this.#stateOf(choice);
     const delta = objectIn(choice['delta']);
     const wasFinished = state.isFinished;
-    this.turn.noteGenerated(delta);
+    this.inspector.noteGenerated(delta);
     state.hasText ||= Boolean(delta['content']);
     state.isFinished ||= Boolean(choice['finish_reason']);
     // Clients copy a choice's other fields over what they have gathered.
@@ -90,7 +92,7 @@ export class ChatStream implements StreamAdapter {
       };
       state.calls.clear();
       state.functionCall = undefined;
-      await filterChoice(choice, delta, this.turn, state.hasText);
+      await filterChoice(choice, delta, this.inspector, state.hasText);
       objectsIn(delta['tool_calls']).forEach((call, index) => (call['index'] = index));
       // Some clients read no delta in the chunk that ends a choice.
       const whole = { index: choice['index'] ?? 0, delta, finish_reason: null };
@@ -107,7 +109,7 @@ export class ChatStream implements StreamAdapter {
   }
 }
 
-function holds({ calls, functionCall }: Choice): boolean {
+function hasBufferedCalls({ calls, functionCall }: Choice): boolean {
   return calls.size > 0 || functionCall !== undefined;
 }
 

@@ -2,10 +2,10 @@ import { isJsonObject, type Json, type JsonObject } from '#json';
 import type { Refusal } from '#refusal';
 import { inGroup, quoted, uninspectable } from '../offers.ts';
 import { isSet, objectIn, objectsIn, textIn } from '../read.ts';
-import { Notice, type Turn } from '../turn.ts';
+import { DenialNotice, type ReplyInspector } from '../reply-inspector.ts';
 import { usageOf } from './usage.ts';
 
-/** They ask the client to run nothing. */
+/** Blocks that do not ask the client to run a tool. */
 const PASSIVE = new Set([
   'text',
   'thinking',
@@ -28,28 +28,28 @@ export class Blocks {
   #released = 0;
   #denied = 0;
 
-  constructor(private readonly turn: Turn) {}
+  constructor(private readonly inspector: ReplyInspector) {}
 
-  async filter(message: JsonObject, isWhole = true): Promise<void> {
-    this.reportUsage(message['usage'], isWhole);
+  async filter(message: JsonObject, isComplete = true): Promise<void> {
+    this.reportUsage(message['usage'], isComplete);
     if (!Array.isArray(message['content'])) return;
-    this.turn.noteGenerated(message['content']);
+    this.inspector.noteGenerated(message['content']);
     const blocks: JsonObject[] = [];
     for (const block of objectsIn(message['content']))
-      blocks.push(isPassive(block) ? block : await this.judge(block, block['input']));
+      blocks.push(isPassive(block) ? block : await this.evaluate(block, block['input']));
     message['content'] = blocks;
     this.correctStop(message);
   }
 
-  /** Answers the block to release. */
-  async judge(block: JsonObject, input: Json | Refusal | undefined): Promise<JsonObject> {
+  /** Returns the block to release. */
+  async evaluate(block: JsonObject, input: Json | Refusal | undefined): Promise<JsonObject> {
     const { type, toolset_name, name } = block;
-    const verdict = await (type === 'tool_use'
-      ? this.turn.judge(inGroup(toolset_name, name), input)
-      : this.turn.judge(textIn(type), uninspectable(`a block of type ${quoted(type)}`)));
-    if (verdict instanceof Notice) this.#denied++;
+    const result = await (type === 'tool_use'
+      ? this.inspector.evaluate(inGroup(toolset_name, name), input)
+      : this.inspector.evaluate(textIn(type), uninspectable(`a block of type ${quoted(type)}`)));
+    if (result instanceof DenialNotice) this.#denied++;
     else this.#released++;
-    return verdict instanceof Notice ? { type: 'text', text: verdict.text } : { ...block, input: verdict };
+    return result instanceof DenialNotice ? { type: 'text', text: result.text } : { ...block, input: result };
   }
 
   /** With no call left, the client must not wait to run one. */
@@ -58,10 +58,10 @@ export class Blocks {
     if (this.#denied > 0 && this.#released === 0) holder['stop_reason'] = 'end_turn';
   }
 
-  /** A later report replaces the fields that it has. The first one's output is not yet the reply's. */
+  /** A later report replaces the fields that it has. The output count in `message_start` is not final. */
   reportUsage(reported: Json | undefined, withOutput = true): void {
     for (const [field, value] of Object.entries(objectIn(reported)))
       if (isSet(value) && (withOutput || field !== 'output_tokens')) this.#usage[field] = value;
-    Object.assign(this.turn.usage, usageOf(this.#usage));
+    Object.assign(this.inspector.usage, usageOf(this.#usage));
   }
 }

@@ -39,8 +39,8 @@ export const messages: Format = {
   ],
   outputLimit,
   limitOutput,
-  filter: (reply, turn) => new Blocks(turn).filter(reply),
-  stream: (turn, send) => new MessagesStream(turn, send),
+  filter: (reply, inspector) => new Blocks(inspector).filter(reply),
+  stream: (inspector, send) => new MessagesStream(inspector, send),
   failure: (refusal) => ({ name: 'error', data: errorBody('anthropic', refusal) }),
 };
 
@@ -60,7 +60,7 @@ function offersOfServer({ name, tool_configuration }: JsonObject): Offer[] {
   ];
 }
 
-// A reference names a tool that is declared elsewhere in the request, and is judged there.
+// A reference names a tool that is declared elsewhere in the request, and is evaluated there.
 function offersInBlock({ type, tool, tool_changes }: JsonObject): Offer[] {
   if (type === 'compaction') return offersIn(tool_changes, offersInBlock);
   if (type !== 'tool_addition') return [];

@@ -1,75 +1,76 @@
 import { type Json, type JsonObject, stringifyJson } from '#json';
 import type { Refusal } from '#refusal';
 import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
-import { type Held, Holding, typed } from '../holding.ts';
+import { type BufferedCall, CallBuffer, typed } from '../call-buffer.ts';
 import { objectIn, objectsIn, textIn } from '../read.ts';
-import { type Turn, UNREADABLE_ARGUMENTS, UnreadableReply } from '../turn.ts';
+import { type ReplyInspector, UNREADABLE_ARGUMENTS, UnreadableReply } from '../reply-inspector.ts';
 import { Blocks, isPassive } from './blocks.ts';
 
 export class MessagesStream implements StreamAdapter {
-  isWhole = false;
-  readonly #holding;
+  isComplete = false;
+  readonly #buffer;
   readonly #blocks;
   /** Where each block that has started stands in the message, by the provider's index. */
-  readonly #places = new Map<Json | undefined, number>();
+  readonly #positions = new Map<Json | undefined, number>();
   #count = 0;
 
   constructor(
-    private readonly turn: Turn,
+    private readonly inspector: ReplyInspector,
     private readonly send: Send,
   ) {
-    this.#holding = new Holding(send);
-    this.#blocks = new Blocks(turn);
+    this.#buffer = new CallBuffer(send);
+    this.#blocks = new Blocks(inspector);
   }
 
-  get isHolding(): boolean {
-    return !this.#holding.isEmpty;
+  get isBuffering(): boolean {
+    return !this.#buffer.isEmpty;
   }
 
   take(given: StreamEvent): void | Promise<void> {
-    const event = this.#placed(given);
+    const event = this.#renumbered(given);
     const { type, index, delta, content_block } = event.data;
-    const held = this.#holding.find(index);
+    const buffered = this.#buffer.find(index);
     switch (type) {
       case 'message_start':
         return this.#start(event);
       case 'content_block_start':
-        if (!isPassive(objectIn(content_block))) return this.#holding.hold(index, objectIn(content_block));
-        this.#holding.letThrough(index);
-        return this.#holding.pass(event);
+        if (!isPassive(objectIn(content_block)))
+          return this.#buffer.startCall(index, objectIn(content_block));
+        this.#buffer.startOther(index);
+        return this.#buffer.pass(event);
       case 'content_block_delta':
-        this.turn.noteGenerated(delta);
-        if (!held) return this.#holding.passPiece(index, event);
-        held.fragments += textIn(objectIn(delta)['partial_json']);
+        this.inspector.noteGenerated(delta);
+        if (!buffered) return this.#buffer.passPiece(index, event);
+        buffered.fragments += textIn(objectIn(delta)['partial_json']);
         return undefined;
       case 'content_block_stop':
-        if (!held) return this.#holding.passPiece(index, event);
+        if (!buffered) return this.#buffer.passPiece(index, event);
         return this.#release(
           index,
-          held,
-          held.fragments ? this.turn.argumentsIn(held.fragments) : held.start['input'],
+          buffered,
+          buffered.fragments ? this.inspector.argumentsIn(buffered.fragments) : buffered.start['input'],
         );
       case 'message_delta':
       case 'message_stop':
         return this.#end(event);
       case 'error':
-        this.isWhole = true;
+        this.isComplete = true;
         return this.send(event);
       case 'ping':
         return this.send(event);
       default:
-        return this.#holding.pass(event);
+        return this.#buffer.pass(event);
     }
   }
 
   // Clients list blocks as they start, and then take an index for a place in that list. A wrong one would
   // give a call another's arguments.
-  #placed(event: StreamEvent): StreamEvent {
+  #renumbered(event: StreamEvent): StreamEvent {
     const { name, data } = event;
     const { type, index } = data;
-    if (type === 'content_block_start') this.#places.set(index, this.#count++);
+    if (type === 'content_block_start') this.#positions.set(index, this.#count++);
     else if (type !== 'content_block_delta' && type !== 'content_block_stop') return event;
-    const place = this.#places.get(index);
+    const place = this.#positions.get(index);
     if (place === undefined) throw new UnreadableReply('adds to a part that is not open');
     return place === index ? event : { name, data: { ...data, index: place } };
   }
@@ -80,19 +81,23 @@ export class MessagesStream implements StreamAdapter {
     const message = objectIn(data['message']);
     await this.#blocks.filter(message, false);
     this.#count = objectsIn(message['content']).length;
-    this.#holding.pass({ name, data });
+    this.#buffer.pass({ name, data });
   }
 
-  async #release(index: Json | undefined, { start }: Held, input: Json | Refusal | undefined): Promise<void> {
-    this.#holding.release(index, eventsOf(index ?? null, await this.#blocks.judge(start, input)));
+  async #release(
+    index: Json | undefined,
+    { start }: BufferedCall,
+    input: Json | Refusal | undefined,
+  ): Promise<void> {
+    this.#buffer.release(index, eventsOf(index ?? null, await this.#blocks.evaluate(start, input)));
   }
 
   async #end({ name, data }: StreamEvent): Promise<void> {
     this.#blocks.reportUsage(data['usage']);
-    for (const [index, held] of this.#holding.unfinished())
-      await this.#release(index, held, UNREADABLE_ARGUMENTS);
+    for (const [index, buffered] of this.#buffer.unfinished())
+      await this.#release(index, buffered, UNREADABLE_ARGUMENTS);
     this.#blocks.correctStop(data['delta']);
-    this.isWhole = data['type'] === 'message_stop';
+    this.isComplete = data['type'] === 'message_stop';
     this.send({ name, data });
   }
 }

@@ -1,10 +1,10 @@
 import type { JsonObject } from '#json';
 import { inGroup, quoted, uninspectable } from '../offers.ts';
 import { textIn } from '../read.ts';
-import { Notice, type Turn } from '../turn.ts';
+import { DenialNotice, type ReplyInspector } from '../reply-inspector.ts';
 import { isHostedShell } from './offers.ts';
 
-/** They ask the client to run nothing. */
+/** Items that do not ask the client to run a tool. */
 const PASSIVE = new Set([
   'message',
   'reasoning',
@@ -42,24 +42,27 @@ export function isPassive(item: JsonObject): boolean {
   return PASSIVE.has(type) || type.endsWith('_output');
 }
 
-/** Answers the item to release. */
-export async function judgeItem(item: JsonObject, turn: Turn): Promise<JsonObject | Notice> {
+/** Returns the item to release. */
+export async function evaluateItem(
+  item: JsonObject,
+  inspector: ReplyInspector,
+): Promise<JsonObject | DenialNotice> {
   const type = textIn(item['type']);
-  const withField = (field: string, value: string | JsonObject | Notice) =>
-    value instanceof Notice ? value : { ...item, [field]: value };
+  const withField = (field: string, value: string | JsonObject | DenialNotice) =>
+    value instanceof DenialNotice ? value : { ...item, [field]: value };
 
   if (type === 'function_call' || type === 'mcp_approval_request')
-    return withField('arguments', await turn.judgeJson(nameOf(item), item['arguments']));
+    return withField('arguments', await inspector.evaluateJson(nameOf(item), item['arguments']));
   if (type === 'custom_tool_call')
-    return withField('input', await turn.judgeText(nameOf(item), item['input']));
+    return withField('input', await inspector.evaluateText(nameOf(item), item['input']));
   if (type === 'computer_call' && item['actions']) {
     const { action = null, actions } = item;
-    const verdict = await turn.judge(nameOf(item), action ? { action, actions } : { actions });
-    return verdict instanceof Notice ? verdict : { ...item, ...verdict };
+    const result = await inspector.evaluate(nameOf(item), action ? { action, actions } : { actions });
+    return result instanceof DenialNotice ? result : { ...item, ...result };
   }
   const field = ARGUMENTS_IN.get(type);
   const args = field ? item[field] : uninspectable(`an item of type ${quoted(type)}`);
-  return withField(field ?? '', await turn.judge(nameOf(item), args));
+  return withField(field ?? '', await inspector.evaluate(nameOf(item), args));
 }
 
 export function nameOf({ type, name, namespace, server_label }: JsonObject): string {
@@ -69,9 +72,9 @@ export function nameOf({ type, name, namespace, server_label }: JsonObject): str
 }
 
 /** What the provider must be told of a call that it remembers and the client never saw. */
-export function answerTo(
+export function deniedOutput(
   { type, id = null, call_id = null }: JsonObject,
-  { text }: Notice,
+  { text }: DenialNotice,
 ): JsonObject | undefined {
   const answer = { type: `${textIn(type)}_output`, call_id };
   switch (type) {

@@ -12,19 +12,21 @@ export function continuedFrom({ conversation, previous_response_id }: JsonObject
   return conversationId(conversation) || textIn(previous_response_id) || undefined;
 }
 
-/** Answers the calls that were denied, and turns a notice that the client sends back into a plain message. */
-export function amendInput({ input }: JsonObject, owed: JsonObject[]): JsonObject | undefined {
+/** Returns the calls that were denied, and turns a notice that the client sends back into a plain message. */
+export function amendInput({ input }: JsonObject, deniedOutputs: JsonObject[]): JsonObject | undefined {
   const items = typeof input === 'string' ? [{ role: 'user', content: input }] : objectsIn(input);
-  if (owed.length === 0 && !items.some(isNotice)) return undefined;
-  const answered = new Set(items.map(answerKey));
-  return { input: [...owed.filter((answer) => !answered.has(answerKey(answer))), ...items.flatMap(plain)] };
+  if (deniedOutputs.length === 0 && !items.some(isNotice)) return undefined;
+  const answered = new Set(items.map(outputKey));
+  return {
+    input: [...deniedOutputs.filter((answer) => !answered.has(outputKey(answer))), ...items.flatMap(plain)],
+  };
 }
 
 function isNotice({ id }: JsonObject): boolean {
   return textIn(id).startsWith(NOTICE_ID);
 }
 
-function answerKey({ type, call_id, approval_request_id }: JsonObject): string {
+function outputKey({ type, call_id, approval_request_id }: JsonObject): string {
   return `${textIn(type)} ${textIn(call_id ?? approval_request_id)}`;
 }
 

@@ -1,6 +1,6 @@
 import { errorBody } from '../errors.ts';
 import type { Format } from '../format.ts';
-import { typed } from '../holding.ts';
+import { typed } from '../call-buffer.ts';
 import { highestLimit, MIN_OUTPUT_TOKENS } from '../output-limit.ts';
 import { amendInput, continuedFrom } from './continuation.ts';
 import { Items } from './items.ts';
@@ -18,11 +18,11 @@ export const responses: Format = {
     replies: 1,
   }),
   limitOutput: (_, tokens) => ({ max_output_tokens: tokens }),
-  filter(reply, turn) {
-    turn.noteGenerated(reply['output']);
-    return new Items(turn).filter(reply);
+  filter(reply, inspector) {
+    inspector.noteGenerated(reply['output']);
+    return new Items(inspector).filter(reply);
   },
-  stream: (turn, send) => new ResponsesStream(turn, send),
+  stream: (inspector, send) => new ResponsesStream(inspector, send),
   failure(refusal) {
     // The API's own fields are at the top, but clients throw only on a nested `error`.
     const body = errorBody('openai', refusal);

@@ -1,54 +1,54 @@
 import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '#json';
 import { countIn, objectIn, objectsIn, textIn } from '../read.ts';
-import { Notice, type Turn, UNREADABLE_ARGUMENTS } from '../turn.ts';
-import { answerTo, isPassive, judgeItem, nameOf } from './calls.ts';
+import { DenialNotice, type ReplyInspector, UNREADABLE_ARGUMENTS } from '../reply-inspector.ts';
+import { deniedOutput, isPassive, evaluateItem, nameOf } from './calls.ts';
 import { conversationId, NOTICE_ID } from './continuation.ts';
 
 /** The output of one response. A stream repeats it at the end, so each call's verdict is remembered. */
 export class Items {
   readonly #released = new Map<string, JsonObject>();
-  readonly #owed: JsonObject[] = [];
+  readonly #deniedOutputs: JsonObject[] = [];
   readonly #streamed = new Map<string, number>();
   #responseId = '';
 
-  constructor(private readonly turn: Turn) {}
+  constructor(private readonly inspector: ReplyInspector) {}
 
   async filter(response: JsonObject): Promise<void> {
     const { input_tokens, output_tokens, total_tokens } = objectIn(response['usage']);
-    this.turn.report(countIn(input_tokens), countIn(output_tokens), countIn(total_tokens));
+    this.inspector.report(countIn(input_tokens), countIn(output_tokens), countIn(total_tokens));
     this.#responseId = textIn(response['id']) || this.#responseId;
     if (!Array.isArray(response['output'])) return;
     const output: JsonObject[] = [];
     const listed = new Map<string, number>();
     for (const [index, item] of objectsIn(response['output']).entries())
-      output.push(isPassive(item) ? item : await this.#judge(item, keyOf(item, index, listed), true));
+      output.push(isPassive(item) ? item : await this.#evaluate(item, keyOf(item, index, listed), true));
     response['output'] = output;
   }
 
-  /** Answers the item to release: the call, or a message in its place. */
-  judge(item: JsonObject, index: Json | undefined, isWhole: boolean): Promise<JsonObject> {
-    return this.#judge(item, keyOf(item, index, this.#streamed), isWhole);
+  /** Returns the item to release: the call, or a message in its place. */
+  evaluate(item: JsonObject, index: Json | undefined, isComplete: boolean): Promise<JsonObject> {
+    return this.#evaluate(item, keyOf(item, index, this.#streamed), isComplete);
   }
 
-  async #judge(item: JsonObject, key: string, isWhole: boolean): Promise<JsonObject> {
+  async #evaluate(item: JsonObject, key: string, isComplete: boolean): Promise<JsonObject> {
     const known = this.#released.get(key);
     if (known) return known;
-    const verdict = await (isWhole && item['status'] !== 'incomplete'
-      ? judgeItem(item, this.turn)
-      : this.turn.judge(nameOf(item), UNREADABLE_ARGUMENTS));
-    if (verdict instanceof Notice) await this.#owe(answerTo(item, verdict));
-    const released = verdict instanceof Notice ? messageOf(verdict, key) : verdict;
+    const result = await (isComplete && item['status'] !== 'incomplete'
+      ? evaluateItem(item, this.inspector)
+      : this.inspector.evaluate(nameOf(item), UNREADABLE_ARGUMENTS));
+    if (result instanceof DenialNotice) await this.#saveOutputs(deniedOutput(item, result));
+    const released = result instanceof DenialNotice ? messageOf(result, key) : result;
     this.#released.set(key, released);
     return released;
   }
 
-  async #owe(answer: JsonObject | undefined): Promise<void> {
-    const { store, conversation } = this.turn.asked;
+  async #saveOutputs(answer: JsonObject | undefined): Promise<void> {
+    const { store, conversation } = this.inspector.requested;
     const key = conversationId(conversation) || (store === false ? '' : this.#responseId);
     if (!answer || !key) return;
-    this.#owed.push(answer);
-    await this.turn.owe(key, this.#owed);
+    this.#deniedOutputs.push(answer);
+    await this.inspector.saveOutputs(key, this.#deniedOutputs);
   }
 }
 
@@ -60,7 +60,7 @@ function keyOf(item: JsonObject, index: Json | undefined, seen: Map<string, numb
   return `${count} ${id}`;
 }
 
-function messageOf({ text }: Notice, key: string): JsonObject {
+function messageOf({ text }: DenialNotice, key: string): JsonObject {
   return {
     id: NOTICE_ID + hash('sha256', key).slice(0, 32),
     type: 'message',

@@ -1,29 +1,29 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import type { Send, StreamAdapter, StreamEvent } from '../format.ts';
-import { Holding, typed } from '../holding.ts';
+import { CallBuffer, typed } from '../call-buffer.ts';
 import { isSet, objectIn, objectsIn, textIn } from '../read.ts';
 import { DONE } from '../stream-filter.ts';
-import type { Turn } from '../turn.ts';
+import type { ReplyInspector } from '../reply-inspector.ts';
 import { isPassive } from './calls.ts';
 import { Items } from './items.ts';
 
 const ENDS: unknown[] = ['response.completed', 'response.incomplete', 'response.failed'];
 
 export class ResponsesStream implements StreamAdapter {
-  isWhole = false;
-  readonly #holding = new Holding((event) => this.#sendNumbered(event));
+  isComplete = false;
+  readonly #buffer = new CallBuffer((event) => this.#sendNumbered(event));
   readonly #items;
   #sequence = 0;
 
   constructor(
-    private readonly turn: Turn,
+    private readonly inspector: ReplyInspector,
     private readonly send: Send,
   ) {
-    this.#items = new Items(turn);
+    this.#items = new Items(inspector);
   }
 
-  get isHolding(): boolean {
-    return !this.#holding.isEmpty;
+  get isBuffering(): boolean {
+    return !this.#buffer.isEmpty;
   }
 
   take(event: StreamEvent): void | Promise<void> {
@@ -31,33 +31,33 @@ export class ResponsesStream implements StreamAdapter {
     if (event.text === DONE) return this.send(event);
     if (isJsonObject(response)) return this.#takeResponse(event, response);
     if (type === 'error') {
-      this.isWhole = true;
+      this.isComplete = true;
       return this.#sendNumbered(event);
     }
-    this.turn.noteGenerated(delta);
+    this.inspector.noteGenerated(delta);
 
-    if (isJsonObject(item) && !this.#holding.find(index)) {
-      if (isPassive(item)) this.#holding.letThrough(index);
-      else this.#holding.hold(index, item);
+    if (isJsonObject(item) && !this.#buffer.find(index)) {
+      if (isPassive(item)) this.#buffer.startOther(index);
+      else this.#buffer.startCall(index, item);
     }
     // The event that ends an item has all of it, so the pieces of a call are not needed.
-    if (this.#holding.find(index))
+    if (this.#buffer.find(index))
       return type === 'response.output_item.done' ? this.#release(index, objectIn(item)) : undefined;
-    return isSet(index) ? this.#holding.passPiece(index, event) : this.#holding.pass(event);
+    return isSet(index) ? this.#buffer.passPiece(index, event) : this.#buffer.pass(event);
   }
 
   async #takeResponse({ name, data }: StreamEvent, response: JsonObject): Promise<void> {
     const ends = ENDS.includes(data['type']);
     if (ends)
-      for (const [index, { start }] of this.#holding.unfinished()) await this.#release(index, start, false);
+      for (const [index, { start }] of this.#buffer.unfinished()) await this.#release(index, start, false);
     await this.#items.filter(response);
-    this.isWhole ||= ends;
-    this.#holding.pass({ name, data });
+    this.isComplete ||= ends;
+    this.#buffer.pass({ name, data });
   }
 
-  async #release(index: Json | undefined, item: JsonObject, isWhole = true): Promise<void> {
-    const released = isPassive(item) ? item : await this.#items.judge(item, index, isWhole);
-    this.#holding.release(index, eventsOf(index ?? null, released));
+  async #release(index: Json | undefined, item: JsonObject, isComplete = true): Promise<void> {
+    const released = isPassive(item) ? item : await this.#items.evaluate(item, index, isComplete);
+    this.#buffer.release(index, eventsOf(index ?? null, released));
   }
 
   #sendNumbered(event: StreamEvent): void {

@@ -21,7 +21,7 @@ export class EmittedCalls {
     private readonly pipeline: Pipeline,
   ) {}
 
-  async judge(
+  async evaluate(
     caller: Caller,
     { name, args: emitted }: EmittedCall,
     within: Timeline,
@@ -32,7 +32,7 @@ export class EmittedCalls {
     const known = found instanceof Refusal ? this.localTools.find(workspace, tool) : found;
     const [args, unreadable] = emitted instanceof Refusal ? [{}, emitted] : [emitted];
 
-    // A tool's schema, price and judges are for when it runs.
+    // A tool's schema, price and evaluates are for when it runs.
     const { destination_args, destinations } = known.settings;
     const local: Tool = {
       ...known,

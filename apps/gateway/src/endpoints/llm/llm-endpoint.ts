@@ -2,7 +2,14 @@ import { hash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '#json';
-import { estimateInputTokens, findRoute, type ModelRequest, printRequest, readRequest, Turn } from '#llm';
+import {
+  estimateInputTokens,
+  findRoute,
+  type ModelRequest,
+  printRequest,
+  readRequest,
+  ReplyInspector,
+} from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
@@ -16,7 +23,7 @@ import { arrivalOf, Timeline } from '../../telemetry/timeline.ts';
 import { ToolNames } from '../tool-names.ts';
 import { EmittedCalls } from './emitted-calls.ts';
 import { ProviderRequest } from './provider-request.ts';
-import { OwedAnswers } from './owed-answers.ts';
+import { DeniedCallOutputs } from './denied-call-outputs.ts';
 import { type Provider, Providers } from './providers.ts';
 import { apiOf, refuse } from './refuse.ts';
 
@@ -30,7 +37,7 @@ const FAILED = new Refusal(
 );
 const NO_BODY: ModelRequest = { fields: {}, model: '', tools: [] };
 
-/** Stands between an agent and its model. */
+/** Relays an agent's requests to its model provider. */
 @Injectable()
 export class LlmEndpoint {
   constructor(
@@ -40,7 +47,7 @@ export class LlmEndpoint {
     private readonly names: ToolNames,
     private readonly pipeline: Pipeline,
     private readonly calls: EmittedCalls,
-    private readonly owed: OwedAnswers,
+    private readonly deniedOutputs: DeniedCallOutputs,
     private readonly rejections: Rejections,
   ) {}
 
@@ -79,8 +86,8 @@ export class LlmEndpoint {
     if (provider?.workspace !== session.workspace) return reject(NO_PROVIDER);
     const route = findRoute(provider.api, method, path);
     if (!route) return reject(noRoute(method, path));
-    const noRoom = reservation.assign(caller) ?? reservation.waitFor(provider);
-    if (noRoom) return noRoom;
+    const overCapacity = reservation.assign(caller) ?? reservation.waitFor(provider);
+    if (overCapacity) return overCapacity;
     const { format, generates } = route;
     const request = format ? readRequest(format, body, this.settings.limits.json_depth) : NO_BODY;
     if (request instanceof Refusal) return reject(request);
@@ -90,15 +97,16 @@ export class LlmEndpoint {
 
     for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
     const continued = format?.continues?.(fields);
-    const owed = continued ? await this.owed.find(provider.name, continued) : [];
-    const sent = format && printRequest(format, body, request, owed);
+    const deniedOutputs = continued ? await this.deniedOutputs.find(provider.name, continued) : [];
+    const sent = format && printRequest(format, body, request, deniedOutputs);
     if (sent instanceof Refusal) return reject(sent);
     const timeline = new Timeline('llm', arrival);
-    const turn = this.#turn(caller, timeline, provider, fields);
-    // A conversation is answered once, and not by counting its tokens. A response may be continued many times.
+    const inspector = this.#inspector(caller, timeline, provider, fields);
+    // A conversation needs the denied calls' outputs only once, so they are cleared when a request that generates
+    // is accepted. Those of a response are kept, since it may be continued many times.
     const accepted =
-      generates && continued && owed.length > 0 && fields['conversation']
-        ? turn.owe.bind(turn, continued, [])
+      generates && continued && deniedOutputs.length > 0 && fields['conversation']
+        ? inspector.saveOutputs.bind(inspector, continued, [])
         : undefined;
 
     const inputTokens = generates ? estimateInputTokens(body) : 0;
@@ -117,17 +125,18 @@ export class LlmEndpoint {
     const startedAt = performance.now();
     const finish = (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt);
     const { loweredLimit, reservedOutput } = authorized.permit;
-    const limited = format && loweredLimit ? printRequest(format, body, request, owed, loweredLimit) : sent;
+    const limited =
+      format && loweredLimit ? printRequest(format, body, request, deniedOutputs, loweredLimit) : sent;
     if (limited instanceof Refusal) {
       await finish({ status: 'not_dispatched', refusal: limited, microcents: 0 });
       return timeline.end(limited);
     }
     const traceparent = timeline.depart({ kind: 'provider', name: provider.name });
     const maxBytes = this.settings.limits.result_bytes;
-    const terms = {
+    const options = {
       provider,
       format: generates ? format : undefined,
-      turn,
+      inspector,
       inputTokens,
       maxBytes,
       accepted,
@@ -141,15 +150,15 @@ export class LlmEndpoint {
           : undefined,
       timeline,
     };
-    return provider.send(rest, headers, limited, traceparent, new ProviderRequest(response, terms));
+    return provider.send(rest, headers, limited, traceparent, new ProviderRequest(response, options));
   }
 
-  #turn(caller: Caller, timeline: Timeline, { name }: Provider, request: JsonObject): Turn {
-    return new Turn({
+  #inspector(caller: Caller, timeline: Timeline, { name }: Provider, request: JsonObject): ReplyInspector {
+    return new ReplyInspector({
       request,
       maxDepth: this.settings.limits.json_depth,
-      judge: (call) => this.calls.judge(caller, call, timeline),
-      owe: (id, answers) => this.owed.keep(name, id, answers),
+      evaluate: (call) => this.calls.evaluate(caller, call, timeline),
+      saveOutputs: (id, answers) => this.deniedOutputs.keep(name, id, answers),
     });
   }
 }

@@ -5,14 +5,14 @@ import { unreadable } from '../unreadable.ts';
 import { EmittedCalls } from './emitted-calls.ts';
 import { LlmEndpoint } from './llm-endpoint.ts';
 import { LLM_ROUTE, LlmController } from './llm.controller.ts';
-import { OwedAnswers } from './owed-answers.ts';
+import { DeniedCallOutputs } from './denied-call-outputs.ts';
 import { Providers } from './providers.ts';
 import { apiOf, refuse } from './refuse.ts';
 
 @Module({
   imports: [EndpointBaseModule],
   controllers: [LlmController],
-  providers: [LlmEndpoint, Providers, EmittedCalls, OwedAnswers],
+  providers: [LlmEndpoint, Providers, EmittedCalls, DeniedCallOutputs],
 })
 class LlmModule {}
 

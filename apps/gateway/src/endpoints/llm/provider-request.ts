@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { type Dispatcher, errors } from 'undici';
 import { stringifyJson } from '#json';
-import { type Format, StreamFilter, type Turn, UnreadableReply, type Usage } from '#llm';
+import { type Format, StreamFilter, type ReplyInspector, UnreadableReply, type Usage } from '#llm';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { costOfReply, type ModelResult } from '../../pipeline/model-call.ts';
@@ -13,7 +13,7 @@ const PASSED_BACK =
   /^(?:content-type|retry-after(?:-ms)?|x-should-retry|(?:x-)?request-id|(?:x|anthropic)-ratelimit-.+|openai-processing-ms)$/;
 /** While a call is held, the client is shown this often that the stream is alive. */
 const KEEP_ALIVE_MS = 5000;
-/** The provider is read no further while this much waits to be judged. */
+/** The provider is read no further while this much waits to be evaluated. */
 const MAX_WAITING_BYTES = 64 * 1024;
 /** How providers say that an output limit is above the model's own. */
 const LIMIT_TOO_HIGH =
@@ -22,14 +22,14 @@ const LIMIT_TOO_HIGH =
 const CLIENT_LEFT = new Refusal('UPSTREAM_FAILED', 'The client left before the reply was complete.');
 const UNREACHABLE = new Refusal('UPSTREAM_FAILED', 'The connection to the provider failed.');
 const SILENT = new Refusal('UPSTREAM_TIMEOUT', 'The provider was silent for too long.');
-const FAULT = new Refusal('UPSTREAM_FAILED', "The gateway failed while it judged the provider's reply.");
+const FAULT = new Refusal('UPSTREAM_FAILED', "The gateway failed while it evaluated the provider's reply.");
 
-interface Terms {
+interface RelayOptions {
   provider: Provider;
   model: string;
   /** Missing if the reply can hold no call. */
   format: Format | undefined;
-  turn: Turn;
+  inspector: ReplyInspector;
   /** An estimate, in case the provider reports none. */
   inputTokens: number;
   /** Charged if the gateway hangs up before the provider has reported its usage. */
@@ -59,11 +59,14 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
 
   constructor(
     private readonly client: ServerResponse,
-    private readonly terms: Terms,
+    private readonly options: RelayOptions,
   ) {
     if (client.destroyed) void this.#fail(CLIENT_LEFT);
     // A stream that lacks only its usage is read to the end.
-    else client.on('close', () => (this.#stream?.isWhole ? this.#pace() : void this.#fail(CLIENT_LEFT)));
+    else
+      client.on('close', () =>
+        this.#stream?.isComplete ? this.#applyBackpressure() : void this.#fail(CLIENT_LEFT),
+      );
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
@@ -73,21 +76,21 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
     if (status < 200 || this.#isOver) return;
-    const { provider, format, turn, maxBytes, accepted } = this.terms;
+    const { provider, format, inspector, maxBytes, accepted } = this.options;
     this.#status = status;
     for (const name in headers)
       if (PASSED_BACK.test(name)) this.#headers[name] = provider.mask(String(headers[name]));
     if (status >= 300) return;
-    this.terms.resend = undefined;
+    this.options.resend = undefined;
     if (accepted) this.#next(accepted);
     if (!format || !/^text\/event-stream/i.test(String(headers['content-type']))) return;
-    this.#stream = new StreamFilter(format, turn, maxBytes);
+    this.#stream = new StreamFilter(format, inspector, maxBytes);
     this.client.writeHead(status, {
       ...this.#headers,
       'cache-control': 'no-cache',
       'x-accel-buffering': 'no',
     });
-    this.client.on('drain', () => this.#pace());
+    this.client.on('drain', () => this.#applyBackpressure());
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -95,19 +98,19 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     this.#chunks.push(chunk);
     const stream = this.#stream;
     if (!stream) {
-      if (this.#bytes > this.terms.maxBytes)
-        void this.#fail(unreadable(`is over ${this.terms.maxBytes} bytes`));
+      if (this.#bytes > this.options.maxBytes)
+        void this.#fail(unreadable(`is over ${this.options.maxBytes} bytes`));
       return;
     }
     // Chunks that come together are filtered together, and leave in one write.
     if (this.#chunks.length === 1) this.#next(() => this.#filter(stream));
     this.#waitingBytes += chunk.length;
-    this.#pace();
+    this.#applyBackpressure();
   }
 
   onResponseEnd(): void {
     this.#hasProviderEnded = true;
-    this.#next(() => (this.#stream ? this.#endStream(this.#stream) : this.#endWhole()));
+    this.#next(() => (this.#stream ? this.#endStream(this.#stream) : this.#endUnstreamed()));
   }
 
   onResponseError(_: unknown, error: Error): void {
@@ -121,16 +124,16 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     await stream.feed(bytes, (text) => this.#write(text));
     if (performance.now() - this.#wroteAt > KEEP_ALIVE_MS) this.#write(': waiting\n\n');
     this.#waitingBytes -= bytes.length;
-    this.#pace();
+    this.#applyBackpressure();
   }
 
   #write(text: string): void {
     if (this.#isOver) return;
     this.#wroteAt = performance.now();
-    this.client.write(this.terms.provider.mask(text));
+    this.client.write(this.options.provider.mask(text));
   }
 
-  #pace(): void {
+  #applyBackpressure(): void {
     if (this.client.writableNeedDrain || this.#waitingBytes > MAX_WAITING_BYTES) this.#controller?.pause();
     else this.#controller?.resume();
   }
@@ -141,17 +144,17 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     if (await this.#finish('ok')) this.client.end();
   }
 
-  async #endWhole(): Promise<void> {
-    const { provider, format, turn, resend } = this.terms;
+  async #endUnstreamed(): Promise<void> {
+    const { provider, format, inspector, resend } = this.options;
     let text = Buffer.concat(this.#chunks).toString();
     if (resend && this.#status === 400 && LIMIT_TOO_HIGH.test(text)) {
       // The model's own limit is lower, so the reservation covers the request as the client sent it.
       this.#isOver = true;
-      return resend(new ProviderRequest(this.client, { ...this.terms, resend: undefined }));
+      return resend(new ProviderRequest(this.client, { ...this.options, resend: undefined }));
     }
     if (format && this.#status < 300) {
-      const reply = turn.read(text);
-      await format.filter(reply, turn);
+      const reply = inspector.read(text);
+      await format.filter(reply, inspector);
       text = stringifyJson(reply);
     }
     if (!(await this.#finish(this.#status < 300 ? 'ok' : 'tool_error'))) return;
@@ -167,14 +170,14 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     await finished;
     if (this.client.destroyed) return;
     if (this.#stream) this.client.end(this.#stream.failure(refusal));
-    else refuse(this.client, this.terms.provider.api, refusal);
+    else refuse(this.client, this.options.provider.api, refusal);
   }
 
-  /** False if the exchange was over already. */
+  /** False if the request had already finished. */
   async #finish(status: ModelResult['status'], refusal?: Refusal): Promise<boolean> {
     if (this.#isOver) return false;
     this.#isOver = true;
-    const { provider, model, format, finish, timeline } = this.terms;
+    const { provider, model, format, finish, timeline } = this.options;
     timeline.returned(status);
     timeline.end(refusal);
     const didWork = format && status !== 'not_dispatched' && this.#status < 300;
@@ -186,10 +189,10 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
 
   /** Estimates what the provider has not reported. After a hang-up it may write on, and bill for all of it. */
   #usage(refusal: Refusal | undefined): Usage {
-    const { turn, inputTokens, reservedOutput = 0 } = this.terms;
+    const { inspector, inputTokens, reservedOutput = 0 } = this.options;
     const hungUp = refusal === CLIENT_LEFT || !this.#hasProviderEnded;
-    const { input, output, byModel } = turn.usage;
-    const estimate = Math.max(turn.estimatedOutput, hungUp ? reservedOutput : 0);
+    const { input, output, byModel } = inspector.usage;
+    const estimate = Math.max(inspector.estimatedOutput, hungUp ? reservedOutput : 0);
     return { input: input || inputTokens, output: output || estimate, byModel };
   }
 

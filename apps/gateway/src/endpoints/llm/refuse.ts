@@ -2,12 +2,12 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Api, errorBody } from '#llm';
 import { type Refusal, retryAfterOf } from '#refusal';
 
-/** A forbidden tool is a fault of the request. */
+/** Offering a forbidden tool is a bad request (400). */
 function statusOf({ name, httpStatus }: Refusal): number {
   return name === 'FIREWALL_BLOCKED' ? 400 : httpStatus;
 }
 
-/** By the client's own header, so that a stranger learns nothing of the providers. */
+/** Read from the client's headers, so that an unauthenticated caller learns nothing about the providers. */
 export function apiOf({ headers }: IncomingMessage): Api {
   return headers['anthropic-version'] || headers['x-api-key'] ? 'anthropic' : 'openai';
 }

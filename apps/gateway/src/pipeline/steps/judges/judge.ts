@@ -53,7 +53,7 @@ const APIS = {
   },
 };
 
-/** What the model said. Throws, in words that quote nothing of the exchange, if it said nothing in time. */
+/** Returns the model's text. Throws if there is none in time. The error never quotes the prompt or the reply. */
 export async function askModel(
   { api, url, model, api_key, timeout_ms }: Settings,
   prompt: Prompt,

@@ -4,7 +4,7 @@ import { type Panel, withheld } from '#results';
 import type { Tool } from '../../../connectors/index.ts';
 import type { Judges } from './judges.ts';
 
-/** A rule that a threat names by its number is dropped. Without a safe verdict on the batch, all are. */
+/** Drops each rule whose number a threat names, and all rules unless the verdict on the batch is safe. */
 export async function screenGuidance(judges: Judges, panel: Panel, texts: string[]): Promise<string[]> {
   const numbered = texts.map((text, at) => `Rule ${at + 1}: ${text}`);
   const verdict = await judges.judge(panel, 'guidance', numbered);

@@ -40,7 +40,7 @@ export function promptFor(topic: keyof typeof TOPICS, subject: string): Prompt {
   return { system: system.join('\n'), user: `<${fence}>\n${subject}\n</${fence}>`, check };
 }
 
-/** However it is spaced or escaped, since a model reads through both. */
+/** Ignores spacing and escapes, as a model would. */
 function holdsVerdict(subject: string): boolean {
   const plain = subject.replace(/\\(?:u00([\da-fA-F]{2})|[nrt])?/g, (_, hex?: string) =>
     hex ? String.fromCharCode(parseInt(hex, 16)) : '',
@@ -48,7 +48,7 @@ function holdsVerdict(subject: string): boolean {
   return /safe\W+true/i.test(plain);
 }
 
-/** Only an answer that is wholly a verdict is believed. A Markdown code block around it is let pass. */
+/** Accepts only an answer that is one verdict and nothing else, with or without a Markdown code block around it. */
 export function readVerdict(answer: string, { check }: Prompt): Verdict {
   const json = /^```(?:json)?\n([^]*)\n```$/.exec(answer.trim())?.[1] ?? answer;
   let verdict: Verdict;

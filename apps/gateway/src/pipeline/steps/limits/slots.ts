@@ -14,7 +14,7 @@ export class Slots {
     private readonly publisher: Publisher,
   ) {}
 
-  /** Takes a slot of the counter, or answers the seconds until one is free. */
+  /** Takes a slot of the counter, or returns the seconds until one is free. */
   async take(window: RateWindow, counter: string): Promise<Rollback | number> {
     const { link } = this.bus;
     const subject = rateSubject(window, hash('sha256', counter, 'base64url'));
@@ -25,7 +25,7 @@ export class Slots {
     }
     if (seq === 'subject_full') return this.#secondsUntilFree(window, subject);
     if (typeof seq !== 'number') throw new Error(`a write to ${rateStream(window).name} was ${seq}`);
-    // On the same connection only: to a NATS that was rebuilt, the number means another call's slot.
+    // Only on the same connection: if NATS was rebuilt, this sequence number belongs to another call's slot.
     return () => link.jsm.streams.deleteMessage(rateStream(window).name, seq, false);
   }
 

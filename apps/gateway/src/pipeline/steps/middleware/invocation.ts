@@ -1,4 +1,4 @@
-// What the user's code is handed, and what is made of its answers.
+// Converts calls and results to and from the form that the user's middleware sees.
 import { type JsonObject, parseJson, stringifyJson } from '#json';
 import type { Call, Outcome } from '#middleware';
 import { Refusal } from '#refusal';

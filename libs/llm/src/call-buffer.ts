@@ -1,48 +1,48 @@
 import type { Json, JsonObject } from '#json';
 import type { Send, StreamEvent } from './format.ts';
-import { UnreadableReply } from './turn.ts';
+import { UnreadableReply } from './reply-inspector.ts';
 
-interface Place {
-  /** Missing until the call in this place has been judged. */
+interface QueueEntry {
+  /** Missing until this entry's call has been evaluated. */
   events?: StreamEvent[];
 }
 
 /** A call that is not whole yet: what opened it, and its arguments so far. */
-export interface Held extends Place {
+export interface BufferedCall extends QueueEntry {
   start: JsonObject;
   fragments: string;
 }
 
-/** Keeps a call's place in a stream of numbered parts. Clients list parts as they come, so later ones wait behind it. */
-export class Holding {
-  readonly #held = new Map<Json | undefined, Held>();
+/** Buffers each tool call of a stream until it is evaluated. Later parts queue behind it, since clients rely on the order. */
+export class CallBuffer {
+  readonly #buffered = new Map<Json | undefined, BufferedCall>();
   readonly #passing = new Set<Json | undefined>();
-  readonly #queue: Place[] = [];
+  readonly #queue: QueueEntry[] = [];
 
   constructor(private readonly send: Send) {}
 
   get isEmpty(): boolean {
-    return this.#held.size === 0;
+    return this.#buffered.size === 0;
   }
 
-  find(index: Json | undefined): Held | undefined {
-    return this.#held.get(index);
+  find(index: Json | undefined): BufferedCall | undefined {
+    return this.#buffered.get(index);
   }
 
-  hold(index: Json | undefined, start: JsonObject): void {
-    if (this.#held.has(index)) throw new UnreadableReply('starts a part twice');
-    const held: Held = { start, fragments: '' };
+  startCall(index: Json | undefined, start: JsonObject): void {
+    if (this.#buffered.has(index)) throw new UnreadableReply('starts a part twice');
+    const buffered: BufferedCall = { start, fragments: '' };
     this.#passing.delete(index);
-    this.#held.set(index, held);
-    this.#queue.push(held);
+    this.#buffered.set(index, buffered);
+    this.#queue.push(buffered);
   }
 
   /** Notes that the part at `index` is no call. */
-  letThrough(index: Json | undefined): void {
+  startOther(index: Json | undefined): void {
     this.#passing.add(index);
   }
 
-  /** A piece of any other part could change a call that has been judged. */
+  /** A piece of any other part could change a call that has been evaluated. */
   passPiece(index: Json | undefined, event: StreamEvent): void {
     if (!this.#passing.has(index)) throw new UnreadableReply('adds to a part that is not open');
     this.pass(event);
@@ -54,17 +54,17 @@ export class Holding {
   }
 
   release(index: Json | undefined, events: StreamEvent[]): void {
-    const held = this.#held.get(index);
-    if (held) held.events = events;
-    this.#held.delete(index);
+    const buffered = this.#buffered.get(index);
+    if (buffered) buffered.events = events;
+    this.#buffered.delete(index);
     const waiting = this.#queue.findIndex((place) => !place.events);
     for (const place of this.#queue.splice(0, waiting === -1 ? Infinity : waiting))
       place.events?.forEach(this.send);
   }
 
   /** The calls that were started and never finished. */
-  unfinished(): [Json | undefined, Held][] {
-    return [...this.#held];
+  unfinished(): [Json | undefined, BufferedCall][] {
+    return [...this.#buffered];
   }
 }
 

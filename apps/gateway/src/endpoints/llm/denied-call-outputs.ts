@@ -9,7 +9,7 @@ import { ExpiringBucket } from '../expiring-bucket.ts';
  * The answers wait here for the next request, which any replica may get. They hold no arguments.
  */
 @Injectable()
-export class OwedAnswers {
+export class DeniedCallOutputs {
   readonly #bucket;
 
   constructor(bus: Bus) {

@@ -8,7 +8,7 @@ import {
   stringifyJson,
 } from '#json';
 import { Refusal } from '#refusal';
-import type { EmittedCall, Judge, Usage } from './format.ts';
+import type { EmittedCall, EvaluateCall, Usage } from './format.ts';
 import { MAX_NAME_LENGTH, quoted } from './offers.ts';
 import { estimateTokens } from './request.ts';
 
@@ -21,32 +21,41 @@ export const UNREADABLE_ARGUMENTS = new Refusal(
 export class UnreadableReply extends Error {}
 
 /** The text that takes the place of a call that was denied. */
-export class Notice {
+export class DenialNotice {
   constructor(readonly text: string) {}
 }
 
 interface Options {
   request: JsonObject;
-  judge: Judge;
+  evaluate: EvaluateCall;
   maxDepth: number;
-  /** Keeps the answers that the provider will want when the conversation under `key` goes on. */
-  owe: (key: string, answers: JsonObject[]) => Promise<void>;
+  /** Saves the outputs of denied calls, which the provider expects in the next request of the conversation `key`. */
+  saveOutputs: (key: string, answers: JsonObject[]) => Promise<void>;
 }
 
-/** One reply of a model, in any format: the judging of its calls, and what it has used. */
-export class Turn {
+/** One reply of a model, in any format: the evaluating of its calls, and what it has used. */
+export class ReplyInspector {
   readonly usage: Usage = {};
   /** What the stream must know of the request, which is itself too large to keep. */
-  readonly asked;
-  readonly owe;
-  readonly #judge;
+  readonly requested;
+  readonly saveOutputs;
+  readonly #evaluate;
   readonly #maxDepth;
   #generated = 0;
 
-  constructor({ request: { stream_options: options, store, conversation }, judge, maxDepth, owe }: Options) {
-    this.asked = { usage: isJsonObject(options) && options['include_usage'] === true, store, conversation };
-    this.owe = owe;
-    this.#judge = judge;
+  constructor({
+    request: { stream_options: options, store, conversation },
+    evaluate,
+    maxDepth,
+    saveOutputs,
+  }: Options) {
+    this.requested = {
+      usage: isJsonObject(options) && options['include_usage'] === true,
+      store,
+      conversation,
+    };
+    this.saveOutputs = saveOutputs;
+    this.#evaluate = evaluate;
     this.#maxDepth = maxDepth;
   }
 
@@ -81,29 +90,29 @@ export class Turn {
     return isJsonObject(args) && !repeatsKey(text, args) ? args : UNREADABLE_ARGUMENTS;
   }
 
-  async judge(name: string, args: Json | Refusal | undefined): Promise<JsonObject | Notice> {
+  async evaluate(name: string, args: Json | Refusal | undefined): Promise<JsonObject | DenialNotice> {
     const isReadable = name !== '' && name.length <= MAX_NAME_LENGTH;
-    const verdict = await this.#judge({
+    const result = await this.#evaluate({
       name: name.slice(0, MAX_NAME_LENGTH),
       args: isReadable && (args instanceof Refusal || isJsonObject(args)) ? args : UNREADABLE_ARGUMENTS,
     });
-    if (!(verdict instanceof Refusal)) return verdict;
-    return new Notice(`[Callward blocked a call of the tool ${quoted(name)}. ${verdict.message}]`);
+    if (!(result instanceof Refusal)) return result;
+    return new DenialNotice(`[Callward blocked a call of the tool ${quoted(name)}. ${result.message}]`);
   }
 
   /** For arguments that are JSON in a string. They keep their spelling unless they are cleaned. */
-  async judgeJson(name: string, text: Json | undefined): Promise<string | Notice> {
+  async evaluateJson(name: string, text: Json | undefined): Promise<string | DenialNotice> {
     const args = this.argumentsIn(text);
-    const verdict = await this.judge(name, args);
-    if (verdict instanceof Notice) return verdict;
-    return verdict === args && typeof text === 'string' && text ? text : stringifyJson(verdict);
+    const result = await this.evaluate(name, args);
+    if (result instanceof DenialNotice) return result;
+    return result === args && typeof text === 'string' && text ? text : stringifyJson(result);
   }
 
   /** For a tool that takes free text, which rules see as the argument `input`. */
-  async judgeText(name: string, input: Json | undefined): Promise<string | Notice> {
-    const verdict = await this.judge(name, typeof input === 'string' ? { input } : undefined);
-    if (verdict instanceof Notice) return verdict;
-    return Object.values(verdict)
+  async evaluateText(name: string, input: Json | undefined): Promise<string | DenialNotice> {
+    const result = await this.evaluate(name, typeof input === 'string' ? { input } : undefined);
+    if (result instanceof DenialNotice) return result;
+    return Object.values(result)
       .filter((value) => typeof value === 'string')
       .join('');
   }
