@@ -108,6 +108,7 @@ test('a refused call does not run, and its event names the rule and the flags be
       stage: 'mcp',
       rule_label: 'no drops',
       flagged_by: [1],
+      flag_labels: ['watch'],
     },
   ]);
 });

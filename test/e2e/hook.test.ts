@@ -7,6 +7,7 @@ import { startStack } from '../support/stack.ts';
 const server = recordingServer();
 const config = {
   connectors: { t: server.connector },
+  mcp: { server_names: ['callward', 'Gate'] },
   limits: { request_bytes: 100_000 },
   local_tools: {
     search: { cost_cents: 4 },
@@ -26,12 +27,19 @@ const config = {
     },
     free: { workspace: 'other', destinations: ['blocked.example'] },
   },
-  contexts: [{ name: 'agent', deny_list: ['drop_table'], capabilities: [{ tool_pattern: '*' }] }],
+  contexts: [
+    {
+      name: 'agent',
+      deny_list: ['drop_table', 'crm.*', 't.secret', 'mcp__erp__*'],
+      capabilities: [{ tool_pattern: '*' }],
+    },
+  ],
   policies: [
     {
       name: 'baseline',
       is_default: true,
       rules: [
+        { tool_name_glob: 'mcp__git__push', verdict: 'deny' },
         { stage: 'egress', verdict: 'deny', egress: { deny: ['blocked.example'] } },
         {
           stage: 'mcp',
@@ -85,6 +93,25 @@ describe('with a bearer session', () => {
       { type: 'PolicyViolationBlocked', door: 'hook', tool_name: 'drop_table' },
     ]);
     expect(JSON.stringify(events)).not.toContain('219-09');
+  });
+
+  test.each([
+    ['mcp__crm__find', 'crm.find', 2001],
+    ['crm__find', 'crm.find', 2001],
+    ['crm__find_0123456789', 'crm.find_0123456789', 2001],
+    ['mcp__crm__t__echo', 'crm.t__echo', 2001],
+    ['mcp__callward__t__secret', 't.secret', 2001],
+    ['mcp__Gate__t__secret', 't.secret', 2001],
+    ['callward__t__secret', 't.secret', 2001],
+    ['mcp__other__t__secret', 'other.t__secret', undefined],
+    ['mcp__erp__find', 'erp.find', 2001],
+    ['mcp__git__push', 'git.push', 2100],
+    ['t.a__b', 't.a__b', undefined],
+    ['Bash', 'Bash', undefined],
+  ])('rules see %s as %s', async (tool_name, dotted, code) => {
+    const own = await openBearer(stack, 'agent');
+    expect((await ask({ tool_name }, own)).code).toBe(code);
+    expect((await storedEvents(stack, { session_id: own.sessionId }, 2))[1].tool_name).toBe(dotted);
   });
 
   test('every digit comes back', async () => {

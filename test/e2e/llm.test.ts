@@ -431,6 +431,13 @@ test('one rule covers every spelling of a tool, and only a governed tool is left
   expect((await ask(HELLO)).calls).toMatchObject([{ name: 'mcp__callward__t__echo' }]);
 });
 
+test("another MCP server's tool is not taken for a connector's", async () => {
+  const { ask, events } = await open('chat');
+  provider.will([{ name: 'mcp__other__t__echo', args: {} }]);
+  await ask(HELLO);
+  expect(await events('ToolCallAuthorized', 2)).toMatchObject([{}, { tool_name: 'other.t__echo' }]);
+});
+
 test('the context judges a hosted tool in the request', async () => {
   const { ask } = await open('chat');
   await expect(ask(HELLO, { web_search_options: {} })).rejects.toMatchObject({

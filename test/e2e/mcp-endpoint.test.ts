@@ -53,6 +53,7 @@ beforeAll(async () => {
           name: 'baseline',
           is_default: true,
           rules: [
+            { tool_name_glob: 'mock.crash', verdict: 'deny' },
             denying('no drops', 'mcp', 'rec.record', '$.text', 'drop'),
             denying('no binaries', 'mcp', '*.resources/read', '$.uri', 'binary'),
             denying('no root', 'mcp', '*', '$.name', 'root'),
@@ -107,6 +108,7 @@ describe.each(ERAS)('tools, for a $era client', ({ era }) => {
     const names = (await client.request('tools/list')).result.tools.map(({ name }) => name);
     expect(names).toEqual(expect.arrayContaining(['rec__echo', 'mock__raw']));
     expect(names).not.toContain('rec__big');
+    expect(names.filter((name) => /^(?:mock|plain)__crash/.test(name))).toEqual(['plain__crash']);
 
     for (const name of ['rec__echo', 'rec.echo']) {
       const { headers, result } = await client.call(name, { n: 1 });
@@ -134,6 +136,18 @@ describe.each(ERAS)('tools, for a $era client', ({ era }) => {
       _meta: { 'callward/error': { code: 2100, name: 'FIREWALL_BLOCKED', details: {} } },
     });
     expect(recording.ran()).toEqual([]);
+  });
+
+  test('of what stands beside the arguments, only a _meta that passes the rules reaches the tool', async () => {
+    const client = await connect('/mcp/mock', { era });
+    const sent = async (params) => JSON.parse((await client.call('inspect', {}, params)).result.line).params;
+    const _meta = { 'claudecode/toolUseId': 'toolu_1' };
+    expect(await sent({ _meta, extra: 'root' })).toEqual({
+      name: 'inspect',
+      arguments: {},
+      _meta: { ..._meta, progressToken: expect.any(Number) },
+    });
+    expect(JSON.stringify(await sent({ _meta: { name: 'root' } }))).not.toContain('root');
   });
 
   test('unknown fields and the digits of a large number come back as they were sent', async () => {

@@ -62,6 +62,10 @@ export const eventSchema = z.object({
   rule_id: number('The rule that decided'),
   rule_label: text('The label of that rule'),
   flagged_by: z.array(z.number()).optional().describe('The first 100 `flag` rules that matched, by id'),
+  flag_labels: z
+    .array(z.string())
+    .optional()
+    .describe('The labels of those rules, in the same order. Empty for a rule without one'),
   policy_version: number('The version of the policy that decided the call'),
   cost_cents: number("What the call adds to the session's spend. On an outcome, it replaces the decision's"),
   approval_id: text('The approval that the call waits for, used or was refused by'),

@@ -3,6 +3,7 @@ export { capabilitiesOf, capabilityFlagsOf, flagsWhere, supportsRequest } from '
 export { CODES, METHOD_NOT_FOUND, refusalMeta, toolError } from './errors.ts';
 export { LineReader } from './line-reader.ts';
 export { readLines } from './read-lines.ts';
+export { isReservedMeta } from './meta.ts';
 export { listedName, plainlyDotted, startOf } from './names.ts';
 export { type Reply, translate, UNCACHED } from './translate.ts';
 export { callHeaders, type Mirror, mirroredValue, mirrorsOf } from './mirrored-headers.ts';

@@ -1,10 +1,16 @@
+import { dottedName } from './name.ts';
 import { Fault, readable } from './validation.ts';
 
 export type NameTest = (name: string) => boolean;
 
 /** The grammar of tool and skill patterns. What is not one of its forms is an exact name. */
 export function compileGlob(pattern: string): NameTest {
-  return wildcardTest(pattern) ?? ((name) => name === pattern);
+  const matches = wildcardTest(pattern) ?? ((name: string) => name === pattern);
+  // Rules see `mcp__crm__find` as `crm.find`, so a pattern that is written the first way must match the second.
+  const dotted = dottedName(pattern);
+  if (dotted === pattern) return matches;
+  const matchesDotted = compileGlob(dotted);
+  return (name) => matches(name) || matchesDotted(name);
 }
 
 /** Undefined for an exact name. */

@@ -15,8 +15,9 @@ export {
   type StoredPolicy,
 } from './firewall/schema.ts';
 export { compileGlob, globSchema } from './glob.ts';
-export { nameSchema } from './name.ts';
-export { mayCall } from './context/check.ts';
+export { dottedName, nameSchema } from './name.ts';
+export { isVisible } from './visibility.ts';
+export { decideExtraInput } from './extra-input.ts';
 export { compileContext, type CompiledContext } from './context/compile.ts';
 export type { RateLimit } from './context/rate-limit.ts';
 export { centsSchema, toCents, toMicrocents } from './cost.ts';

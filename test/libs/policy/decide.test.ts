@@ -1,4 +1,4 @@
-import { decide, decideResult, mayCall } from '#policy';
+import { decide, decideResult, isVisible } from '#policy';
 import { contextOf, policyOf } from './compile.ts';
 
 test('what needs no cleaning is passed on as the same object, without the defaults', () => {
@@ -29,7 +29,9 @@ test('a list shows the tools that the right arguments would let through', () => 
     deny_list: ['fs.move'],
     capabilities: [{ tool_pattern: 'fs.*', path_allowlist: ['/work'] }],
   });
-  expect(['fs.read', 'fs.move', 'crm.get'].filter((tool) => mayCall(context, tool))).toEqual(['fs.read']);
+  expect(['fs.read', 'fs.move', 'crm.get'].filter((tool) => isVisible(context, undefined, tool))).toEqual([
+    'fs.read',
+  ]);
 });
 
 test('one call cannot ask for more than 256 names to be resolved', () => {

@@ -1622,6 +1622,8 @@ export interface operations {
               rule_label?: string;
               /** @description The first 100 `flag` rules that matched, by id */
               flagged_by?: number[];
+              /** @description The labels of those rules, in the same order. Empty for a rule without one */
+              flag_labels?: string[];
               /** @description The version of the policy that decided the call */
               policy_version?: number;
               /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */

@@ -1,16 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import { listedName, plainlyDotted, startOf } from '#mcp';
+import { dottedName } from '#policy';
 import { Connectors } from '../connectors/index.ts';
+import { GatewaySettings } from '../settings.ts';
 
-const CLIENT_PREFIX = 'mcp__';
-
-/** The way back, from the name that a model uses to the dotted one that policy knows. */
+/** Turns the name that a model uses for a tool into the dotted one that rules match. */
 @Injectable()
 export class ToolNames {
   /** By `<workspace>.<listed name>`. */
   readonly #table = new Map<string, string>();
 
-  constructor(private readonly connectors: Connectors) {}
+  constructor(
+    private readonly connectors: Connectors,
+    private readonly settings: GatewaySettings,
+  ) {}
+
+  get #ownPrefixes(): string[] {
+    return this.settings.mcp.server_names.flatMap((server) =>
+      [`mcp__${server}__`, `${server}__`].map((prefix) => prefix.toLowerCase()),
+    );
+  }
 
   /** A name that the gateway does not list is read as `<x>__<tool>`, or left alone, for the rules to judge. */
   async resolve(workspace: string, name: string): Promise<string> {
@@ -28,14 +37,23 @@ export class ToolNames {
     return found.name;
   }
 
-  /** The same, for a name that an MCP client may have put `mcp__<server>__` in front of. */
+  /**
+   * The same, for a name as a model or a hook gives it, with the MCP server's name in front: `mcp__<server>__<tool>`
+   * or `<server>__<tool>`. Only a server that is Callward has a connector's tools. Any other keeps its own name.
+   */
   async resolveForModel(workspace: string, name: string): Promise<string> {
-    const serverEnd = name.startsWith(CLIENT_PREFIX) ? name.indexOf('__', CLIENT_PREFIX.length) : -1;
-    if (serverEnd === -1) return this.resolve(workspace, name);
-    const listed = await this.resolve(workspace, name.slice(serverEnd + 2));
-    // By the connector's name alone, so that a tool keeps its name while its connector is down.
-    const dot = listed.indexOf('.');
-    if (dot !== -1 && this.connectors.get(workspace, listed.slice(0, dot))) return listed;
-    return `${name.slice(CLIENT_PREFIX.length, serverEnd)}.${name.slice(serverEnd + 2)}`;
+    if (!name.includes('__') || this.#isOfConnector(workspace, name)) return name;
+    const ownPrefix = this.#ownPrefixes.find(
+      (prefix) => name.slice(0, prefix.length).toLowerCase() === prefix,
+    );
+    if (!ownPrefix && /^mcp__.+__/s.test(name)) return dottedName(name);
+    const listed = await this.resolve(workspace, name.slice(ownPrefix?.length));
+    return this.#isOfConnector(workspace, listed) ? listed : dottedName(name);
+  }
+
+  // By the connector's name alone, so that a tool keeps its name while its connector is down.
+  #isOfConnector(workspace: string, dotted: string): boolean {
+    const dot = dotted.indexOf('.');
+    return dot !== -1 && this.connectors.get(workspace, dotted.slice(0, dot)) !== undefined;
   }
 }

@@ -1,12 +1,14 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { decide } from '#policy';
+import { type Call, decideExtraInput, type Decision } from '#policy';
 import { Refusal } from '#refusal';
+import type { Round } from '../connectors/index.ts';
 import type { HostResolver } from './host-resolver.ts';
 import type { Permit, Authorization } from './call-evaluator.ts';
 import { covers } from './covers.ts';
+import { unpackState } from './round-state.ts';
 
 const ACTIONS: unknown[] = ['accept', 'decline', 'cancel'];
-const OF_SAMPLES_AND_ROOTS = ['role', 'content', 'model', 'stopReason', 'roots'];
+const SAMPLING_AND_ROOTS_KEYS = ['role', 'content', 'model', 'stopReason', 'roots'];
 const UNREADABLE = new Refusal(
   'INVALID_ARGUMENTS',
   'An answer needs an "action" of accept, decline or cancel.',
@@ -16,9 +18,16 @@ const NEEDS_MORE = new Refusal(
   'This answer falls under a rule that the call did not. Send it as an argument of a new call.',
 );
 
+const answeredByCall = new WeakMap<Call, JsonObject>();
+
+/** The form fields that the tool has been sent so far. A rule may need fields from several forms to match. */
+export function answeredSoFar({ evaluated }: Permit): JsonObject {
+  return answeredByCall.get(evaluated) ?? {};
+}
+
 /**
- * What a client answers to a server's question is input to the tool, so it is judged as further arguments of the
- * same call: the fields of a form, or else a sample or roots. Gives the answer to send, cleaned.
+ * A client's answer to a server's question is input to the tool, so it is checked as further arguments of the same
+ * call: the fields of a form, or else a sampling result or roots. Returns the answer to send, cleaned.
  */
 export async function checkAnswer(
   permit: Permit,
@@ -27,51 +36,63 @@ export async function checkAnswer(
 ): Promise<JsonObject | Refusal> {
   const { action, content } = answer;
   if (action !== undefined && !ACTIONS.includes(action)) return UNREADABLE;
-  // A careless server takes `content` for a form whatever stands beside it.
-  const form = isJsonObject(content) ? await checkFields(permit, content, resolver) : undefined;
+  // A server may read `content` as a form even when there is no `action`.
+  const form = isJsonObject(content) ? await checkFields(permit, content, resolver, true) : undefined;
   if (form instanceof Refusal) return form;
   if (action !== undefined) return form ? { action, content: form } : { action };
-  const known = Object.entries(answer).filter(([key]) => OF_SAMPLES_AND_ROOTS.includes(key));
-  return checkFields(permit, { ...Object.fromEntries(known), ...(form && { content: form }) }, resolver);
-}
-
-async function checkFields(
-  { effectivePolicy: { context, policy }, evaluated, decision }: Permit,
-  fields: JsonObject,
-  resolver: HostResolver,
-): Promise<JsonObject | Refusal> {
-  const call = { ...evaluated, args: { ...evaluated.args, ...fields }, checkArguments: undefined };
-  let again = decide(context, policy, call);
-  if (!again.refusal && again.unresolved.length > 0) {
-    const addresses = new Map([
-      ...(evaluated.addresses ?? []),
-      ...(await resolver.resolve(again.unresolved)),
-    ]);
-    again = decide(context, policy, { ...call, addresses });
-  }
-  if (again.refusal) return again.refusal;
-  // The tool still has its arguments, so a field of the same name must not hide one from a rule.
-  const shadowed = decide(context, policy, { ...call, args: { ...fields, ...evaluated.args } });
-  if (shadowed.refusal) return shadowed.refusal;
-  if (!covers(decision, { ...again, args: decision.args })) return NEEDS_MORE;
-
-  // Cleaning may have changed keys too, so what is not the call's own is the answer's.
-  const own = ([key]: [string, unknown]) => Object.hasOwn(fields, key) || !Object.hasOwn(decision.args, key);
-  return Object.fromEntries(Object.entries(again.args).filter(own));
+  const known = Object.entries(answer).filter(([key]) => SAMPLING_AND_ROOTS_KEYS.includes(key));
+  const fields = { ...Object.fromEntries(known), ...(form && { content: form }) };
+  return checkFields(permit, fields, resolver, false);
 }
 
 /** The same for the answers that a call brings with it, from the round before. */
 export async function checkAnswers(
   permit: Permit,
-  answers: JsonObject,
+  { answers, state }: Round,
   resolver: HostResolver,
 ): Promise<Authorization> {
+  answeredByCall.set(permit.evaluated, unpackState(state).answered);
+  if (!answers) return permit;
   const cleaned: [string, JsonObject][] = [];
   for (const [key, answer] of Object.entries(answers)) {
-    const evaluated = isJsonObject(answer) ? await checkAnswer(permit, answer, resolver) : UNREADABLE;
-    if (evaluated instanceof Refusal)
-      return { refusal: evaluated, skill: permit.skill, effectivePolicy: permit.effectivePolicy };
-    cleaned.push([key, evaluated]);
+    const checked = isJsonObject(answer) ? await checkAnswer(permit, answer, resolver) : UNREADABLE;
+    if (checked instanceof Refusal)
+      return { refusal: checked, skill: permit.skill, effectivePolicy: permit.effectivePolicy };
+    cleaned.push([key, checked]);
   }
   return { ...permit, answers: Object.fromEntries(cleaned) };
+}
+
+async function checkFields(
+  permit: Permit,
+  fields: JsonObject,
+  resolver: HostResolver,
+  isForm: boolean,
+): Promise<JsonObject | Refusal> {
+  const { effectivePolicy, evaluated } = permit;
+  const decideWith = (call: Call) =>
+    decideExtraInput(effectivePolicy.context, effectivePolicy.policy, call, fields, answeredSoFar(permit));
+  let checked = decideWith(evaluated);
+  const names = checked instanceof Refusal ? [] : checked.decisions.flatMap(({ unresolved }) => unresolved);
+  if (names.length > 0) {
+    const resolved = await resolver.resolve([...new Set(names)]);
+    checked = decideWith({ ...evaluated, addresses: new Map([...(evaluated.addresses ?? []), ...resolved]) });
+  }
+  if (checked instanceof Refusal) return checked;
+  if (!checked.decisions.every((again) => staysWithin(permit, again))) return NEEDS_MORE;
+  if (isForm) answeredByCall.set(evaluated, { ...answeredSoFar(permit), ...checked.cleaned });
+  return checked.cleaned;
+}
+
+/** Whether extra input needs no approval, cap, rate limit or sequence step beyond what the call already has. */
+export function staysWithin({ effectivePolicy, evaluated, decision }: Permit, again: Decision): boolean {
+  if (!covers(decision, { ...again, args: decision.args })) return false;
+  if (decision.hasDestination || !again.hasDestination) return true;
+  const call = { stage: 'mcp', tool: evaluated.tool, skill: evaluated.skill } as const;
+  return !effectivePolicy.policy?.inlineSequences.some(({ steps }) =>
+    steps.some(
+      (step) =>
+        step.meets({ ...call, hasDestination: true }) && !step.meets({ ...call, hasDestination: false }),
+    ),
+  );
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
-import { type Call, decide, type Decision, mayCall, Skills, toMicrocents } from '#policy';
+import { type Call, decide, type Decision, isVisible, Skills, toMicrocents } from '#policy';
 import { Refusal } from '#refusal';
 import { takeResultOptions, type ResultOptions } from '#results';
 import { Connectors, type Tool } from '../connectors/index.ts';
@@ -103,17 +103,22 @@ export class CallEvaluator {
     const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
     const resultOptions = taken instanceof Refusal ? undefined : taken.resultOptions;
     const permit = { tool, evaluated: call, skill, effectivePolicy, decision, microcents, resultOptions };
-    const answers = toolCall.channel?.round?.answers;
-    return answers ? checkAnswers(permit, answers, this.resolver) : permit;
+    const round = toolCall.channel?.round;
+    return round?.answers || round?.state ? checkAnswers(permit, round, this.resolver) : permit;
   }
 
   checkAnswer(permit: Permit, answer: JsonObject): Promise<JsonObject | Refusal> {
     return checkAnswer(permit, answer, this.resolver);
   }
 
-  /** The tools that this session's context could allow. */
-  async toolsFor(session: Session, { context }: EffectivePolicy, connector?: string): Promise<Tool[]> {
+  /** The tools that this session is shown. */
+  async toolsFor(session: Session, effectivePolicy: EffectivePolicy, connector?: string): Promise<Tool[]> {
     const tools = await this.connectors.list(session.workspace, connector);
-    return tools.filter(({ name }) => session.allows?.(name) !== false && mayCall(context, name));
+    return tools.filter(({ name }) => this.isVisible(session, effectivePolicy, name));
+  }
+
+  isVisible(session: Session, { context, policy }: EffectivePolicy, tool: string): boolean {
+    const skill = this.skills.ownerOf(session.workspace, tool);
+    return session.allows?.(tool) !== false && isVisible(context, policy, tool, skill);
   }
 }

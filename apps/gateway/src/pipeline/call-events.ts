@@ -6,6 +6,8 @@ import type { Presented } from './results/presentation.ts';
 import type { BasePermit, Refused } from './call-evaluator.ts';
 import type { BaseCall } from './tool-call.ts';
 
+const MAX_FLAGS = 100;
+
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
 export function decisionEvent(
@@ -47,6 +49,7 @@ export function decisionEvent(
     rule_id: decision?.rule?.id,
     rule_label: decision?.rule?.label,
     flagged_by: flagIds(decision?.flags),
+    flag_labels: flagLabels(decision?.flags),
     policy_version: authorization.effectivePolicy?.policy?.version,
     cost_cents: !refusal && authorization.microcents > 0 ? toCents(authorization.microcents) : undefined,
     annotations: authorization.annotations,
@@ -88,6 +91,7 @@ export function outcomeEvent(
     rule_id: evaluated?.rule?.id,
     rule_label: evaluated?.rule?.label,
     flagged_by: flagIds(evaluated?.flags),
+    flag_labels: flagLabels(evaluated?.flags),
   };
 }
 
@@ -109,5 +113,9 @@ function elapsedMs(startedAt: number): number {
 }
 
 function flagIds(flags: Decision['flags'] | undefined): number[] | undefined {
-  return flags?.length ? flags.slice(0, 100).map(({ id }) => id) : undefined;
+  return flags?.length ? flags.slice(0, MAX_FLAGS).map(({ id }) => id) : undefined;
+}
+
+function flagLabels(flags: Decision['flags'] | undefined): string[] | undefined {
+  return flags?.length ? flags.slice(0, MAX_FLAGS).map(({ label = '' }) => label) : undefined;
 }

@@ -3,19 +3,21 @@ import { Refusal } from '#refusal';
 import { figuresOf, isGuarded } from '#results';
 import type { ClientChannel, Channel } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
+import { answeredSoFar } from './answers.ts';
 import type { CallEvaluator, Permit } from './call-evaluator.ts';
 import { presentMessage } from './results/present-message.ts';
+import { packState, unpackState } from './round-state.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
-/** What it asks of the pipeline. */
-interface Oversight {
+/** The part of the pipeline that it calls. */
+interface PolicyChecks {
   currentPolicy(caller: Caller): unknown;
   recheck(call: ToolCall, permit: Permit): Refusal | undefined;
 }
 
 const DECLINED: ToolReply = { error: { code: -32603, message: 'The client answered with an error.' } };
 
-/** Stands between a server and the client of one running call: what passes either way is judged. */
+/** Applies the rules to the messages between a server and the client of one running call, in both directions. */
 export class CheckedChannel implements ClientChannel {
   readonly client;
   readonly cancellation;
@@ -25,12 +27,12 @@ export class CheckedChannel implements ClientChannel {
     private readonly call: ToolCall,
     private readonly channel: Channel,
     private readonly permit: Permit,
-    private readonly oversight: Oversight,
+    private readonly pipeline: PolicyChecks,
     private readonly evaluator: CallEvaluator,
   ) {
     this.client = channel.client;
     this.cancellation = channel.cancellation;
-    this.round = channel.round && { state: channel.round.state, answers: permit.answers };
+    this.round = channel.round && { state: unpackState(channel.round.state).state, answers: permit.answers };
   }
 
   notify(method: string, params: JsonObject): void {
@@ -51,17 +53,17 @@ export class CheckedChannel implements ClientChannel {
   }
 
   saveRequestState(state: string): void {
-    this.channel.saveRequestState(state);
+    this.channel.saveRequestState(packState(state, answeredSoFar(this.permit)));
   }
 
   precondition(): Refusal | undefined {
-    return this.oversight.recheck({ ...this.call, caller: this.#caller() }, this.permit);
+    return this.pipeline.recheck({ ...this.call, caller: this.#caller() }, this.permit);
   }
 
   sessionEnded(): () => boolean {
-    const [oversight, caller] = [this.oversight, this.#caller()];
+    const [pipeline, caller] = [this.pipeline, this.#caller()];
     return () => {
-      const currentPolicy = oversight.currentPolicy(caller);
+      const currentPolicy = pipeline.currentPolicy(caller);
       return currentPolicy instanceof Refusal && currentPolicy.httpStatus === 401;
     };
   }

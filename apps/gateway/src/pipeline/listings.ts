@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { decide, mayCall, Skills } from '#policy';
+import { decide, Skills } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { type Client, Connectors, type Listing, LISTINGS, UNKNOWN_TOOL } from '../connectors/index.ts';
@@ -26,11 +26,11 @@ export class Listings {
     private readonly skills: Skills,
   ) {}
 
-  /** Whether the caller's context could allow it, given the right arguments. */
+  /** Whether the caller's context and policy could allow it, given the right arguments. */
   mayUse(caller: Caller, tool: string): boolean {
     const effectivePolicy = this.pipeline.currentPolicy(caller, tool);
     if (effectivePolicy instanceof Refusal) return false;
-    return caller.session.allows?.(tool) !== false && mayCall(effectivePolicy.context, tool);
+    return this.evaluator.isVisible(caller.session, effectivePolicy, tool);
   }
 
   /** Of the server's capabilities, those that the pipeline can inspect. Without a connector, tools alone. */

@@ -19,6 +19,7 @@ import { claimAll, type ClaimStep, noteLeak } from './claim.ts';
 import { CallEvaluator, type BasePermit, type Permit, type Refused } from './call-evaluator.ts';
 import { CheckedChannel } from './checked-channel.ts';
 import { covers } from './covers.ts';
+import { forwardedParams } from './forwarded-params.ts';
 import {
   decideModelCall,
   type ModelCall,
@@ -192,7 +193,7 @@ export class Pipeline {
     const clientChannel =
       call.channel && new CheckedChannel(call, call.channel, permit, this, this.evaluator);
     const precondition = () => (clientChannel ? clientChannel.precondition() : this.recheck(call, permit));
-    const params = { ...call.params, arguments: permit.decision.args };
+    const params = forwardedParams(call.params, permit);
     const traceparent = timeline.depart(destinationOf(call, permit.tool));
     const returned = reserveReply(
       call,

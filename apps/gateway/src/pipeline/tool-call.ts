@@ -13,7 +13,7 @@ export interface ToolCall {
   /** `<connector>.<tool>` */
   tool: string;
   args: JsonObject;
-  /** The whole of the request's `params`, so that what the pipeline does not act on reaches the tool. */
+  /** The request's `params` as they came. `forwardedParams` chooses what reaches the tool. */
   params: JsonObject;
   /** Set if the request is not a `tools/call`. `args` are then its `params`. */
   operation?: Operation;

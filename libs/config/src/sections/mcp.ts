@@ -19,5 +19,9 @@ export const mcpSchema = z
       .default([])
       .describe('The names, besides loopback, that a request may have in `Host`'),
     allowed_origins: z.array(origin).default([]).describe('The origins whose pages may call the endpoint'),
+    server_names: z
+      .array(z.string().min(1))
+      .default(['callward'])
+      .describe("The names that Callward has in MCP clients' settings, as in `mcp__callward__files__read`"),
   })
   .prefault({});

@@ -2,6 +2,7 @@ import type { Json } from '#json';
 import { compileSanitizer, type Sanitizer } from '#redaction';
 import { toMicrocents } from '../cost.ts';
 import { compileGlob, type NameTest } from '../glob.ts';
+import { dottedName } from '../name.ts';
 import { HostList } from '../network/host-list.ts';
 import type { Clause } from './clause-schema.ts';
 import { compileClause, type ValueTest } from './clause.ts';
@@ -39,7 +40,7 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
     rank,
     verdict: rule.verdict,
     stages: stagesOf(rule),
-    toolGlob: rule.tool_name_glob ?? '',
+    toolGlob: dottedName(rule.tool_name_glob ?? ''),
     skill: skill ? compileGlob(skill) : undefined,
     clauses: rule.args_match?.clauses.map(compileClause) ?? [],
     firstClause: rule.args_match?.clauses[0],

@@ -1,9 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
+import { isReservedMeta } from '#mcp';
 
 // `task` would move the result to a later request, and the next two carry input that no rule has read.
 const NOT_THE_AGENTS = ['name', 'arguments', '_meta', 'task', 'inputresponses', 'requeststate', '__proto__'];
 const TRACE_CONTEXT = ['traceparent', 'tracestate', 'baggage'];
-const RESERVED_PREFIX = /(?:^|\.)(?:modelcontextprotocol|mcp|callward)(?:\.|$)/;
 
 /** The `params` of a `tools/call` for upstream: the agent's own, less whatever would take the call past inspection. */
 export function callParams(params: JsonObject, name: string): JsonObject {
@@ -27,11 +27,4 @@ export function callMeta(meta: Json | undefined, own: JsonObject, traceparent?: 
 // Some servers match keys without regard to case, and would read `Arguments` in place of what was checked.
 function fold(key: string): string {
   return key.toUpperCase().toLowerCase();
-}
-
-function isReservedMeta(key: string): boolean {
-  const slash = key.indexOf('/');
-  return slash === -1
-    ? key === 'progresstoken' || key === '__proto__'
-    : RESERVED_PREFIX.test(key.slice(0, slash));
 }

@@ -15,6 +15,7 @@ import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { type Arrival, arrivalOf } from '../../telemetry/timeline.ts';
 import { LocalTools } from '../local-tools.ts';
+import { ToolNames } from '../tool-names.ts';
 import { unreadable } from '../unreadable.ts';
 import { type Question, readQuestion, readSignedQuestion } from './question.ts';
 
@@ -25,6 +26,7 @@ export class HookEndpoint {
     private readonly settings: GatewaySettings,
     private readonly envelopes: EnvelopeVerifier,
     private readonly bearers: BearerVerifier,
+    private readonly names: ToolNames,
     private readonly tools: LocalTools,
     private readonly pipeline: Pipeline,
     private readonly recorder: Recorder,
@@ -91,7 +93,8 @@ export class HookEndpoint {
     isAbandoned: () => boolean,
   ): Promise<Evaluation | Refusal> {
     if (question instanceof Refusal) return this.recorder.reject(caller, question);
-    const { tool_name: tool, args, destination, cost_cents } = question;
+    const { tool_name, args, destination, cost_cents } = question;
+    const tool = await this.names.resolveForModel(caller.session.workspace, tool_name);
     const authorized = await this.pipeline.evaluate({
       caller,
       tool,
