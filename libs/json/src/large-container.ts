@@ -7,11 +7,11 @@ export type Container = Json[] | JsonObject;
 // A key that is a list index moves to the front of its object.
 const INDEX = /^(?:0|[1-9]\d{0,9})$/;
 
-const printedForms = new WeakMap<Container, string>();
+const printedForms = new WeakMap<object, string>();
 
 /** What `stringifyJson` would give, for a large list or object that `parseJsonInSteps` made. */
-export function printedForm(value: Container): string | undefined {
-  return printedForms.get(value);
+export function printedForm(value: Json | undefined): string | undefined {
+  return typeof value === 'object' && value !== null ? printedForms.get(value) : undefined;
 }
 
 /** A list or an object with too many members to parse at once, put together from batches of them. */

@@ -8,3 +8,4 @@ export { failingJobs, pause, repeat, type Repeating, untilDone } from './repeat.
 export { DEFAULT_DRAIN, type RunningService, type ServiceOptions, type StartService } from './service.ts';
 export { tether } from './tether.ts';
 export { tlsOptions } from './tls.ts';
+export { parseJsonYielding } from './large-json.ts';

@@ -1,9 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Json, parseJson, parseJsonInSteps } from '#json';
-import { log } from '#runtime';
+import { type Json, parseJson } from '#json';
+import { log, parseJsonYielding } from '#runtime';
 
-/** A shorter message is always parsed at once, so later ones cannot overtake it. */
-const MIN_CHARS_FOR_STEPS = 256 * 1024;
+const OPENS_OBJECT = /^\s*\{/;
 /** Beyond so many at a time, a server's messages are parsed at once, so that they cannot pile up in memory. */
 const MAX_UNFINISHED = 32;
 
@@ -19,10 +17,11 @@ export class MessageParser {
 
   /** Answers what the listener does, or true if the listener is called later. */
   parse(text: string, maxDepth: number, via: number | undefined, listener: Listener): boolean {
-    const inSteps = text.length >= MIN_CHARS_FOR_STEPS && this.unfinished.size < MAX_UNFINISHED;
+    // Failing to parse a stray line costs many times more than this look.
+    if (!OPENS_OBJECT.test(text)) return false;
     let message: Json | Promise<Json>;
     try {
-      message = inSteps ? parseJsonInSteps(text, maxDepth, nextTurn) : parseJson(text, maxDepth);
+      message = (this.unfinished.size < MAX_UNFINISHED ? parseJsonYielding : parseJson)(text, maxDepth);
     } catch (error) {
       return listener.failed(error);
     }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { SESSION_REQUESTS } from '#events';
 import { JsonError } from '#json';
 import { Refusal } from '#refusal';
-import { readJsonBody } from '#runtime/http';
+import { readJsonBodyYielding } from '#runtime/http';
 import { EVALUATE_METHOD, malformed, readEnvelope, type SessionGrant } from '#seal';
 import { Recorder } from '../../audit/recorder.ts';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
@@ -24,7 +24,8 @@ export class Refreshes {
   ) {}
 
   async refresh(body: Buffer | undefined): Promise<SessionGrant | Refusal> {
-    const json = readJsonBody(body, this.settings.limits.json_depth);
+    const read = readJsonBodyYielding(body, this.settings.limits.json_depth);
+    const json = read instanceof Promise ? await read : read;
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
     if (envelope instanceof Refusal)
       return this.rejections.store(new Rejection(envelope, undefined, { door: 'signed' }));

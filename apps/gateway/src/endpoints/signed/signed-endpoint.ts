@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { JsonError, type JsonObject } from '#json';
 import { Refusal } from '#refusal';
-import { readJsonBody } from '#runtime/http';
+import { readJsonBodyYielding } from '#runtime/http';
 import {
   type Envelope,
   errorReply,
@@ -44,7 +44,8 @@ export class SignedEndpoint {
     isAbandoned: () => boolean,
     channel?: Channel,
   ): Promise<Answer> {
-    const json = readJsonBody(body, this.settings.limits.json_depth);
+    const read = readJsonBodyYielding(body, this.settings.limits.json_depth);
+    const json = read instanceof Promise ? await read : read;
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);
     if (envelope instanceof Refusal) {
       this.rejections.record(new Rejection(envelope, undefined, { door: 'signed' }));

@@ -14,6 +14,7 @@ export interface ExchangeListener {
 
 // Room for a line's `data: ` and its end, which the limit on a message does not count.
 const FRAMING = 16;
+const EVENTS_PER_TURN = 500;
 
 /** One HTTP request, whose response is read as a JSON message or a stream of them. */
 export class HttpRequestHandler implements Dispatcher.DispatchHandler {
@@ -78,16 +79,25 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
 
   private eventReader(): (chunk: Buffer) => void {
     const decoder = new StringDecoder();
+    let events = 0;
     const parser = createParser({
       maxBufferSize: this.maxBytes + FRAMING,
       onEvent: ({ id, data }) => {
+        events++;
         this.lastEventId = id ?? this.lastEventId;
         if (data) this.listener.message(data, Buffer.byteLength(data));
       },
       onRetry: (ms) => (this.retryMs = ms),
       onError: ({ type }) => type === 'max-buffer-size-exceeded' && this.overflow(),
     });
-    return (chunk) => parser.feed(decoder.write(chunk));
+    return (chunk) => {
+      parser.feed(decoder.write(chunk));
+      if (events < EVENTS_PER_TURN) return;
+      // In a flood of events, other calls get a turn of the event loop, and the server has to wait.
+      events = 0;
+      this.controller?.pause();
+      setImmediate(() => this.controller?.resume());
+    };
   }
 
   private overflow(): void {

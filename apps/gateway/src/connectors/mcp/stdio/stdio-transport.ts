@@ -8,7 +8,6 @@ import { MAX_LOG_LINE_BYTES, type OutputLog } from './output-log.ts';
 const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
 const NOT_READING = new Failure('unsent', 'is not reading its input');
 const LAST_WORDS_MS = 200;
-const OPENS_OBJECT = /^\s*\{\s*"/;
 
 /** One message a line, over a child's stdin and stdout. */
 export class StdioTransport implements Transport {
@@ -74,8 +73,7 @@ export class StdioTransport implements Transport {
   }
 
   private receive(text: string, bytes: number): void {
-    // Failing to parse a line costs many times more than this look.
-    if (OPENS_OBJECT.test(text) && this.receiver.receive(text, bytes)) return;
+    if (this.receiver.receive(text, bytes)) return;
     // What looks like a message may hold a payload.
     this.output.write('stdout', text.includes('{"') ? `(${bytes} bytes that are not a valid message)` : text);
   }
