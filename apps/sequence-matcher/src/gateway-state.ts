@@ -42,7 +42,9 @@ export class GatewayState {
   }
 
   async hasEnded(session: string, now: number): Promise<boolean> {
-    return ((await this.#read('session', session))?.expires_at ?? 0) <= now;
+    // A session whose entry cannot be read may still be running, so its progress is kept.
+    const entry = await this.#read('session', session).catch(() => ({ expires_at: Infinity }));
+    return (entry?.expires_at ?? 0) <= now;
   }
 
   async eraseInlineProgress(session: string): Promise<void> {

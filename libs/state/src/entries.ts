@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { JWK } from 'jose';
+import { z } from 'zod';
 import { parseJson, stringifyJson } from '#json';
 import type { SecurityContext, StoredPolicy } from '#policy';
 
@@ -56,6 +57,8 @@ export type Kind = keyof Entries;
 /** The new value of one entry; `undefined` if it was removed. */
 export type EntryChange = { [K in Kind]: { kind: K; id: string; value: Entries[K] | undefined } }[Kind];
 
+export type EntryName = Pick<EntryChange, 'kind' | 'id'>;
+
 /** NATS takes messages of up to 1 MiB unless it is told otherwise. */
 export const MAX_ENTRY_BYTES = 1_000_000;
 
@@ -75,7 +78,7 @@ export function haltId({ workspace, connector, session_id }: HaltTarget): string
   return connector === undefined ? workspace : `${workspace}.connector.${connector}`;
 }
 
-export function keyOf({ kind, id }: Pick<EntryChange, 'kind' | 'id'>): string {
+export function keyOf({ kind, id }: EntryName): string {
   return `${kind}.${id}`;
 }
 
@@ -88,15 +91,37 @@ export function encodeEntry({ kind, value }: EntryChange): Buffer {
 
 const utf8 = new TextDecoder();
 
-/** Values are trusted: only our own services write them, after checking them. */
-export function decodeEntry(key: string, bytes: Uint8Array): EntryChange {
+/** Our own services check what they write. These are the fields whose absence would be read as "no restriction". */
+const REQUIRED: Partial<Record<string, z.ZodType>> = {
+  session: z.object({ workspace: z.string(), id: z.string(), context: z.string(), expires_at: z.number() }),
+  context: z.object({
+    context: z.object({ capabilities: z.array(z.object({})) }),
+    policy_id: z.number().nullable(),
+  }),
+  policy: z.object({ default_verdict: z.string(), rules: z.array(z.object({ verdict: z.string() })) }),
+  workspace: z.object({ default_policy_id: z.number().nullable() }),
+  halt: z.object({ expires_at: z.number().optional() }),
+  pin: z.object({ digest: z.string(), changes: z.array(z.string()), lagging: z.object({}) }),
+  token_key: z.object({ jwk: z.object({}), expires_at: z.number() }),
+  config: z.object({}),
+} satisfies Record<Kind, z.ZodType>;
+
+export function parseKey(key: string): EntryName {
   const dot = key.indexOf('.');
-  const kind = key.slice(0, dot);
-  const value: unknown =
-    bytes.length === 0
-      ? undefined
-      : parseJson(utf8.decode(kind === 'policy' ? inflateRawSync(bytes) : bytes));
-  return { kind, id: key.slice(dot + 1), value } as EntryChange;
+  return { kind: key.slice(0, dot) as Kind, id: key.slice(dot + 1) };
+}
+
+/** Throws if the entry is damaged, or in a form that this release does not know. The error never quotes it. */
+export function decodeEntry(key: string, bytes: Uint8Array): EntryChange {
+  const name = parseKey(key);
+  if (bytes.length === 0) return { ...name, value: undefined };
+  try {
+    const value: unknown = parseJson(utf8.decode(name.kind === 'policy' ? inflateRawSync(bytes) : bytes));
+    REQUIRED[name.kind]?.parse(value);
+    return { ...name, value } as EntryChange;
+  } catch (cause) {
+    throw new Error(`the state entry ${key} cannot be decoded`, { cause });
+  }
 }
 
 /** How long an entry is kept past its end, so that a late caller is told "expired" rather than "unknown". */

@@ -5,6 +5,7 @@ export {
   encodeEntry,
   type Entries,
   type EntryChange,
+  type EntryName,
   haltId,
   type HaltTarget,
   KEEP_EXPIRED_MS,

@@ -4,7 +4,7 @@ import { LEASE_MS } from '#bus';
 import { replicaSubject } from '#events';
 import { log, pause, repeat, type Repeating } from '#runtime';
 import type { Position, StateBuckets } from './buckets.ts';
-import { decodeEntry, type EntryChange } from './entries.ts';
+import { decodeEntry, type EntryChange, type EntryName, parseKey } from './entries.ts';
 import { Watch } from './watch.ts';
 
 const RENEW_MS = 500;
@@ -17,6 +17,8 @@ const MAX_POLLS = 200;
 /** The entries, in whatever form their reader finds quickest. */
 export interface View {
   apply(change: EntryChange): void;
+  /** The entry exists but cannot be used. Until it is applied again, all that depends on it must be refused. */
+  markUnreadable(entry: EntryName): void;
 }
 
 interface Copy<V> {
@@ -143,12 +145,12 @@ export class Mirror<V extends View> {
   }
 }
 
-// An entry from a newer release must not stop every workspace. Without it, what depends on it is refused.
+// One damaged entry, or one from a newer release, must not stop every workspace.
 function applyEntry(view: View, key: string, value: Uint8Array): void {
   try {
     view.apply(decodeEntry(key, value));
   } catch (err) {
-    log.error({ err, key }, 'cannot use an entry of the state, and goes on without it');
-    view.apply(decodeEntry(key, new Uint8Array()));
+    log.error({ err, key }, 'cannot use a state entry: calls that depend on it are refused until it is rewritten');
+    view.markUnreadable(parseKey(key));
   }
 }

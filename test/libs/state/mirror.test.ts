@@ -21,7 +21,7 @@ test('under racing writes to few keys, a mirror keeps its lease and is never beh
     let written = 0;
     const write = async (key) => {
       const value = ++written;
-      await buckets.state.put(`workspace.${key}`, String(value));
+      await buckets.state.put(`counter.${key}`, String(value));
       await awaitReplicas(buckets);
       expect(mirror.view.values.get(key)).toBeGreaterThanOrEqual(value);
     };

@@ -8,7 +8,9 @@ import {
 import { Refusal } from '#refusal';
 import {
   type EntryChange,
+  type EntryName,
   KEEP_EXPIRED_MS,
+  keyOf,
   type PinEntry,
   scopedId,
   type SessionEntry,
@@ -33,6 +35,13 @@ const NO_CONTEXT = new Refusal(
   'The security context of this session no longer exists. Open a new session.',
 );
 const NO_POLICY = new Refusal('UNAVAILABLE', 'The policy is being replaced, and nothing ran. Try again.');
+const UNREADABLE = new Refusal(
+  'UNAVAILABLE',
+  'The gateway cannot read the stored rules of this session, and nothing ran. Tell your user.',
+);
+
+/** No definition has this digest, so the tool is closed. With no pin at all, any definition would be pinned as new. */
+const UNREADABLE_PIN: PinEntry = { digest: '', changes: [], lagging: {} };
 
 /** The state as a call needs it: everything is compiled when it arrives, never on the path of a call. */
 export class GatewayView implements View {
@@ -43,10 +52,12 @@ export class GatewayView implements View {
   readonly #policies = new Map<number, CompiledPolicy>();
   readonly #pins = new Map<string, Map<string, PinEntry>>();
   readonly #defaultPolicyIds = new Map<string, number | null>();
+  readonly #unreadable = new Set<string>();
 
   constructor(private readonly onConfigApplied: (digest: string | null) => void) {}
 
   apply({ kind, id, value }: EntryChange): void {
+    this.#unreadable.delete(keyOf({ kind, id }));
     switch (kind) {
       case 'session':
         return setOrDelete(this.#sessions, id, value && compileSession(value));
@@ -75,6 +86,18 @@ export class GatewayView implements View {
     }
   }
 
+  markUnreadable({ kind, id }: EntryName): void {
+    if (kind === 'halt') this.apply({ kind, id, value: {} });
+    else if (kind === 'pin') this.apply({ kind, id, value: UNREADABLE_PIN });
+    else this.apply({ kind, id, value: undefined });
+    this.#unreadable.add(keyOf({ kind, id }));
+  }
+
+  /** Whether a session has an entry, even one that cannot be read. `id` is its `scopedId`. */
+  hasSession(id: string): boolean {
+    return this.#sessions.has(id) || this.#isUnreadable('session', id);
+  }
+
   session(workspace: string, id: string): Session | undefined {
     return this.#sessions.get(scopedId(workspace, id));
   }
@@ -85,12 +108,15 @@ export class GatewayView implements View {
   }
 
   effectivePolicy(session: Session): EffectivePolicy | Refusal {
-    const found = this.#contexts.get(scopedId(session.workspace, session.context));
-    if (!found) return NO_CONTEXT;
+    const contextId = scopedId(session.workspace, session.context);
+    const found = this.#contexts.get(contextId);
+    if (!found) return this.#isUnreadable('context', contextId) ? UNREADABLE : NO_CONTEXT;
     const policyId = found.policyId ?? this.#defaultPolicyIds.get(session.workspace) ?? null;
-    if (policyId === null) return { context: found.context };
+    if (policyId === null)
+      return this.#isUnreadable('workspace', session.workspace) ? UNREADABLE : { context: found.context };
     const policy = this.#policies.get(policyId);
-    return policy ? { context: found.context, policy } : NO_POLICY;
+    if (policy) return { context: found.context, policy };
+    return this.#isUnreadable('policy', String(policyId)) ? UNREADABLE : NO_POLICY;
   }
 
   dropExpired(now: number): void {
@@ -98,6 +124,10 @@ export class GatewayView implements View {
       for (const [id, { expires_at = Infinity }] of entries)
         if (expires_at + KEEP_EXPIRED_MS < now) entries.delete(id);
     }
+  }
+
+  #isUnreadable(kind: EntryName['kind'], id: string): boolean {
+    return this.#unreadable.size > 0 && this.#unreadable.has(keyOf({ kind, id }));
   }
 }
 

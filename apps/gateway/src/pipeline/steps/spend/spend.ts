@@ -105,10 +105,7 @@ export class Spend {
     // Taken after the keys, so it knows every session that had spent by then.
     const view = this.state.view();
     if (view instanceof Refusal) throw new Error('the sessions are not known yet');
-    const ended = keys.filter((key) => {
-      const dot = key.indexOf('.');
-      return !view.session(key.slice(0, dot), key.slice(dot + 1));
-    });
+    const ended = keys.filter((key) => !view.hasSession(key));
     for (const key of ended) await this.#bucket.erase(key);
   }
 }
