@@ -164,6 +164,22 @@ describe('with all running', () => {
     expect(exits.map(({ code }) => code)).toEqual([0, 0]);
   });
 
+  test.each([
+    ['halt.default', '{', 2105],
+    ['halt.default.connector.t', 'null', 2105],
+    ['workspace.default', '{}', 5000],
+    ['context.default.agent', '{', 5000],
+  ])('an unreadable %s refuses calls until it is rewritten', async (key, damaged, code) => {
+    await withBus(servers, async (bus) => {
+      const { state } = new StateBuckets(bus);
+      const before = await (await state.kv()).get(key);
+      await state.put(key, damaged);
+      await eventually(async () => expect((await agent.call('t.echo', {}, gateway.url)).code).toBe(code));
+      await state.put(key, before?.value ?? '');
+    });
+    await untilServing();
+  });
+
   test('an entry that a gateway cannot read refuses its own calls, and no others', async () => {
     const other = await newAgent();
     await withBus(servers, (bus) =>
@@ -182,12 +198,19 @@ describe('with all running', () => {
     await eventually(async () => expect(await sql(servers, 'SELECT id FROM outbox')).toEqual([]));
     await resize();
     expect((await call({ mark: 'full' })).code).toBe(5000);
+    await eventually(async () =>
+      expect(await http('GET', `${gateway.url}/readyz`)).toMatchObject({
+        status: 503,
+        text: expect.stringContaining('the event stream is full'),
+      }),
+    );
     const url = `${gateway.url}/v1/seal/sessions/${agent.sessionId}`;
     expect((await http('DELETE', url, { token: servers.adminToken })).status).toBe(200);
     expect((await call({ mark: 'full' })).code).toBe(1005);
     expect(runsOf('full')).toBe(0);
 
     await resize(2 ** 30);
+    await eventually(async () => expect(await readyz(gateway)).toBe(200));
     const revocations = "SELECT id FROM events WHERE session_id = $1 AND type = 'SessionRevoked'";
     await eventually(async () => expect(await sql(servers, revocations, [agent.sessionId])).toHaveLength(1));
   });

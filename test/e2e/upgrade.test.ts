@@ -13,14 +13,15 @@ import { runCli } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { seededDataDir } from '../support/folders.ts';
 import { ok, operatorApi } from '../support/operator.ts';
+import { canMount, smallDisk } from '../support/small-disk.ts';
 import { startStack } from '../support/stack.ts';
 import { sql } from '../support/stores.ts';
 
 const releases = fileURLToPath(new URL('../fixtures/releases', import.meta.url));
 const versions = readdirSync(releases).filter((name) => /^\d/.test(name));
 
-async function restore(release) {
-  const dataDir = await seededDataDir();
+async function restore(release, disk) {
+  const dataDir = await seededDataDir(disk?.folder);
   execFileSync('tar', ['-xzf', join(release, 'data.tar.gz'), '-C', dataDir]);
   const observer = { report: () => {} };
   const program = await embeddedPostgres({ dataDir, ...observer });
@@ -41,7 +42,7 @@ describe.each(versions)('what %s stored', (version) => {
   const receiver = createServer((request, response) => {
     void text(request).then((body) => response.end(void delivered.push(body)));
   });
-  let stack, api, dataDir, launcherKey;
+  let disk, stack, api, dataDir, launcherKey;
 
   const audit = (...args) => runCli(['audit', ...args, '--data-dir', dataDir]);
   const eventsOf = ({ sessionId }, type, count) =>
@@ -57,7 +58,9 @@ describe.each(versions)('what %s stored', (version) => {
 
   beforeAll(async () => {
     await once(receiver.listen(0, '127.0.0.1'), 'listening');
-    dataDir = await restore(release);
+    // Its streams reserve 4.9 GiB, and must open with far less.
+    disk = canMount ? smallDisk(500) : undefined;
+    dataDir = await restore(release, disk);
     launcherKey = JSON.parse(readFileSync(join(dataDir, 'launcher.json'), 'utf8')).key;
     const env = {
       NODE: process.execPath,
@@ -70,6 +73,7 @@ describe.each(versions)('what %s stored', (version) => {
   });
   afterAll(async () => {
     await stack?.stop();
+    disk?.remove();
     receiver.close();
   });
 

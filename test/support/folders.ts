@@ -17,18 +17,17 @@ export function writeConfig(config, file = join(tempFolder(), 'callward.yaml')) 
 }
 
 /** A data folder with an empty database in it. `initdb` is slow, so it runs once and its result is copied. */
-export async function seededDataDir() {
+export async function seededDataDir(dataDir = tempFolder()) {
   const template = join(root, 'template');
   if (!existsSync(template)) {
-    const dataDir = tempFolder();
-    await embeddedPostgres({ dataDir, report: () => {} });
+    const draft = tempFolder();
+    await embeddedPostgres({ dataDir: draft, report: () => {} });
     try {
-      renameSync(dataDir, template);
+      renameSync(draft, template);
     } catch (error) {
       if (!existsSync(template)) throw error;
     }
   }
-  const dataDir = tempFolder();
   await promisify(execFile)('cp', [
     '-Rp',
     join(template, 'postgres'),

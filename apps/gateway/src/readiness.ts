@@ -15,7 +15,7 @@ export class GatewayReadiness implements Readiness {
 
   obstacle(): string | undefined {
     if (!this.bus.isUp) return this.bus.obstacle;
-    if (!this.recorder.isReady) return 'the event stream does not answer';
+    if (this.recorder.notReadyReason) return this.recorder.notReadyReason;
     if (this.state.view() instanceof Refusal) return 'the state is not known to be current';
     if (!this.state.hasOwnConfig) return 'control has not applied this config file';
     return undefined;

@@ -12,7 +12,14 @@ export {
   type RateWindow,
 } from './layout.ts';
 export { NATS_PERMISSIONS } from './permissions.ts';
-export { ensureEventStream, ensureStream, epochOf, nextMessage } from './streams.ts';
+export {
+  ensureEventStream,
+  ensureStream,
+  epochOf,
+  isFull,
+  isStorageTooSmall,
+  nextMessage,
+} from './streams.ts';
 export { EventReader, firstAfter, streamHolds, type StreamPosition } from './reader.ts';
 export { Bookmarks } from './feed/bookmarks.ts';
 export { CALLS_FEED, MATCHES_FEED } from './feed/feeds.ts';

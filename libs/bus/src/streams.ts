@@ -10,6 +10,9 @@ import type { Link } from './bus.ts';
 import { eventStream, type StreamLayout } from './layout.ts';
 import { mayMakeStreams } from './permissions.ts';
 
+const LARGE_MESSAGE_BYTES = 128 * 1024;
+const STORAGE_RESOURCES_EXCEEDED = 10047;
+
 export function ensureEventStream(link: Link): Promise<StreamInfo> {
   return ensureStream(link, eventStream);
 }
@@ -44,6 +47,17 @@ function replicasFor({ nats }: Link): number {
 /** When the stream was made. Its sequence numbers start again when this changes. */
 export function epochOf(stream: StreamInfo): number {
   return Date.parse(stream.created);
+}
+
+/** Whether the stream is so near its limit that it refuses some batches of events, or all. */
+export function isFull({ config: { max_bytes, max_msgs }, state }: StreamInfo): boolean {
+  if (max_msgs > 0 && state.messages >= max_msgs) return true;
+  return max_bytes > 0 && max_bytes - state.bytes < Math.min(LARGE_MESSAGE_BYTES, max_bytes / 2);
+}
+
+/** Whether NATS refused to make a stream because its file storage is smaller than the streams' limits. */
+export function isStorageTooSmall(error: unknown): boolean {
+  return isApiError(error, STORAGE_RESOURCES_EXCEEDED);
 }
 
 export function isApiError(error: unknown, code: number): boolean {

@@ -13,5 +13,6 @@ export const log = pino(
     // A driver's error can carry the query's parameters or the request: keep its words alone.
     serializers: { err: (error: unknown) => (error instanceof Error ? error.message : String(error)) },
   },
-  destination({ dest: 2, sync: true }),
+  // On a full disk, the lines are kept and written with a later one.
+  destination({ dest: 2, sync: true }).on('error', () => {}),
 );

@@ -150,7 +150,10 @@ function applyEntry(view: View, key: string, value: Uint8Array): void {
   try {
     view.apply(decodeEntry(key, value));
   } catch (err) {
-    log.error({ err, key }, 'cannot use a state entry: calls that depend on it are refused until it is rewritten');
+    log.error(
+      { err, key },
+      'cannot use a state entry: calls that depend on it are refused until it is rewritten',
+    );
     view.markUnreadable(parseKey(key));
   }
 }

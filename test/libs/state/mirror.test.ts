@@ -48,7 +48,7 @@ test('a lease that lapsed while the event loop was busy serves nothing, and its 
   });
   try {
     await eventually(() => expect(mirror.view && !mirror.overdueRenewal()).toBe(true));
-    await buckets.state.put('workspace.k', '1');
+    await buckets.state.put('counter.k', '1');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LEASE_MS + 100);
     expect(mirror.view).toBeUndefined();
     await mirror.overdueRenewal();

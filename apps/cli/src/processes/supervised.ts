@@ -1,11 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '#runtime';
 import { Failure, UsageError } from '../failure.ts';
 import { signalProcess } from './identity.ts';
 
 const STOP_DEADLINE_MS = 15_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
+const CHECK_EVERY_MS = 1000;
 
 export interface Program {
   name: string;
@@ -15,6 +16,10 @@ export interface Program {
   ready(child: ChildProcess, ended: AbortSignal): Promise<void>;
   /** Why it may have ended, for a program that does not write to our stderr. */
   lastWords?(): string;
+  /** Asked every second while it runs. If it gives a reason, the program is stopped and started again. */
+  restartReason?(): Promise<string | undefined>;
+  /** While it gives a reason, a program that has ended is not started again. */
+  restartBlocker?(): string | undefined;
   /** It is killed if it takes longer to stop. */
   stopDeadlineMs?: number;
 }
@@ -64,8 +69,10 @@ export class Supervised {
   /** SIGINT is a graceful stop for the services, NATS and Postgres alike. */
   async stop(): Promise<void> {
     this.#stopping.abort();
-    if (!this.#run) return;
-    const { child, ended } = this.#run;
+    if (this.#run) await this.#end(this.#run);
+  }
+
+  async #end({ child, ended }: Run): Promise<void> {
     child.kill('SIGINT');
     const deadline = setTimeout(() => {
       this.observer.report(`${this.program.name} did not stop in time: killing it`);
@@ -97,16 +104,33 @@ export class Supervised {
   }
 
   async #keepAlive(first: Run, stopping: AbortSignal): Promise<void> {
-    let pause = 0;
+    let pauseMs = 0;
     for (let run = first; ; run = this.#launch()) {
       const since = performance.now();
+      void this.#endIfBroken(run, stopping);
       const ending = await run.ended;
       if (stopping.aborted) return;
       const lasted = performance.now() - since > LONGEST_PAUSE_MS;
-      pause = lasted ? FIRST_PAUSE_MS : Math.min(pause * 2 || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-      this.observer.report(`${ending}; starting it again in ${pause / 1000} s`);
-      await sleep(pause, undefined, { signal: stopping }).catch(() => {});
+      pauseMs = lasted ? FIRST_PAUSE_MS : Math.min(pauseMs * 2 || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      const blocker = this.program.restartBlocker?.();
+      const when = blocker ? `as soon as possible: ${blocker}` : `in ${pauseMs / 1000} s`;
+      this.observer.report(`${ending}; starting it again ${when}`);
+      await pause(pauseMs, stopping);
+      while (!stopping.aborted && this.program.restartBlocker?.()) await pause(CHECK_EVERY_MS, stopping);
       if (stopping.aborted) return;
+    }
+  }
+
+  async #endIfBroken(run: Run, stopping: AbortSignal): Promise<void> {
+    const { program } = this;
+    const isRunning = () => run === this.#run && !stopping.aborted;
+    while (program.restartReason && isRunning()) {
+      const reason = await program.restartReason().catch(() => undefined);
+      if (reason && isRunning()) {
+        this.observer.report(`restarting ${program.name}, since ${reason}`);
+        return this.#end(run);
+      }
+      await pause(CHECK_EVERY_MS, stopping);
     }
   }
 }

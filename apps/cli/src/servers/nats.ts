@@ -3,9 +3,17 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { waitUntil } from '../processes/wait.ts';
 import { writePrivate } from '../stack/data-dir.ts';
+import { diskShortage, RESTART_MB } from './disk.ts';
 import { findProgram } from './find.ts';
+import { natsRestartCheck } from './nats-health.ts';
 import { natsConfigFile, natsUsers } from './nats-users.ts';
 import { keptPort, LOOPBACK, ServerLog, type EmbedServer, type ServerSetting } from './server.ts';
+
+/**
+ * By default NATS refuses to make or open streams whose limits add up to more than 75% of the free disk, however
+ * little they hold. With this, they take space only as they fill.
+ */
+const MAX_FILE_STORE = 2 ** 50;
 
 export function accepts(port: number): Promise<boolean> {
   return new Promise((resolve) => {
@@ -44,7 +52,7 @@ export const embeddedNats: EmbedServer = async (setting) => {
     listen: `${LOOPBACK}:${port}`,
     authorization: { users },
     // Given as a flag, the folder would keep the server from reloading its users.
-    jetstream: { ...jetstream, store_dir: '.' },
+    jetstream: { ...jetstream, store_dir: '.', max_file_store: MAX_FILE_STORE },
   };
   writePrivate(configFile, JSON.stringify(config, null, 2));
 
@@ -57,6 +65,8 @@ export const embeddedNats: EmbedServer = async (setting) => {
     userUrls: Object.fromEntries(users.map((user) => [user.user, urlOf(user)])),
     spawn: () => log.spawn(nats.file, ['--config', configFile], { cwd: folder, env: nats.env }),
     ready: (_child, ended) => waitUntil(() => accepts(port), ended),
+    restartReason: natsRestartCheck(dataDir, urlOf(users[0])),
+    restartBlocker: () => diskShortage(dataDir, RESTART_MB),
     lastWords: () => log.lastWords(),
   };
 };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Failure } from '../failure.ts';
 import { waitUntil } from '../processes/wait.ts';
 import { keptSecret, readIfPresent } from '../stack/data-dir.ts';
+import { diskShortage, freeMegabytes, RESTART_MB } from './disk.ts';
 import { findProgram, type WantedProgram } from './find.ts';
 import { postgresAccount, reaching } from './postgres-account.ts';
 import { createCluster } from './postgres-cluster.ts';
@@ -18,7 +19,6 @@ const SETTINGS = {
   // Events arrive in large batches: fewer checkpoints mean fewer whole index pages in the WAL.
   shared_buffers: '256MB',
   wal_buffers: '16MB',
-  max_wal_size: '2GB',
   checkpoint_timeout: '15min',
   random_page_cost: '1.1',
   jit: 'off',
@@ -27,6 +27,12 @@ const SETTINGS = {
   log_error_verbosity: 'terse',
   log_checkpoints: 'off',
 };
+
+/** The write-ahead log keeps the space that it has once taken, so it gets at most an eighth of what is free. */
+function walSizes(dataDir: string) {
+  const megabytes = Math.min(2048, Math.max(48, Math.floor(freeMegabytes(dataDir) / 8)));
+  return { max_wal_size: `${megabytes}MB`, min_wal_size: `${Math.min(80, megabytes)}MB` };
+}
 
 /** A data folder can be opened only by the major version that made it. */
 export function wantedPostgres(folder: string, madeBy?: number): WantedProgram {
@@ -74,7 +80,9 @@ export const embeddedPostgres: EmbedServer = async (setting) => {
   if (!madeBy) await createCluster(folder, password, postgres, account);
   const port = await keptPort('postgres', setting);
 
-  const flags = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `--${name}=${value}`);
+  const flags = Object.entries({ ...SETTINGS, ...walSizes(dataDir), port }).map(
+    ([name, value]) => `--${name}=${value}`,
+  );
   const log = new ServerLog('postgres', dataDir);
   return {
     name: 'postgres',
@@ -84,6 +92,7 @@ export const embeddedPostgres: EmbedServer = async (setting) => {
         log.spawn(postgres.file, ['-D', path, ...flags], { ...account, cwd: '/', env: postgres.env }, fds),
       ),
     ready: (child, ended) => waitUntil(() => isReady(folder, child.pid), ended),
+    restartBlocker: () => diskShortage(dataDir, RESTART_MB),
     lastWords: () => log.lastWords(),
   };
 };

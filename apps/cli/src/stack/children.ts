@@ -69,15 +69,19 @@ export class Children {
           .then(() => waiting.delete(name)),
       );
 
-    const reminder = setInterval(
-      () => this.observer.report(`waiting for ${[...waiting].join(', ')}`),
-      PATIENCE_MS,
-    );
+    const launchLate = () => {
+      for (const name of serviceNames) if (!this.#services.has(name)) launch(name).keepRunning();
+    };
+    const reminder = setInterval(() => {
+      this.observer.report(`waiting for ${[...waiting].join(', ')}`);
+      // The gateway is not ready while the event stream is full, and it empties only as these read it.
+      if (!waiting.has('control')) launchLate();
+    }, PATIENCE_MS);
     await Promise.race([Promise.all(started.values()), once(signal, 'abort')]).finally(() =>
       clearInterval(reminder),
     );
     signal.throwIfAborted();
-    for (const name of serviceNames) if (definitionOf(name).late) launch(name).keepRunning();
+    launchLate();
     return secrets;
   }
 

@@ -13,6 +13,8 @@ export async function runInForeground(flags: Partial<StackOptions>): Promise<voi
   const interrupted = once(signal, 'abort');
   // A repeated signal changes nothing: under npm, one Ctrl-C arrives twice.
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupt.abort());
+  // Output that goes to a file on a full disk is lost, and must not end the stack.
+  process.stderr.on('error', () => {});
 
   const secrets = secretsFromEnvironment();
   const starting = startStack({ ...flags, ...secrets, dataDir: flags.dataDir ?? defaultDataDir(), signal });

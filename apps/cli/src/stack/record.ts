@@ -58,6 +58,7 @@ async function outlast(leftovers: ProcessIdentity[]): Promise<void> {
 /** `running.json`: the lock on a data folder, and how other commands find the stack in it. */
 export class StackRecord {
   readonly #contents: Contents = { owner: identify(process.pid), children: {} };
+  #retry?: NodeJS.Timeout;
 
   private constructor(private readonly file: string) {}
 
@@ -80,7 +81,7 @@ export class StackRecord {
 
   addChild(name: string, pid: number): void {
     this.#contents.children[name] = identify(pid);
-    this.#write(this.file);
+    this.#saveChildren();
   }
 
   publish(addresses: StackAddresses): void {
@@ -89,7 +90,19 @@ export class StackRecord {
   }
 
   release(): void {
+    clearTimeout(this.#retry);
     rmSync(this.file, { force: true });
+  }
+
+  // A child may be restarted while the disk is full, which must not end `up`.
+  #saveChildren(): void {
+    clearTimeout(this.#retry);
+    try {
+      this.#write(this.file);
+    } catch (error) {
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      this.#retry = setTimeout(() => this.#saveChildren(), 1000).unref();
+    }
   }
 
   #write(file: string): void {

@@ -4,6 +4,7 @@ import { checkConfig } from '#config';
 import { tlsOptions } from '#runtime';
 import { say, UsageError } from '../failure.ts';
 import { assertPortFree, localAddress, localUrl, pickPort } from '../processes/ports.ts';
+import { assertDiskSpace } from '../servers/disk.ts';
 import { keepAuditKeys } from './audit-keys.ts';
 import { Children } from './children.ts';
 import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
@@ -80,6 +81,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   checkConfig(configFile);
   checkCertificate(host);
   prepareDataDir(dataDir);
+  if (!options.natsUrl || !options.databaseUrl) assertDiskSpace(dataDir);
   const record = await StackRecord.claim(dataDir);
   const children = new Children({ report, spawned: (name, pid) => record.addChild(name, pid) });
   let stopping: Promise<void> | undefined;

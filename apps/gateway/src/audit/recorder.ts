@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Bus, ensureEventStream, epochOf, Publisher, type PublishResult } from '#bus';
+import { Bus, ensureEventStream, epochOf, isFull, Publisher, type PublishResult } from '#bus';
 import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } from '#events';
 import { Refusal } from '#refusal';
 import { pause, repeat } from '#runtime';
 import type { RecordedRequest } from './recorded-request.ts';
 import { Payloads } from './payloads.ts';
 import { Rejection, Rejections } from './rejections.ts';
+
+const STREAM_FULL = 'the event stream is full';
 
 const REPLAYED = new Refusal('TOKEN_EXPIRED', 'This envelope was already used. Sign each call anew.', {
   reason: 'replayed',
@@ -29,6 +31,7 @@ export class Recorder {
   /** How many calls wait for JetStream's answer. */
   waiting = 0;
   #streamMadeAt?: number;
+  #isStreamFull = false;
   readonly #watching;
   readonly #claimedFor = new LRUCache<string, true>({ max: 20_000 });
 
@@ -40,13 +43,17 @@ export class Recorder {
   ) {
     bus.on('down', () => (this.#streamMadeAt = undefined));
     this.#watching = repeat('checking the event stream', 50, async (stopped) => {
-      this.#streamMadeAt = epochOf(await ensureEventStream(bus.link));
+      const stream = await ensureEventStream(bus.link);
+      this.#streamMadeAt = epochOf(stream);
+      this.#isStreamFull = isFull(stream);
       await pause(500, stopped);
+      if (this.#isStreamFull) throw new Error(STREAM_FULL);
     });
   }
 
-  get isReady(): boolean {
-    return this.#streamMadeAt !== undefined;
+  get notReadyReason(): string | undefined {
+    if (this.#streamMadeAt === undefined) return 'the event stream does not answer';
+    return this.#isStreamFull ? STREAM_FULL : undefined;
   }
 
   /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */

@@ -36,6 +36,7 @@ export class Outbox {
   /** Resolves once NATS holds what Postgres does. */
   static async open(store: DataSource, bus: Bus): Promise<Outbox> {
     const outbox = new Outbox(store, bus);
+    await outbox.#streams.ensureFixed();
     await untilDone('filling the state bucket', () => outbox.#refill());
     outbox.#tending = repeat('tending the outbox', 1000, () => outbox.#tend());
     return outbox;

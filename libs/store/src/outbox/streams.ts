@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
-import { type Bus, ensureStream, FIXED_STREAMS, rateStream } from '#bus';
+import { type Bus, ensureStream, FIXED_STREAMS, isStorageTooSmall, rateStream } from '#bus';
+import { untilDone } from '#runtime';
 import { decodeEntry } from '#state';
 
 const CONTEXT = 'context.';
@@ -12,6 +13,24 @@ export class Streams {
     private readonly store: DataSource,
     private readonly bus: Bus,
   ) {}
+
+  /** Waits until NATS has all the streams that no context defines. Rejects if it is too small to hold them. */
+  async ensureFixed(): Promise<void> {
+    const fits = await untilDone('making the streams', async () => {
+      try {
+        await this.ensure();
+        return true;
+      } catch (error) {
+        if (isStorageTooSmall(error)) return false;
+        throw error;
+      }
+    });
+    if (fits) return;
+    const gibibytes = FIXED_STREAMS.reduce((sum, { max_bytes = 0 }) => sum + max_bytes / 2 ** 30, 0);
+    throw new Error(
+      `NATS has too little file storage: the streams reserve ${Math.ceil(gibibytes)} GiB, though they take space only as they fill. Raise max_file_store in its config.`,
+    );
+  }
 
   async ensure(): Promise<void> {
     const { link } = this.bus;
@@ -33,13 +52,19 @@ export class Streams {
       [`${CONTEXT}%`, keys],
     );
     for (const row of rows) {
-      const { kind, value } = decodeEntry(row.key, row.value);
-      if (kind !== 'context' || !value) continue;
-      for (const { rate_limit } of [value.context, ...value.context.capabilities]) {
-        const stream = rate_limit && rateStream(rate_limit);
-        if (stream) this.#wanted.set(stream.name, stream);
-      }
+      for (const stream of rateStreamsOf(row.key, row.value)) this.#wanted.set(stream.name, stream);
     }
     await this.ensure().catch(() => undefined);
+  }
+}
+
+function rateStreamsOf(key: string, bytes: Buffer) {
+  try {
+    const { kind, value } = decodeEntry(key, bytes);
+    const limited = kind === 'context' && value ? [value.context, ...value.context.capabilities] : [];
+    return limited.flatMap(({ rate_limit }) => (rate_limit ? rateStream(rate_limit) : []));
+  } catch {
+    // Gateways refuse this context's calls, and log why. The other entries must still reach them.
+    return [];
   }
 }
