@@ -4,7 +4,7 @@ import { Bus } from '#bus';
 import type { Readiness } from '#runtime/http';
 import { storeObstacle } from '#store';
 
-/** `control` listens only once it has applied the config file, so all that is left to ask about is its stores. */
+/** `control` listens only once it has applied the config file, so readiness depends only on its stores. */
 @Injectable()
 export class ControlReadiness implements Readiness {
   constructor(

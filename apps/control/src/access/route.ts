@@ -17,9 +17,9 @@ export interface RouteFacts {
   summary: string;
   /** The body of a success. */
   returns?: z.ZodType;
-  /** Of a success. By default 200, or 204 where nothing is returned. */
+  /** The status of a success. By default 200, or 204 where nothing is returned. */
   status?: number;
-  /** Where the body is not JSON. */
+  /** Set if the body is not JSON. */
   mediaType?: string;
 }
 
@@ -34,7 +34,7 @@ export function Route(facts: RouteFacts) {
 
 export type OperatorRequest = FastifyRequest & { operator?: Operator };
 
-/** The operator whom the guard let in. */
+/** The operator that the guard authenticated. */
 export const Caller = createParamDecorator(
   (_: unknown, context: ExecutionContext) => context.switchToHttp().getRequest<OperatorRequest>().operator,
 );

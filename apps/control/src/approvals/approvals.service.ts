@@ -45,7 +45,7 @@ export class ApprovalsService {
     );
   }
 
-  /** The first decision stands. When this returns, a retry of the call on any replica meets it. */
+  /** The first decision stands. When this returns, every replica applies it to a retry of the call. */
   async decide(operator: Operator, id: string, { decision }: ApprovalDecision): Promise<Approval | Problem> {
     if (!(await this.#caughtUp())) return NO_NATS;
     const decided = await this.outbox.write(async (change) => {

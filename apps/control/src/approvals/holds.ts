@@ -6,7 +6,7 @@ import { endHold, type Hold, holdsBucket, noHolds, type Review, scopedId } from 
 import { ApprovalRow, Outbox } from '#store';
 import { endApproval } from './end.ts';
 
-// Past its deadline, lost with NATS, or of a session that has ended: no call can use it any more.
+// No call can use an approval that is past its deadline, was lost with NATS, or whose session has ended.
 const IS_VOID = `(expires_at <= :now OR epoch < :epoch OR EXISTS (
   SELECT FROM sessions WHERE (sessions.workspace, sessions.id) = (approval.workspace, approval.session_id)
   AND (sessions.revoked_at IS NOT NULL OR sessions.expires_at <= :now)))`;

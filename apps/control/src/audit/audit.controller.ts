@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { statementSchema } from '#audit';
 import type { Operator } from '#auth/operators';
 import { Caller, Route } from '../access/route.ts';
-import { evidenceSchema, Exhibits } from './exhibits.ts';
+import { evidenceSchema, EvidenceService } from './evidence.service.ts';
 import { KeptPayloads, keptPayloadSchema } from './kept-payloads.ts';
 import { TrailExport } from './trail-export.ts';
 
@@ -16,7 +16,7 @@ const id = { schema: z.guid('must be the id of an event or of a call') };
 export class AuditController {
   constructor(
     private readonly trail: TrailExport,
-    private readonly exhibits: Exhibits,
+    private readonly evidenceService: EvidenceService,
     private readonly payloads: KeptPayloads,
   ) {}
 
@@ -38,13 +38,13 @@ export class AuditController {
     returns: statementSchema,
   })
   checkpoint(@Caller() { workspace }: Operator) {
-    return this.exhibits.newestStatement(workspace);
+    return this.evidenceService.newestStatement(workspace);
   }
 
   @Get('events/:id/evidence')
   @Route({ role: 'developer', summary: 'Get the signed rows that prove a call', returns: evidenceSchema })
   evidence(@Caller() { workspace }: Operator, @Param('id', id) eventId: string) {
-    return this.exhibits.evidence(workspace, eventId);
+    return this.evidenceService.evidence(workspace, eventId);
   }
 
   @Get('events/:id/payload')

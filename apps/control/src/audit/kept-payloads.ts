@@ -5,7 +5,7 @@ import { digestOf, eventIn, type PayloadKey } from '#audit';
 import type { Operator } from '#auth/operators';
 import { Problem } from '#runtime';
 import { Outbox } from '#store';
-import { Exhibits } from './exhibits.ts';
+import { EvidenceService } from './evidence.service.ts';
 
 export const PAYLOAD_KEYS = Symbol('the keys that open kept payloads');
 
@@ -22,13 +22,13 @@ export class KeptPayloads {
   constructor(
     private readonly store: DataSource,
     private readonly outbox: Outbox,
-    private readonly exhibits: Exhibits,
+    private readonly evidenceService: EvidenceService,
     @Inject(PAYLOAD_KEYS) private readonly keys: PayloadKey[],
   ) {}
 
-  /** Nothing is handed out until the reading has itself been recorded. */
+  /** Records the read before it returns the payload. */
   async read(operator: Operator, id: string): Promise<KeptPayload | Problem> {
-    const row = await this.exhibits.event(operator.workspace, id);
+    const row = await this.evidenceService.event(operator.workspace, id);
     const payload = row instanceof Problem ? row : await this.open(row.body);
     if (payload instanceof Problem) return payload;
     return (await this.noteReading(operator, 'event', payload.event_id)) ?? payload;
@@ -61,7 +61,7 @@ export class KeptPayloads {
     const bytes = this.keys.map((key) => key.open(sealed)).find(Boolean);
     if (!bytes)
       return new Problem('conflict', 'No key in CALLWARD_PAYLOAD_KEY opens this payload, or it was changed.');
-    // Anyone with the public key can seal a payload. Only the digest in the signed trail shows that it is the one.
+    // Anyone with the public key can encrypt a payload. Only the digest in the signed trail shows that this one is genuine.
     if (digestOf(bytes) !== kept_digest)
       return new Problem('conflict', 'The kept payload is not the one that was recorded.');
     return bytes.toString();

@@ -9,17 +9,17 @@ const BEFORE_ALL = String(-(2n ** 63n));
 type StoredRow = Omit<Columns, 'time'> & { seq: string; time: number; body: string };
 
 interface Span {
-  /** Where the first checkpoint or cut is filed. */
+  /** The position of the first checkpoint or cut. */
   first: string | null;
   last: string | null;
 }
 
-/** Prints a workspace's trail as it is stored, good or bad: judging it is the reader's job. */
+/** Prints a workspace's trail as it is stored, without verifying it: the reader does that. */
 @Injectable()
 export class TrailExport {
   constructor(private readonly store: DataSource) {}
 
-  /** Up to the row that was last at the start, a page at a time. No transaction stays open while the reader reads. */
+  /** Reads a page at a time, up to the last row that existed at the start. No transaction stays open between pages. */
   async *text(workspace: string): AsyncGenerator<string> {
     const snapshot = <T>(read: (tx: EntityManager) => Promise<T>) =>
       this.store.transaction('REPEATABLE READ', read);
@@ -53,7 +53,7 @@ async function spanOf(tx: EntityManager, workspace: string): Promise<Span> {
   return span;
 }
 
-/** A page ends at a number, never within one, so not even two rows with the same number can hide each other. */
+/** A page holds all rows of its last sequence number, so a row with a duplicated number is never skipped. */
 async function readPage(tx: EntityManager, workspace: string, after: string | undefined, last: string) {
   const from = after === undefined ? BEFORE_ALL : String(BigInt(after) + 1n);
   const [{ through }] = await tx.query<[{ through: string }]>(
@@ -82,7 +82,7 @@ async function readPage(tx: EntityManager, workspace: string, after: string | un
   return { through, text: lines.map(({ text }) => `${text}\n`).join('') };
 }
 
-// What the database holds must not be able to pass for other lines than its own.
+// A tampered row must not be able to inject further lines into the export.
 const statementLine = (body: string) => JSON.stringify(readStatement(body) ?? { kind: 'unreadable' });
 
 function lineOf(row: StoredRow): string {

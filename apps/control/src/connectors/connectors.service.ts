@@ -67,7 +67,7 @@ export class ConnectorsService {
     });
   }
 
-  /** What each replica lists now. On return, every change among that is on record. */
+  /** What each replica lists now. On return, every changed definition in those lists is stored. */
   async #survey(workspace: string) {
     try {
       const survey = await askReplicas(this.bus, workspace);
@@ -80,7 +80,7 @@ export class ConnectorsService {
   }
 }
 
-/** The pins whose changes are named, provided that none of them has a change that is not. */
+/** The pins whose changes the request names. It must name every change of each such pin. */
 function reviewed(changed: Pin[], digests: ReadonlySet<string>): Pin[] | Problem {
   const pending = new Set(changed.flatMap(({ changes }) => changes.map(({ digest }) => digest)));
   const stale = [...digests].find((digest) => !pending.has(digest));

@@ -11,7 +11,7 @@ import { type Pin, withObserved } from './pin.ts';
 const LOOK_EVERY_MS = 250;
 const AT_ONCE = 250;
 
-/** Commits what gateways have sighted: a tool's first definition as its pin, and any other as a change. */
+/** Commits the definitions that gateways have observed: a tool's first definition as its pin, and any other as a change. */
 @Injectable()
 export class PinCollector implements BeforeApplicationShutdown {
   readonly #observedTools: ObservedTools;
@@ -25,7 +25,7 @@ export class PinCollector implements BeforeApplicationShutdown {
     this.#collecting = repeat('collecting tool definitions', LOOK_EVERY_MS, () => this.collect());
   }
 
-  /** Any number may run at once: a sighting that is committed twice is no news the second time. */
+  /** Any number may run at once: committing an observation twice changes nothing. */
   async collect(): Promise<void> {
     const places = await this.#observedTools.places();
     for (let at = 0; at < places.length; at += AT_ONCE) {
@@ -40,7 +40,7 @@ export class PinCollector implements BeforeApplicationShutdown {
         );
       });
       if (problem instanceof Problem) throw new Error(problem.detail);
-      // Only now does every replica know the pin. A place that was freed sooner could be claimed afresh.
+      // Every replica now knows the pin. Deleting the entry sooner would let another definition be pinned as the first.
       await Promise.all(batch.map((place) => this.#observedTools.remove(place)));
     }
   }

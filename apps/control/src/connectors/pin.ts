@@ -7,7 +7,7 @@ export interface Version {
   seen_at: string;
 }
 
-/** What is on record about one tool. While it has `changes`, it is closed on every replica. */
+/** What is on record about one tool. While it has `changes`, every replica refuses calls to it. */
 export interface Pin {
   workspace: string;
   connector: string;
@@ -23,7 +23,7 @@ export interface Pin {
 /** A definition that changes with every listing must not grow the record without end. */
 const MAX_CHANGES = 10;
 
-/** The pin after a sighting, or undefined if the sighting is no news. */
+/** The pin after a definition was observed, or undefined if nothing changes. */
 export function withObserved(pin: Pin | undefined, observed: ObservedTool, seen_at: string): Pin | undefined {
   const { digest, definition, ...tool } = observed;
   const version = { digest, definition, seen_at };

@@ -90,7 +90,7 @@ export class EventFeed implements OnModuleDestroy {
     );
   }
 
-  /** Feeds that have caught up wake together, and then ask the same questions: each is asked once for all. */
+  /** Feeds that have caught up wake together and run the same queries, so each query runs once and they share the result. */
   #shared<T>(question: unknown[], ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify(question);
     const answer = this.#running.get(key) ?? ask().finally(() => this.#running.delete(key));

@@ -43,7 +43,7 @@ export class HaltsService {
     );
   }
 
-  /** A mistyped name must not pass for a halt. But unless every gateway says so promptly, the halt goes ahead. */
+  /** Refuses a connector name that every gateway promptly reports as unknown. If in doubt, the halt goes ahead. */
   async #isUnknown(workspace: string, connector: string): Promise<boolean> {
     const survey = await Promise.race([askReplicas(this.bus, workspace), sleep(ASK_GATEWAYS_MS)]).catch(
       () => undefined,

@@ -3,7 +3,7 @@ import { hashToken } from '#auth/operators';
 import { DEFAULT_WORKSPACE } from '#events';
 import { ApiKeyRow } from '#store';
 
-/** Sets the first admin key to `token`, which retires the one before. Without a token, that one stays. */
+/** Sets the first admin key to `token`, which revokes the previous one. Without a token, nothing changes. */
 export async function setFirstAdminKey(store: DataSource, token: string | undefined): Promise<void> {
   if (token === undefined) {
     if (await store.manager.existsBy(ApiKeyRow, { is_first: true })) return;

@@ -4,7 +4,7 @@ import { ApiKeyRow, type Change } from '#store';
 import { type Author, noteChange } from '../config-changed.ts';
 import type { CreateKey } from './schemas.ts';
 
-/** Only the token's digest is stored, so the answer is the one time that it is seen. */
+/** Only the token's digest is stored, so the token is shown only in this reply. */
 export async function issueKey(change: Change, author: Author, key: CreateKey) {
   const token = `cwk_${randomBytes(32).toString('base64url')}`;
   const row = {

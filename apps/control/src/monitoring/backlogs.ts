@@ -16,7 +16,7 @@ import { storedPosition } from '#store';
 
 const POSTGRES_PATIENCE_MS = 1000;
 
-/** What waits for the other services. `control` reports it, since it matters most when they are down. */
+/** The backlog of each other service. `control` reports them, since they matter most when those services are down. */
 @Injectable()
 export class Backlogs {
   readonly #bookmarks: Bookmarks;
@@ -63,7 +63,7 @@ export class Backlogs {
     return lags.flatMap((lag) => (lag.status === 'fulfilled' ? lag.value : []));
   }
 
-  // While Postgres is down the writer cannot move on, so the place that was last seen serves.
+  // While Postgres is down the writer cannot advance, so its last known position is still right.
   async #unstored(): Promise<StreamPosition | undefined> {
     const reading = storedPosition(this.store).then((position) => (this.#stored = { position }));
     await Promise.race([

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 
-/** Bounds the time of one request, however many events have come since the last. */
+/** Limits how long one request spends counting, however many events are new. */
 const BATCH = 100_000;
 
 // The rule's id is cut out of the text: parsing is slower, and Postgres refuses JSON that holds a NUL.
@@ -27,8 +27,8 @@ const FORGET = `
     unit = 'minute' AND start < now() - interval '2 hours' OR unit = 'hour' AND start < now() - interval '8 days')`;
 
 /**
- * Adds new events to the counts, and answers how many are left. It runs when somebody looks, so that calls
- * never pay for it.
+ * Adds new events to the counts, and returns how many are left. It runs when the overview is requested, so it
+ * adds no work to a call.
  */
 export async function countNewCalls(tx: EntityManager, workspace: string): Promise<number> {
   // The update changes nothing, but its lock lets each event be counted once.

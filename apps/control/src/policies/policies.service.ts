@@ -61,8 +61,8 @@ export class PoliciesService {
         );
       }
       const stored = await loadPolicy(change.tx, old);
-      const stranger = strangerAmong(given.rules ?? [], stored.rules);
-      if (stranger) return stranger;
+      const badId = checkRuleIds(given.rules ?? [], stored.rules);
+      if (badId) return badId;
       const rules = given.rules?.map((rule) => ({ ...rule, policy_id: undefined })) ?? stored.rules;
       const row = await this.editor.save(change, operator, old, { ...stored, ...given, rules });
       return row instanceof Problem ? row : describePolicy(change.tx, row);
@@ -89,7 +89,7 @@ export async function describePolicy(tx: EntityManager, row: PolicyRow) {
   };
 }
 
-function strangerAmong(given: { id?: number }[], stored: { id: number }[]): Problem | undefined {
+function checkRuleIds(given: { id?: number }[], stored: { id: number }[]): Problem | undefined {
   const unclaimed = new Set(stored.map(({ id }) => id));
   const at = given.findIndex(({ id }) => id !== undefined && !unclaimed.delete(id));
   const message = 'is not a rule of this policy, or is listed twice; leave it out for a new rule';

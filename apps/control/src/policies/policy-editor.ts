@@ -37,18 +37,18 @@ export class PolicyEditor {
   /** The workspace must be locked. */
   async save(change: Change, author: Author, old: PolicyRow | undefined, policy: PolicyDraft) {
     const { workspace } = author;
-    const namesake = await change.tx.findOneBy(PolicyRow, { workspace, name: policy.name });
-    if (namesake && namesake.id !== old?.id) {
+    const sameName = await change.tx.findOneBy(PolicyRow, { workspace, name: policy.name });
+    if (sameName && sameName.id !== old?.id) {
       return (
-        ownedByFile('policy', namesake) ??
+        ownedByFile('policy', sameName) ??
         new Problem('conflict', `There is a policy named "${policy.name}" already.`)
       );
     }
-    const ousted = policy.is_default ? await findDefaultPolicy(change.tx, workspace) : null;
-    if (ousted && ousted.id !== old?.id) {
-      const problem = ownedByFile('default policy', ousted);
+    const oldDefault = policy.is_default ? await findDefaultPolicy(change.tx, workspace) : null;
+    if (oldDefault && oldDefault.id !== old?.id) {
+      const problem = ownedByFile('default policy', oldDefault);
       if (problem) return problem;
-      noteChange(change, author, ['policy', ousted.id], { is_default: true }, { is_default: false });
+      noteChange(change, author, ['policy', oldDefault.id], { is_default: true }, { is_default: false });
     }
     const problems = sequenceProblems(policy.rules, this.settings.actionTargets(workspace));
     if (problems.length > 0) {

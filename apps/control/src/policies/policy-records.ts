@@ -76,7 +76,7 @@ export function findDefaultPolicy(tx: EntityManager, workspace: string): Promise
     .getOne();
 }
 
-// One pointer, not a flag on each policy: no gateway sees a moment with no default while it moves.
+// The workspace names its default, so changing it is one write and no gateway ever sees none.
 async function setDefaultPolicy(change: Change, workspace: string, default_policy_id: number | null) {
   await change.tx.update(WorkspaceRow, workspace, { default_policy_id });
   change.stage({ kind: 'workspace', id: workspace, value: { default_policy_id } });

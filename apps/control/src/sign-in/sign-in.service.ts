@@ -7,7 +7,7 @@ import { Problem } from '#runtime';
 const newSecret = () => randomBytes(32).toString('base64url');
 const hashOf = (authorization: string) => hashToken(bearerToken(authorization) ?? '');
 
-/** A link stands for the API key that made it, which so stays out of terminals and browsers. */
+/** A link has the rights of the API key that made it, so the key itself stays out of terminals and browsers. */
 @Injectable()
 export class SignInService {
   constructor(
@@ -30,7 +30,7 @@ export class SignInService {
     return { items, next_cursor: null };
   }
 
-  /** For API keys alone, or a token that expires could renew itself for ever. */
+  /** Only an API key may make one. Otherwise an expiring token could renew itself for ever. */
   async link(authorization: string) {
     const code = newSecret();
     const [made] = await this.store.query<{ expires_at: Date }[]>(

@@ -24,7 +24,7 @@ export const listDeliveriesSchema = z.strictObject({
 
 export type ListDeliveries = z.infer<typeof listDeliveriesSchema>;
 
-/** Shows what `follow-up` still owes to webhooks. */
+/** Lists the webhook deliveries that `follow-up` has not completed. */
 @Injectable()
 export class DeliveriesService {
   constructor(

@@ -7,7 +7,7 @@ import { noteChange } from '../config-changed.ts';
 import { issueKey } from '../keys/key-records.ts';
 import { lockWorkspace } from '../policies/policy-records.ts';
 
-/** Makes those that are missing, each with a `ConfigChanged` in its own trail. */
+/** Creates the workspaces that are missing, and records a `ConfigChanged` in each. */
 export async function ensureWorkspaces(change: Change, actor: string, names: string[]): Promise<void> {
   for (const { name } of await insertMissing(change.tx, names)) {
     noteChange(change, { workspace: name, name: actor }, ['workspace', name], undefined, { name });
@@ -25,7 +25,7 @@ function insertMissing(tx: EntityManager, names: string[]) {
 export class WorkspacesService {
   constructor(private readonly outbox: Outbox) {}
 
-  /** Also for a workspace that exists without an admin key, as one that the config file made does. */
+  /** Also issues the key of a workspace that has no admin key yet, such as one that the config file created. */
   create(operator: Operator, workspace: string) {
     return this.outbox.write(async (change) => {
       await ensureWorkspaces(change, operator.name, [workspace]);

@@ -15,9 +15,9 @@ export const evidenceSchema = z.object({
 
 const TOKENS_PER_PAGE = 100;
 
-/** Finds what a proof needs. The one who asked checks it. */
+/** Finds the signed rows that prove a call. The client verifies them. */
 @Injectable()
-export class Exhibits {
+export class EvidenceService {
   constructor(private readonly store: DataSource) {}
 
   async newestStatement(workspace: string): Promise<Statement | Problem> {
