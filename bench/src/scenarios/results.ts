@@ -1,7 +1,7 @@
 import RE2 from 're2';
 import { type JsonObject, parseJson, stringifyJson } from '#json';
 import { compileSanitizer, DETECTORS, PRESETS } from '#redaction';
-import { type Outside, Presenter, presentSchema } from '#results';
+import { type AsyncLayers, Presenter, presentSchema } from '#results';
 import { scaled } from '../harness/scale.ts';
 import type { Scenario } from '../harness/scenario.ts';
 
@@ -79,7 +79,7 @@ async function presenting(): Promise<void> {
       () => JSON.stringify(JSON.parse(text)),
       async () => {
         const result = parseJson(text) as JsonObject;
-        return stringifyJson(await presenter.present(result, result, {}, {} as Outside));
+        return stringifyJson(await presenter.present(result, result, {}, {} as AsyncLayers));
       },
     );
     rows.push([size, native, ours, ours / native]);

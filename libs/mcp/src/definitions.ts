@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '#json';
 
-/** Such a tool is not listed: its result would come back in a request that the pipeline does not see. */
+/** A tool that requires a task is not listed: its result would come back in a request that the pipeline does not see. */
 export function needsTask({ execution }: JsonObject): boolean {
   return isJsonObject(execution) && execution['taskSupport'] === 'required';
 }

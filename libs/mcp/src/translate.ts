@@ -4,12 +4,12 @@ import { CODES } from './errors.ts';
 /** A JSON-RPC response, less its id. */
 export type Reply = { result: Json } | { error: Json };
 
-/** What differs by caller may be cached by nobody else, and a change of rules takes effect at once. */
+/** Results differ by caller and a change of rules takes effect at once, so they must not be cached. */
 export const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
 const CACHEABLE = /^(?:server\/discover|resources\/read|.*\/list)$/;
 
-/** Puts a reply in the terms of the client's era, which need not be the server's. All else stays as it is. */
+/** Converts a reply to the client's protocol version, which may differ from the server's. */
 export function translate({ modern, method }: { modern: boolean; method: string }, reply: Reply): Reply {
   if ('error' in reply)
     return isJsonObject(reply.error) ? { error: translateError(reply.error, modern, method) } : reply;

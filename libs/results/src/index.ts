@@ -1,5 +1,5 @@
 export { presentedDefinition } from './presenter/definition.ts';
-export { type Outside, Presenter, withheld } from './presenter/presenter.ts';
+export { type AsyncLayers, Presenter, withheld } from './presenter/presenter.ts';
 export { type Panel, panelSchema, presentSchema } from './presenter/schema.ts';
 export { takeResultOptions, type ResultOptions } from './presenter/result-options.ts';
 export { figuresOf, isGuarded } from './presenter/guarded.ts';

@@ -5,7 +5,7 @@ import { defaultDataDir } from '../stack/data-dir.ts';
 import { urlVariable } from '../stack/locate.ts';
 import { secretVariable } from '../stack/secret-variable.ts';
 import { readLauncherFile } from './launcher-file.ts';
-import { type Launch, OwnSessions } from './own-sessions.ts';
+import { type Launch, LaunchedSessions } from './launched-sessions.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 
 export interface ConnectFlags {
@@ -22,14 +22,14 @@ export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSo
     if (!token) throw new UsageError('with CALLWARD_GATEWAY_URL, also set CALLWARD_TOKEN to a launcher key');
     if (!context) throw new UsageError('with a launcher key of your own, name a --context');
     const launch = { url: gatewayUrl(), token, context };
-    return new OwnSessions(() => launch, sub);
+    return new LaunchedSessions(() => launch, sub);
   }
-  return new OwnSessions(() => fromDataDir(dataDir ?? defaultDataDir(), context), sub);
+  return new LaunchedSessions(() => fromDataDir(dataDir ?? defaultDataDir(), context), sub);
 }
 
 const gatewayUrl = () => urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address");
 
-/** Whoever opened it will end it. */
+/** A session from the environment is not revoked here: its launcher does that. */
 function givenSession(): SessionSource {
   try {
     const token = new RefreshingToken(sessionFromEnvironment());

@@ -1,3 +1,4 @@
+import type { DiscoverResult, InitializeResult } from '@modelcontextprotocol/client';
 import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
 import { CODES, LEGACY_VERSIONS, META, MODERN, type Reply, translate } from '#mcp';
 import { messageOf, say } from '../failure.ts';
@@ -11,10 +12,10 @@ const VERSIONS = [MODERN, ...LEGACY_VERSIONS];
 
 const failure = (code: number, message: string): Reply => ({ error: { code, message } });
 
-/** MCP of both eras, one message a line. It offers tools and nothing else, since only those can be signed. */
+/** An MCP server for all protocol versions, one message a line. It offers tools and nothing else, since only those can be signed. */
 export class McpServer {
   readonly #tools: Tools;
-  readonly #running = new Set<{ id: string; abort: AbortController; answered: Promise<void> }>();
+  readonly #running = new Set<{ id: string; abort: AbortController; responded: Promise<void> }>();
   #isLegacy = false;
 
   constructor(
@@ -29,16 +30,16 @@ export class McpServer {
   receive(line: string): void {
     if (line.trim() === '') return;
     const message = parse(line);
-    if (message instanceof JsonError) return this.refuseUnread(`The message is ${message.message}.`);
+    if (message instanceof JsonError) return this.parseError(`The message is ${message.message}.`);
     if (!isJsonObject(message)) {
-      return this.#answer(null, failure(CODES.invalidRequest, 'Send one JSON-RPC message in each line.'));
+      return this.#respond(null, failure(CODES.invalidRequest, 'Send one JSON-RPC message in each line.'));
     }
     const { id, method, params = {} } = message;
-    if (id === undefined) return this.#notice(method, params);
-    // We ask nothing, so an answer is to nothing.
+    if (id === undefined) return this.#notification(method, params);
+    // We send no requests, so a response is ignored.
     if (method === undefined && ('result' in message || 'error' in message)) return;
     if (typeof method !== 'string' || !isJsonObject(params)) {
-      return this.#answer(
+      return this.#respond(
         id,
         failure(CODES.invalidRequest, '"method" must be a string, and "params" an object.'),
       );
@@ -46,19 +47,19 @@ export class McpServer {
     this.#start(id, method, params);
   }
 
-  refuseUnread(why: string): void {
-    this.#answer(null, failure(CODES.parse, why));
+  parseError(why: string): void {
+    this.#respond(null, failure(CODES.parse, why));
   }
 
   idle(): Promise<unknown> {
-    return Promise.all([...this.#running].map(({ answered }) => answered));
+    return Promise.all([...this.#running].map(({ responded }) => responded));
   }
 
   close(): void {
     for (const { abort } of this.#running) abort.abort();
   }
 
-  #notice(method: Json | undefined, params: Json): void {
+  #notification(method: Json | undefined, params: Json): void {
     if (method !== 'notifications/cancelled' || !isJsonObject(params)) return;
     const cancelled = stringifyJson(params['requestId']);
     for (const { id, abort } of this.#running) if (id === cancelled) abort.abort();
@@ -67,16 +68,16 @@ export class McpServer {
   #start(id: Json, method: string, params: JsonObject): void {
     const abort = new AbortController();
     const { signal } = abort;
-    const answered = this.#serve(method, params, signal)
+    const responded = this.#serve(method, params, signal)
       .catch((error: unknown) => {
         if (!signal.aborted) say(`a request failed: ${messageOf(error)}`);
         return failure(CODES.internal, 'The request failed.');
       })
       .then((reply) => {
         this.#running.delete(request);
-        if (!signal.aborted) this.#answer(id, reply);
+        if (!signal.aborted) this.#respond(id, reply);
       });
-    const request = { id: stringifyJson(id), abort, answered };
+    const request = { id: stringifyJson(id), abort, responded };
     this.#running.add(request);
   }
 
@@ -96,19 +97,27 @@ export class McpServer {
     if (method === 'tools/list') return this.#tools.list(modern, signal);
     if (modern && method === 'server/discover') {
       const _meta = { [META.serverInfo]: serverInfo };
-      return { result: { supportedVersions: VERSIONS, capabilities: { tools: {} }, _meta } };
+      return {
+        result: { supportedVersions: VERSIONS, capabilities: { tools: {} }, _meta } satisfies DiscoverResult,
+      };
     }
     if (!modern && method === 'ping') return { result: {} };
     if (!modern && method === 'initialize') {
       this.#isLegacy = true;
       const protocolVersion =
         LEGACY_VERSIONS.find((known) => known === params['protocolVersion']) ?? LEGACY_VERSIONS[0];
-      return { result: { protocolVersion, capabilities: { tools: { listChanged: true } }, serverInfo } };
+      return {
+        result: {
+          protocolVersion,
+          capabilities: { tools: { listChanged: true } },
+          serverInfo,
+        } satisfies InitializeResult,
+      };
     }
     return failure(CODES.methodNotFound, 'Method not found.');
   }
 
-  #answer(id: Json, reply: Reply): void {
+  #respond(id: Json, reply: Reply): void {
     this.send({ jsonrpc: '2.0', id, ...reply });
   }
 }

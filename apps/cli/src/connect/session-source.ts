@@ -8,5 +8,5 @@ export interface SessionSource {
   close(): Promise<void>;
 }
 
-/** Certainly nothing was sent, and it may work in a moment. */
+/** Nothing was sent, so it is safe to try again. */
 export class NotRunning extends Failure {}

@@ -14,10 +14,10 @@ const WAIT_FOR_GATEWAY_MS = 10_000;
 const RETRY_MS = 250;
 const UNSENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'];
 
-/** The gateway holds messages to its own, lower limit. */
+/** The gateway applies its own, lower limit. */
 export const MAX_DEPTH = 1500;
 
-/** A reply has every number as it was sent. */
+/** Numbers in a reply keep their exact spelling. */
 type Outcome = Reply | Refusal;
 
 /** Signs and sends one request. It waits out a restart of the gateway, and never repeats what may have run. */

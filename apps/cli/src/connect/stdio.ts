@@ -19,20 +19,20 @@ export async function serveStdio(flags: ConnectFlags): Promise<never> {
   const lines = new LineReader({
     maxBytes: () => MAX_LINE_BYTES,
     line: (text) => server.receive(text),
-    overflow: () => (server.refuseUnread('The message is too large.'), () => {}),
+    overflow: () => (server.parseError('The message is too large.'), () => {}),
   });
 
-  const exitCode = await new Promise<number>((leave) => {
+  const exitCode = await new Promise<number>((exit) => {
     stdin.on('data', (chunk: Buffer) => lines.feed(chunk));
     stdin.on('end', () => {
       lines.endLine();
-      void within(GRACE_MS, server.idle()).then(() => leave(0));
+      void within(GRACE_MS, server.idle()).then(() => exit(0));
     });
-    for (const stream of [stdin, stdout, process.stderr]) stream.on('error', () => leave(0));
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => leave(0));
+    for (const stream of [stdin, stdout, process.stderr]) stream.on('error', () => exit(0));
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => exit(0));
     // The handshake does not wait for this. A wrong key ends us; a gateway that is not up yet may be later.
     sessions.current().catch((error: unknown) => {
-      if (error instanceof UsageError) leave(reportFailure(error));
+      if (error instanceof UsageError) exit(reportFailure(error));
       else say(messageOf(error));
     });
   });

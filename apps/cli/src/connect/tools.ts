@@ -4,9 +4,9 @@ import { Refusal } from '#refusal';
 import type { SessionSource } from './session-source.ts';
 import { sendSigned } from './signed-requests.ts';
 
-/** The signed endpoint sends no notices, so changes are found by looking: often while there is no list to show. */
-const LOOK_MS = { listed: 30_000, unlisted: 2000 };
-const PASSING: Refusal['name'][] = ['UNAVAILABLE', 'HALTED'];
+/** The signed endpoint sends no notifications, so the list is polled: more often while the last attempt failed. */
+const POLL_MS = { listed: 30_000, unlisted: 2000 };
+const TRANSIENT: Refusal['name'][] = ['UNAVAILABLE', 'HALTED'];
 const NEVER = new AbortController().signal;
 
 /** The gateway's tools, under the names that model APIs accept. */
@@ -24,7 +24,7 @@ export class Tools {
     const tools = await this.#fetch(signal);
     const isFirst = this.#known === undefined;
     this.#known = tools instanceof Refusal ? '' : stringifyJson(tools);
-    if (isFirst && !modern) this.#lookLater();
+    if (isFirst && !modern) this.#schedulePoll();
     if (tools instanceof Refusal) return { error: { code: tools.code, message: tools.message } };
     const listed = tools.map((tool) => ({ ...definitionFor(tool, modern), name: listedName(tool.name) }));
     return { result: { tools: listed } };
@@ -60,16 +60,16 @@ export class Tools {
     return tools.filter((tool) => !needsTask(tool));
   }
 
-  #lookLater(): void {
-    const look = async () => {
+  #schedulePoll(): void {
+    const poll = async () => {
       const tools = await this.#fetch(NEVER);
       // A session that is refused now will be refused again, and each refusal is an event.
-      if (tools instanceof Refusal && !PASSING.includes(tools.name)) return void (this.#known = undefined);
+      if (tools instanceof Refusal && !TRANSIENT.includes(tools.name)) return void (this.#known = undefined);
       const text = tools instanceof Refusal ? this.#known : stringifyJson(tools);
       if (text !== this.#known) this.changed();
       this.#known = text;
-      this.#lookLater();
+      this.#schedulePoll();
     };
-    setTimeout(() => void look(), this.#known ? LOOK_MS.listed : LOOK_MS.unlisted).unref();
+    setTimeout(() => void poll(), this.#known ? POLL_MS.listed : POLL_MS.unlisted).unref();
   }
 }

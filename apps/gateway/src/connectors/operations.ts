@@ -1,9 +1,9 @@
 import type { JsonObject } from '#json';
 
-/** The requests that are judged as calls, though no tool answers them. */
+/** The requests other than `tools/call` that pass through the pipeline like tool calls. */
 export type Operation = 'resources/read' | 'resources/subscribe' | 'prompts/get' | 'completion/complete';
 
-/** The lists besides that of tools, each with the key of its items. */
+/** The list requests other than `tools/list`, each with the key of its items. */
 export const LISTINGS = {
   'resources/list': 'resources',
   'resources/templates/list': 'resourceTemplates',

@@ -14,7 +14,7 @@ const TRANSFORM = {
 };
 
 /**
- * A tool's definition as it is true of the presented tool, so that a client which validates accepts every result.
+ * A tool's definition, adjusted to its presented results, so that a client which validates accepts every result.
  * `sanitized` says that a rule may change the result's strings too.
  */
 export function presentedDefinition(
@@ -38,7 +38,7 @@ export function presentedDefinition(
   return { ...presented, outputSchema: loose };
 }
 
-/** Keeps what describes, and drops what a cut, a mask or a selection could break. */
+/** Keeps a schema's annotations, and drops the constraints that a cut, a mask or a selection could break. */
 function loosen(
   schema: Json | undefined,
   fields: readonly Branch[] | undefined,

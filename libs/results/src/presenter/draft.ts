@@ -6,8 +6,8 @@ export interface Draft {
   result: JsonObject;
   /** Its `structuredContent`, or else the JSON in its text; several such blocks are a list. */
   data: Json | undefined;
-  /** Set once a layer has changed the data. With `alone`, nothing else of the result may leave. */
-  rewrite?: 'copies' | 'alone';
+  /** Set once a layer has changed the data. With `dataOnly`, the rest of the result is dropped. */
+  rewrite?: 'keepOtherBlocks' | 'dataOnly';
   /** What the layers have to tell the model. */
   notes: string[];
 }
@@ -21,7 +21,7 @@ export function draftOf(result: JsonObject): Draft {
   return { result, data: found.length > 1 ? found : found[0], notes: [] };
 }
 
-/** The result, with its text copy written afresh if the data changed, and then the further texts. */
+/** Builds the result: its text block is regenerated if the data changed, and notes and `further` are appended. */
 export function assemble({ result, data, rewrite, notes }: Draft, further: readonly string[]): JsonObject {
   const added = [...notes, ...further].map(textBlock);
   if (!rewrite || data === undefined) {
@@ -29,8 +29,8 @@ export function assemble({ result, data, rewrite, notes }: Draft, further: reado
   }
   const { structuredContent, isError, ...rest } = result;
   const others =
-    rewrite === 'alone' ? [] : blocksOf(result).filter((block) => jsonOfBlock(block) === undefined);
-  const assembled: JsonObject = rewrite === 'alone' ? {} : rest;
+    rewrite === 'dataOnly' ? [] : blocksOf(result).filter((block) => jsonOfBlock(block) === undefined);
+  const assembled: JsonObject = rewrite === 'dataOnly' ? {} : rest;
   assembled['content'] = [
     textBlock(typeof data === 'string' ? data : stringifyJson(data)),
     ...others,

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import { anyEnds, type Branch, underItems, underKey } from './paths.ts';
 
-/** Only what lies on one of the paths. A value where a path expects an object is left out. */
+/** Keeps only the values at these paths. A value where a path expects an object is left out. */
 export function keepOnly(value: Json, paths: readonly Branch[]): Json | undefined {
   if (anyEnds(paths)) return value;
   if (Array.isArray(value)) {

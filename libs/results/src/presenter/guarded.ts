@@ -1,12 +1,12 @@
 import { ExactNumber, type JsonObject } from '#json';
 import type { PresentSettings } from './schema.ts';
 
-/** Whether nothing of a tool's may leave that `fields` and `redact` could not read. */
+/** Whether a tool has `fields` or `redact`. Its output is then withheld unless it is JSON that they can clean. */
 export function isGuarded(settings: PresentSettings | undefined): boolean {
   return settings?.fields !== undefined || settings?.redact !== undefined;
 }
 
-/** What may leave of a guarded tool's progress, since no path can clean its words. */
+/** The numbers of a progress notification, without its message, which `fields` and `redact` cannot clean. */
 export function figuresOf(progress: JsonObject): JsonObject {
   const figures = Object.entries(progress).filter(
     ([key, value]) =>

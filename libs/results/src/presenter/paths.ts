@@ -16,7 +16,7 @@ export function readPath(written: string): Path | undefined {
   return path.length > 0 ? path : undefined;
 }
 
-/** Where some paths may go on from one value. */
+/** A node in the tree of a set of paths. */
 export class Branch {
   ends = false;
   any?: Branch;

@@ -15,9 +15,9 @@ import type { ResultOptions } from './result-options.ts';
 export const withheld = (why: string) => new Refusal('RESULT_WITHHELD', `The tool ran, but ${why}.`);
 
 /** The layers that need more than a pure function. */
-export interface Outside {
+export interface AsyncLayers {
   transform(code: string, data: Json): Promise<Json | Refusal>;
-  /** Answers the texts that may reach the model. */
+  /** Returns the texts that may reach the model. */
   screenGuidance(texts: string[]): Promise<string[]>;
   screenResult(result: JsonObject): Promise<Refusal | undefined>;
 }
@@ -51,7 +51,7 @@ export class Presenter {
     returned: JsonObject,
     result: JsonObject,
     resultOptions: ResultOptions,
-    outside: Outside,
+    asyncLayers: AsyncLayers,
   ): Promise<Presented | Refusal> {
     const { max_bytes, table, prompt_firewall } = this.settings;
     const isError = Boolean(result['isError']);
@@ -70,23 +70,23 @@ export class Presenter {
     if (resultOptions.select && !isError && draft.data !== undefined) {
       Object.assign(draft, {
         data: keepOnly(draft.data, Branch.of(resultOptions.select)) ?? null,
-        rewrite: 'alone',
+        rewrite: 'dataOnly',
       });
       layers.push('select');
     }
     const tables =
       table && !resultOptions.transform && draft.data !== undefined ? [markdownTable(draft.data, table)] : [];
     if (resultOptions.transform && !isError) {
-      const data = await outside.transform(resultOptions.transform, draft.data ?? allText(result));
+      const data = await asyncLayers.transform(resultOptions.transform, draft.data ?? allText(result));
       if (data instanceof Refusal) return data;
-      Object.assign(draft, { data, rewrite: 'alone' });
+      Object.assign(draft, { data, rewrite: 'dataOnly' });
       layers.push('sandbox');
     }
 
-    const guidance = prompt_firewall && rules.length > 0 ? await outside.screenGuidance(rules) : rules;
+    const guidance = prompt_firewall && rules.length > 0 ? await asyncLayers.screenGuidance(rules) : rules;
     if (guidance.length < rules.length) layers.push('prompt_firewall');
     const assembled = assemble(draft, [...guidance, ...tables]);
-    const refusal = prompt_firewall?.screen.includes('result') && (await outside.screenResult(assembled));
+    const refusal = prompt_firewall?.screen.includes('result') && (await asyncLayers.screenResult(assembled));
     if (refusal) return refusal;
 
     if (!max_bytes) return { result: assembled, layers };
@@ -99,13 +99,13 @@ export class Presenter {
     return { result: fitted, layers: fitted === assembled ? layers : [...layers, 'max_bytes'] };
   }
 
-  /** A round that ends in questions to the client is not the tool's result yet, and must carry none. */
+  /** Keeps only the questions of an `input_required` result, since other fields would skip the layers. */
   presentQuestions(result: JsonObject): JsonObject {
     const { resultType = null, inputRequests } = result;
     return { resultType, ...(inputRequests && { inputRequests }) };
   }
 
-  /** An error's words are prose, which no path can clean. */
+  /** An error's message is prose, which `fields` and `redact` cannot clean, so it is withheld. */
   presentError(error: Json): Json {
     const { max_bytes = Infinity } = this.settings;
     if (!isGuarded(this.settings) && sizeOf(error) <= max_bytes) return error;
@@ -113,7 +113,7 @@ export class Presenter {
     return { code, message: "The tool answered with an error, whose text this tool's settings withhold." };
   }
 
-  /** The shape, then the lists' length, then the masks: cutting what is dropped anyway would only miscount. */
+  /** `fields` runs before `max_items`, so that items of dropped lists are not counted as left out. */
   #clean(draft: Draft, layers: string[]): void {
     const { max_items } = this.settings;
     if (draft.data === undefined) return;
@@ -126,12 +126,12 @@ export class Presenter {
       draft.notes.push(
         `[Lists were cut to ${max_items} items each: ${leftOut} were left out. Ask for less.]`,
       );
-      draft.rewrite = 'copies';
+      draft.rewrite = 'keepOtherBlocks';
       layers.push('max_items');
     }
     draft.data = this.#redactor ? this.#redactor.redact(data) : data;
     if (this.#redactor) layers.push('redact');
-    if (isGuarded(this.settings)) draft.rewrite = 'alone';
+    if (isGuarded(this.settings)) draft.rewrite = 'dataOnly';
   }
 }
 

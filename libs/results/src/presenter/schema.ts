@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clauseSchema, DEFAULT_POLICY_LIMITS, nameSchema } from '#policy';
-import { LEAST_BUDGET } from './budget.ts';
+import { MIN_BUDGET } from './budget.ts';
 import { PLACEHOLDER } from './guidance.ts';
 import { PATH_HINT, readPath } from './paths.ts';
 
@@ -65,7 +65,7 @@ export const presentSchema = z
       .describe('The judges that read the guidance'),
     max_bytes: z
       .int()
-      .min(LEAST_BUDGET)
+      .min(MIN_BUDGET)
       .optional()
       .describe(
         'The budget for the whole result. It cuts at an item or a character, keeps JSON valid, and says so',

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { ExactNumber, type Json, parseJson, stringifyJson } from '#json';
 import { Refusal } from '#refusal';
 import { type Job, type Outcome, TIME_LIMIT_MS } from './limits.ts';
-import { Turns } from './turns.ts';
+import { JobQueue } from './job-queue.ts';
 
 const THREADS = 6;
 const THREADS_PER_OWNER = 3;
@@ -12,9 +12,9 @@ const WAIT_LIMIT_MS = 15_000;
 /** Runs an agent's function on a copy of some data: off the event loop, in a fresh context each time. */
 export class Sandbox {
   readonly #idle: Worker[] = [];
-  readonly #turns = new Turns(THREADS, THREADS_PER_OWNER);
+  readonly #queue = new JobQueue(THREADS, THREADS_PER_OWNER);
 
-  /** Never rejects. `owner` is whose turn it takes. */
+  /** Never rejects. Threads are shared fairly between `owner`s. */
   async run(owner: string, code: string, data: Json, stop: AbortController): Promise<Json | Refusal> {
     const bigMark = crypto.randomUUID();
     const job = { code, data: withBigints(data, bigMark), bigMark };
@@ -24,7 +24,7 @@ export class Sandbox {
       limit = setTimeout(() => stop.abort(`it ran for over ${TIME_LIMIT_MS / 1000} s`), TIME_LIMIT_MS);
     };
     try {
-      const outcome = await this.#turns.take(owner, stop.signal, () =>
+      const outcome = await this.#queue.run(owner, stop.signal, () =>
         this.#runOnThread(job, stop.signal, onStart),
       );
       if ('fault' in outcome) return failed(outcome.fault);
@@ -41,7 +41,7 @@ export class Sandbox {
     await Promise.all(this.#idle.splice(0).map((thread) => thread.terminate()));
   }
 
-  /** A thread is used again only after a function that ended well. */
+  /** A thread is reused only after a function that succeeded. */
   async #runOnThread(job: Job, signal: AbortSignal, onStart: () => void): Promise<Outcome> {
     const idle = this.#idle.pop();
     const thread = idle ?? startThread();
@@ -80,7 +80,7 @@ function withBigints(data: Json, bigMark: string): string {
   });
 }
 
-/** The function's own words may quote the data, so they stay out of the event. */
+/** The function's error message may quote the data, so it stays out of the event. */
 function failed(fault: string): Refusal {
   const reason = 'The tool ran, but _transform failed';
   return new Refusal('TRANSFORM_FAILED', `${reason}: ${fault}`, {}, `${reason}.`);

@@ -32,20 +32,19 @@ export interface ForwardedRequest {
   maySend?: () => boolean;
 }
 
-/** What a connection is for. */
 export interface ConnectionOptions {
-  /** What the handshake says that the server may ask. */
+  /** The client capabilities that the handshake declares. */
   capabilityFlags: number;
-  /** Whether every call on it is of one session. */
+  /** Whether the connection serves only one session. */
   exclusive: boolean;
-  /** Of that session's client. */
+  /** That session's reply to `roots/list`. */
   roots?: Reply;
   notified(method: string, params: JsonObject): void;
 }
 
-/** One MCP connection to a server, of either protocol era. */
+/** One MCP connection to a server, of any protocol version. */
 export class Connection {
-  /** Set once the connection is of no more use. */
+  /** Set once the connection is closed or lost. */
   closeReason: string | undefined;
   modern = false;
   description: ServerDescription = { capabilities: {} };
@@ -90,7 +89,7 @@ export class Connection {
     });
   }
 
-  /** Modern HTTP repeats a request in its headers, and cancels one by hanging up. */
+  /** Modern HTTP repeats a request in its headers, and cancels one by closing its stream. */
   get mirrorsCalls(): boolean {
     return this.modern && this.overHttp;
   }
@@ -104,7 +103,7 @@ export class Connection {
     return kind !== 'oversized' && !(kind === 'timeout' && this.rpc.lastMessageAt > askedAt);
   }
 
-  /** An error is an answer too. */
+  /** An error reply also shows that the server is there. */
   async answersPing(): Promise<boolean> {
     const askedAt = performance.now();
     const answer = await this.request('ping', {}, this.internalLimits);
@@ -131,12 +130,12 @@ export class Connection {
     return listPages((params) => this.request(method, params, this.internalLimits), method, key);
   }
 
-  /** Opens the stream of change notices, unless it is open. A server that has none is asked again next time. */
+  /** Opens the stream of change notifications, unless it is open. A server that has none is asked again next time. */
   listen(): void {
     if (this.listening) return;
     this.listening = true;
     let opened = false;
-    // A change before the stream opened, or after it closed, was announced to nobody.
+    // List the tools again whenever the stream opens or closes, since a change may have been missed.
     const onOpen = () => {
       opened = true;
       this.onStale();
@@ -152,13 +151,13 @@ export class Connection {
     });
   }
 
-  /** Makes these the resources whose updates the server sends. */
+  /** Subscribes to these resources, and unsubscribes from all others. */
   watch(uris: Set<string>): Promise<void> {
     return this.subscriptions.set(uris, this.modern);
   }
 
   /** Has a legacy server send every log message: each client's own level is applied at the endpoint. */
-  async askForLogs(): Promise<void> {
+  async enableLogs(): Promise<void> {
     if (!this.modern && this.description.capabilities['logging'])
       await this.request('logging/setLevel', { level: 'debug' }, this.internalLimits);
   }
@@ -171,7 +170,7 @@ export class Connection {
     const { method, params, meta, mirrors, maySend, traceparent } = request;
     const own = this.modern ? modernMeta(channel?.capabilityFlags ?? 0, channel?.logLevel) : undefined;
     const resumed = this.modern && round && roundParams(round);
-    // The request's id is the progress token, so no agent's token can meet another's.
+    // The request's id is the progress token, so the tokens of different agents cannot collide.
     const paramsFor = (progressToken: number) => ({
       ...params,
       ...resumed,

@@ -1,10 +1,15 @@
+import type { DiscoverResult, InitializeRequestParams, InitializeResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '#json';
 import { capabilitiesOf, IMPLEMENTATION, LEGACY_VERSIONS, META, MODERN } from '#mcp';
 
 export function initializeParams(capabilityFlags: number): JsonObject {
   const capabilities = capabilitiesOf(capabilityFlags);
-  return { protocolVersion: LEGACY_VERSIONS[0], capabilities, clientInfo: IMPLEMENTATION };
+  return {
+    protocolVersion: LEGACY_VERSIONS[0],
+    capabilities,
+    clientInfo: IMPLEMENTATION,
+  } satisfies InitializeRequestParams;
 }
 
 export function modernMeta(capabilityFlags: number, logLevel?: string): JsonObject {
@@ -16,13 +21,16 @@ export function modernMeta(capabilityFlags: number, logLevel?: string): JsonObje
   };
 }
 
+// The SDK's own schemas would refuse a server over one stray field, such as `"listChanged": null`.
 const description = z.object({
   capabilities: z.custom<JsonObject>(isJsonObject).catch({}),
   instructions: z.string().optional().catch(undefined),
 });
 
-export const initializeResult = description.extend({ protocolVersion: z.enum(LEGACY_VERSIONS) });
+export const initializeResult = description.extend({
+  protocolVersion: z.enum(LEGACY_VERSIONS),
+}) satisfies z.ZodType<Partial<InitializeResult>>;
 
 export const discoverResult = description.extend({
   supportedVersions: z.array(z.string()).refine((versions) => versions.includes(MODERN)),
-});
+}) satisfies z.ZodType<Partial<DiscoverResult>>;

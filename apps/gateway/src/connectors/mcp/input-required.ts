@@ -6,16 +6,16 @@ import type { MaskedChannel } from './masked-channel.ts';
 import { CANCELLED } from './transport.ts';
 
 const MAX_ROUNDS = 10;
-const ENDLESS = new Failure('broken', `asked for input more than ${MAX_ROUNDS} times`);
-const UNRELAYED = new Failure(
+const TOO_MANY_ROUNDS = new Failure('broken', `asked for input more than ${MAX_ROUNDS} times`);
+const CANNOT_RELAY = new Failure(
   'broken',
   'started a task, or asked for input that this client may not be asked for',
 );
 const UNANSWERED = new Failure('broken', 'asked for input that was refused or not given');
 
-/** A modern server's result that ends a round and not the call. */
+/** An `input_required` result: the server needs answers before it can finish the call. */
 interface InputRequired {
-  /** The questions alone: other fields would be data that no result layer has shaped. */
+  /** Only the questions. Other fields are dropped, since no result layer would clean them. */
   result: JsonObject;
   questions: { key: string; method: string; params: JsonObject }[];
   state?: string;
@@ -38,7 +38,7 @@ export async function completeRounds(
   channel: MaskedChannel | undefined,
   deadline: number,
 ): Promise<UpstreamResponse | Failure> {
-  if (!channel) return UNRELAYED;
+  if (!channel) return CANNOT_RELAY;
   let response = first;
   for (let rounds = 0; !(response instanceof Failure) && isIncomplete(response); rounds++) {
     const wanted = inputRequired(resultOf(response), channel.capabilityFlags);
@@ -47,8 +47,8 @@ export async function completeRounds(
       if (wanted.state !== undefined) channel.saveRequestState(wanted.state);
       return { reply: { result: wanted.result }, bytes: response.bytes };
     }
-    if (rounds === MAX_ROUNDS) return ENDLESS;
-    const round = await askAll(wanted, channel, deadline - performance.now());
+    if (rounds === MAX_ROUNDS) return TOO_MANY_ROUNDS;
+    const round = await collectAnswers(wanted, channel, deadline - performance.now());
     if (round instanceof Failure) return round;
     if (!channel.mayContinue()) return UNANSWERED;
     response = await repeatCall(round);
@@ -65,19 +65,19 @@ function resultOf({ reply }: UpstreamResponse): JsonObject {
 
 function inputRequired(received: JsonObject, capabilityFlags: number): InputRequired | Failure {
   const { resultType, requestState: state, inputRequests = {} } = received;
-  if (resultType !== 'input_required' || !isJsonObject(inputRequests)) return UNRELAYED;
+  if (resultType !== 'input_required' || !isJsonObject(inputRequests)) return CANNOT_RELAY;
   const questions: InputRequired['questions'] = [];
   for (const [key, question] of Object.entries(inputRequests)) {
     const { method, params } = isJsonObject(question) ? question : {};
-    if (typeof method !== 'string' || !supportsRequest(capabilityFlags, method)) return UNRELAYED;
+    if (typeof method !== 'string' || !supportsRequest(capabilityFlags, method)) return CANNOT_RELAY;
     questions.push({ key, method, params: isJsonObject(params) ? params : {} });
   }
   const result = { resultType, ...(questions.length > 0 && { inputRequests }) };
   return { result, questions, state: typeof state === 'string' ? state : undefined };
 }
 
-/** Puts the questions to a legacy client as requests, and gives what the next round needs. */
-function askAll(
+/** Sends the questions to a legacy client as requests, and returns its answers. */
+function collectAnswers(
   { questions, state }: InputRequired,
   channel: MaskedChannel,
   timeoutMs: number,

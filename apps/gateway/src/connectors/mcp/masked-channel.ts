@@ -4,7 +4,7 @@ import type { ClientChannel } from '../client-channel.ts';
 import type { RequestListener } from './pending-requests.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 
-/** An audience as a server meets it: asked only what the connector permits, and never told the connector's secrets. */
+/** Limits a server to the client requests that its config permits, and masks secrets in all that it sends. */
 export class MaskedChannel implements RequestListener {
   readonly capabilityFlags: number;
   readonly logLevel;

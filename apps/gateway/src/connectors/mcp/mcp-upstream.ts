@@ -29,7 +29,7 @@ import { Supervisor } from './supervisor.ts';
 const ROOTS_MS = 5000;
 const STOPPED = new Failure('unsent', 'was not called');
 
-/** An MCP server, reached over one shared connection and, where that cannot do, one for a session. */
+/** An MCP server, reached over one shared connection, and over a further one for each session that needs it. */
 export class McpUpstream implements Upstream, ResourcesAndPrompts {
   readonly resources = this;
   readonly changes = { prompts: 0, resources: 0 };

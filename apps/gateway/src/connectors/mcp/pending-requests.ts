@@ -8,16 +8,16 @@ import { CANCELLED } from './transport.ts';
 const SWEEP_MS = 100;
 const LINGER_MS = 1000;
 
-/** What one request may take. */
+/** The size and time limits of one request. */
 export interface RequestLimits {
   bytes: number;
   depth: number;
-  /** Without an answer or progress. */
+  /** The longest wait with no response and no progress. */
   idleMs: number;
   totalMs: number;
 }
 
-/** Whoever waits for a request, and takes the server's other messages about it. */
+/** Takes the progress, logs and requests that a server sends while it works on a request. */
 export interface RequestListener {
   readonly cancellation: Cancellation;
   notify(method: string, params: JsonObject): void;
@@ -26,7 +26,7 @@ export interface RequestListener {
 
 export interface Pending {
   listener: RequestListener | undefined;
-  /** How many of the server's questions wait for the client. Meanwhile the server is not idle. */
+  /** How many of the server's own requests wait for the client. The idle timeout is paused meanwhile. */
   openRequests: number;
   limits: RequestLimits;
   resolve(outcome: UpstreamResponse | Failure): void;
@@ -36,12 +36,12 @@ export interface Pending {
   abort: (() => void) | undefined;
 }
 
-/** The requests of one connection that are not over yet, each held to its budget. */
+/** Tracks the unfinished requests of one connection, and enforces their timeouts. */
 export class PendingRequests {
   private readonly all = new InFlight<Pending>();
-  // Those that may take more than the usual budget: a few handshakes and lists.
+  // Handshakes and lists, whose replies may be larger than a call's.
   private readonly large = new Set<Pending>();
-  // One timer for all requests costs a call nothing but two numbers.
+  // One timer for all requests is much cheaper than one for each.
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
 
   constructor(
@@ -55,7 +55,7 @@ export class PendingRequests {
     return max;
   }
 
-  /** Whether no request with the usual budget, which is to say no call, is waiting. */
+  /** Whether no call is waiting. Handshakes, lists and subscriptions do not count. */
   get isIdle(): boolean {
     return !this.latestCall();
   }
@@ -100,7 +100,7 @@ export class PendingRequests {
   answer(id: number, pending: Pending, answer: UpstreamResponse): void {
     pending.resolve(answer);
     if (!pending.abort) return this.forget(id, pending);
-    // Its stream should end by itself now, which keeps the connection. If it does not, the sweep hangs up.
+    // Let the stream end by itself, so that the socket can be reused. If it does not, the sweep aborts it.
     pending.answered = true;
     pending.endAt = performance.now() + LINGER_MS;
   }
@@ -113,7 +113,7 @@ export class PendingRequests {
     pending.resolve(failure);
   }
 
-  /** The same, and hangs up on its stream. */
+  /** Fails a request and aborts its stream. */
   abandon(id: number, failure: Failure): void {
     const abort = this.all.get(id)?.abort;
     this.end(id, failure);

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { stringifyJson } from '#json';
 import { Failure, type UpstreamResponse } from '../upstream.ts';
 
-/** A request of our own that came to nothing: with a `failure` if the server gave no answer at all. */
+/** A handshake or list request failed. `failure` is set if the server gave no response at all. */
 export class RequestError extends Error {
   constructor(
     message: string,
@@ -12,7 +12,7 @@ export class RequestError extends Error {
   }
 }
 
-/** The result of a request of our own. Throws a `RequestError` for anything else. */
+/** Parses the result of a handshake or list request, or throws a `RequestError`. */
 export function readResult<T>(method: string, answer: UpstreamResponse | Failure, schema: z.ZodType<T>): T {
   if (answer instanceof Failure) throw new RequestError(answer.reason, answer);
   if ('error' in answer.reply)

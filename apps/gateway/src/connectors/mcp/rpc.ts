@@ -12,18 +12,18 @@ import { ReplyIdScanner } from './reply-id-scanner.ts';
 import type { Receiver, Request, Transport } from './transport.ts';
 
 export interface RpcListener {
-  /** Whether a message that names no request may go to the client of the one that it seems to belong to. */
+  /** Whether a message with no request id can safely be attributed to a running call, and so sent to its client. */
   canAttribute(onRequestStream: boolean): boolean;
-  /** The answer to a server's request, if no client need be asked. */
+  /** The reply to a server's request, if it is known without asking a client. */
   cachedReply(method: string): Reply | undefined;
   notified(method: string, params: JsonObject): void;
   abandoned(id: number, reason: string): void;
   disconnected(reason: string): void;
 }
 
-const NOT_WANTED = new Failure('unsent', 'was not called, since the client cancelled or left');
+const ALREADY_CANCELLED = new Failure('unsent', 'was not called, since the client cancelled or left');
 
-/** One JSON-RPC connection: writes requests, and takes each of the server's messages to whom it concerns. */
+/** One JSON-RPC connection: writes requests, and routes each of the server's messages. */
 export class Rpc implements Receiver {
   readonly transport: Transport;
   /** When the server last sent a message. */
@@ -55,7 +55,7 @@ export class Rpc implements Receiver {
     listener?: RequestListener,
   ): Promise<UpstreamResponse | Failure> {
     if (this.closeReason) return Promise.resolve(new Failure('unsent', this.closeReason));
-    if (listener?.cancellation.cancelled) return Promise.resolve(NOT_WANTED);
+    if (listener?.cancellation.cancelled) return Promise.resolve(ALREADY_CANCELLED);
     const id = ++this.lastId;
     const text = stringifyJson({ jsonrpc: '2.0', id, method, params: paramsFor(id) });
     return new Promise((resolve) => {
@@ -79,7 +79,7 @@ export class Rpc implements Receiver {
   }
 
   receive(text: string, bytes: number, via?: number, depth = this.callLimits.depth): boolean {
-    // The message is one level around its result.
+    // The JSON-RPC message adds one level of nesting to its result.
     return this.parser.parse(text, depth + 1, via, {
       parsed: (message) => this.receiveMessage(message, bytes, via),
       failed: (error) =>
@@ -131,7 +131,7 @@ export class Rpc implements Receiver {
   }
 
   private receiveUnreadable(text: string, bytes: number, depth: number, tooDeep: boolean): boolean {
-    // A log line that quotes a reply is not that reply.
+    // Ignore a log line that only quotes a reply.
     if (!text.startsWith('{')) return false;
     const id = new ReplyIdScanner().scan(Buffer.from(text));
     const pending = id === undefined ? undefined : this.pending.get(id);

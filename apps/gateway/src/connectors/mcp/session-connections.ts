@@ -6,7 +6,7 @@ import type { Connection } from './connection.ts';
 
 const SWEEP_MS = 1000;
 const IDLE_MS = 30 * 60_000;
-/** When there is no room, a connection that has been unused for this long makes way. */
+/** At the limit, a connection that has been unused for this long is closed to free a slot. */
 const EVICTABLE_MS = 5 * 60_000;
 const RETRY_MS = 60_000;
 const MAX_PER_SESSION = 4;
@@ -39,7 +39,7 @@ export class SessionConnections {
     private readonly opened: (connection: Connection, sessionId: string) => Promise<void>,
   ) {}
 
-  /** A session keeps to its connection once it has one, since the server may hold state there. */
+  /** A session keeps using its connection once it has one, since the server may hold state there. */
   find(client: Client, capabilityFlags: number): Promise<Connection | undefined> | undefined {
     if (this.entries.size === 0) return undefined;
     const key = keyOf(client, capabilityFlags);
@@ -49,7 +49,7 @@ export class SessionConnections {
     return this.entries.get(key)?.opened;
   }
 
-  /** Undefined if there is no room, or the server will not start twice: then the shared connection must do. */
+  /** Undefined at the limit, or if the server will not start twice. The caller then uses the shared connection. */
   open(
     channel: ClientChannel,
     capabilityFlags: number,
@@ -70,7 +70,7 @@ export class SessionConnections {
     return entry.opened;
   }
 
-  /** Nothing else watches these connections, and a session would keep to a dead one for as long as it tried. */
+  /** Drops the connection if it is dead. No supervisor watches it, so the session would otherwise keep using it. */
   async callFailed(connection: Connection, { kind }: Failure): Promise<void> {
     const [key, entry] = [...this.entries].find(([, each]) => each.connection === connection) ?? [];
     if (!key || !entry || entry.checking) return;
@@ -117,7 +117,7 @@ export class SessionConnections {
       if (this.closed) throw new Error('the gateway is stopping');
       await connection.open();
       connection.listen();
-      await connection.askForLogs();
+      await connection.enableLogs();
       await this.opened(connection, sessionId);
       return connection;
     } catch {

@@ -33,7 +33,7 @@ export class Supervisor implements UpstreamStatus {
   private readonly stale = new AutoResetEvent();
   private readonly open = new Set<Connection>();
   private closed = false;
-  // Outlasts a connection, so that a server which is down costs no tokens.
+  // Kept across connections, so that each retry does not fetch a new token.
   private readonly tokens: AccessTokens | undefined;
   private readonly running: Promise<void>;
 
@@ -64,7 +64,7 @@ export class Supervisor implements UpstreamStatus {
     this.stale.set();
   }
 
-  /** A connection to the server that is yet to be opened, and that its caller must close. */
+  /** The caller must open the connection, and close it. */
   async createConnection(options: ConnectionOptions, onStale: () => void): Promise<Connection> {
     const transport = await transportFactory(this.name, this.server, this.secrets, this.tokens);
     return new Connection(transport, this.server.type === 'http', this.limits, options, onStale);

@@ -8,7 +8,7 @@ export interface Request {
   /** A transport need not read a longer reply than this. */
   maxBytes: number;
   headers?: Record<string, string>;
-  /** A transport that may wait before it writes asks this first. If not, the request fails as `unsent`. */
+  /** A transport that waits before it writes checks this last. If it is false, the request fails as `unsent`. */
   maySend?: () => boolean;
 }
 
@@ -18,7 +18,7 @@ export const CANCELLED = new Failure('cancelled', 'was told to stop, since the c
 export interface Transport {
   /** The version agreed in the handshake. */
   protocolVersion?: string;
-  /** Where a request has a stream of its own, returns a way to hang up on it, and calls `end` when it is over. */
+  /** If the request has its own stream, returns a function that aborts it, and calls `end` when the stream closes. */
   request(request: Request): (() => void) | undefined;
   /** Sends a message that has no answer. */
   notify(text: string): Promise<void>;
@@ -27,7 +27,7 @@ export interface Transport {
   close(): Promise<void>;
 }
 
-/** Where a transport delivers. */
+/** Takes what a transport receives. */
 export interface Receiver {
   /** The longest message that a waiting request could use. */
   readonly maxBytes: number;
@@ -38,6 +38,6 @@ export interface Receiver {
   /** Fails a request, unless it has been answered. */
   end(id: number, failure: Failure): void;
   oversized(id: number): void;
-  /** Nothing more will arrive. */
+  /** The connection is lost: nothing more will arrive. */
   lose(reason: string): void;
 }

@@ -6,12 +6,12 @@ import { Connectors } from '../index.ts';
 import { LiveState } from '../../state/live-state.ts';
 import { Pins } from './pins.ts';
 
-/** Tells `control`, when it asks, how this replica's connectors are. */
+/** Answers `control`'s requests for the status of this replica's connectors. */
 @Injectable()
 export class ConnectorReporter {
   constructor(bus: Bus, { replicaId: id }: LiveState, pins: Pins, connectors: Connectors) {
     answerReports(bus, id, async (workspace) => {
-      // Whatever has been refused here as changed must be on its way to the operator who is asking why.
+      // Report changed definitions first, so that the operator sees every tool that was refused as changed.
       await pins.settle();
       return { id, host: hostname(), connectors: connectors.reports(workspace) };
     });

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isJsonObject } from '#json';
 import { decideResult, mayCleanResult } from '#policy';
 import { Refusal } from '#refusal';
-import { type Outside, presentedDefinition, Presenter, withheld } from '#results';
+import { type AsyncLayers, presentedDefinition, Presenter, withheld } from '#results';
 import { Sandbox } from '#results/sandbox';
 import { log } from '#runtime';
 import type { Tool } from '../../connectors/index.ts';
@@ -14,13 +14,13 @@ import type { EffectivePolicy } from '../../state/gateway-view.ts';
 
 export interface Presented {
   answer: ToolReply | Refusal;
-  /** What stage `result` made of it. */
+  /** The decision of stage `result`. */
   evaluated?: ReturnType<typeof decideResult>;
   /** The tool's settings that changed it. */
   layers?: string[];
 }
 
-/** The one way out of the gateway for what a tool returned, errors included, and for how tools are listed. */
+/** Every result, error and tool definition passes through here before it leaves the gateway. */
 @Injectable()
 export class Presentation {
   readonly #sandbox = new Sandbox();
@@ -59,7 +59,7 @@ export class Presentation {
         value,
         evaluated.result,
         permit.resultOptions ?? {},
-        this.#outside(call, permit.tool),
+        this.#asyncLayers(call, permit.tool),
       );
       if (shown instanceof Refusal) return { answer: shown, evaluated };
       return { answer: { result: shown.result }, evaluated, layers: shown.layers };
@@ -99,7 +99,7 @@ export class Presentation {
     return presenter;
   }
 
-  #outside(call: ToolCall, { settings }: Tool): Outside {
+  #asyncLayers(call: ToolCall, { settings }: Tool): AsyncLayers {
     const panel = settings.present?.prompt_firewall;
     return {
       transform: async (code, data) => {

@@ -4,7 +4,7 @@ import type { Expand } from '../../credentials/credentials.ts';
 export interface Endpoint {
   origin: string;
   path: string;
-  /** Names and values in turn. */
+  /** A flat list: name, value, name, value. */
   headers: string[];
 }
 

@@ -9,7 +9,7 @@ import { TokenError } from '../../credentials/oauth/token-request.ts';
 import type { Receiver, Request, Transport } from '../transport.ts';
 import { Failure } from '../../upstream.ts';
 import type { Endpoint } from './endpoint.ts';
-import { HttpRequestHandler, type ExchangeListener } from './request-handler.ts';
+import { HttpRequestHandler, type ResponseListener } from './request-handler.ts';
 
 const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
 const NOTIFICATION_MS = 10_000;
@@ -30,19 +30,19 @@ export class HttpTransport implements Transport {
     private readonly receiver: Receiver,
     tokens?: AccessTokens,
   ) {
-    // Each request has a budget of its own, which progress extends.
+    // Timeouts are kept in `PendingRequests`, where progress extends them.
     const pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
     this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
   }
 
   request({ id, text, maxBytes, headers, maySend }: Request): () => void {
     const { receiver } = this;
-    const listener: ExchangeListener = {
+    const listener: ResponseListener = {
       started: (status, { 'mcp-session-id': sessionId }) => {
         if (resumedAt !== undefined) return;
         if (status === 404 && this.sessionId)
           receiver.end(id, new Failure('expired', 'had ended its session'));
-        // Many servers say 400 for a session that they have lost. As a failure, it has the session checked.
+        // Many servers answer 400 for a session that they have lost. Failing the call triggers a check of the session.
         if (status === 400 && this.sessionId) receiver.end(id, failureOf(exchange));
         if (!this.protocolVersion && typeof sessionId === 'string') this.sessionId = sessionId;
       },
@@ -105,7 +105,7 @@ export class HttpTransport implements Transport {
     await this.pool.destroy();
   }
 
-  private exchange(options: Options, maxBytes: number, listener?: Partial<ExchangeListener>): Promise<void> {
+  private exchange(options: Options, maxBytes: number, listener?: Partial<ResponseListener>): Promise<void> {
     return new Promise((resolve) => {
       const ignoring = { message() {}, oversized() {}, ended: () => resolve() };
       this.dispatch(options, new HttpRequestHandler(maxBytes, { ...ignoring, ...listener }));
@@ -121,7 +121,7 @@ export class HttpTransport implements Transport {
       if (this.protocolVersion) headers.push('mcp-protocol-version', this.protocolVersion);
       if (this.sessionId) headers.push('mcp-session-id', this.sessionId);
       for (const [name, value] of Object.entries(extra)) headers.push(name, value);
-      // A spread with further keys would give each request a shape of its own, which undici then reads slowly.
+      // No spread here: V8 would give each options object a new hidden class, which slows undici.
       this.pool.dispatch({ method, path, headers, body, headersTimeout, bodyTimeout }, exchange);
     } catch (error) {
       exchange.onResponseError(undefined, error as Error);

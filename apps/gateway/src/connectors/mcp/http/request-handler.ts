@@ -4,7 +4,7 @@ import type { Dispatcher } from 'undici';
 
 type Headers = Record<string, string | string[] | undefined>;
 
-export interface ExchangeListener {
+export interface ResponseListener {
   started?(status: number, headers: Headers): void;
   message(text: string, bytes: number): void;
   oversized(): void;
@@ -30,7 +30,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
 
   constructor(
     private readonly maxBytes: number,
-    private readonly listener: ExchangeListener,
+    private readonly listener: ResponseListener,
     private readonly maySend?: () => boolean,
   ) {}
 
@@ -44,7 +44,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
     this.controller?.abort(new Error('hung up'));
   }
 
-  // The access token and the socket are at hand, and the request is written as this returns.
+  // The last chance to stop: the token and the socket are ready, and the request is written when this returns.
   onRequestStart(controller: Dispatcher.DispatchController): void {
     if (this.maySend?.() === false) return controller.abort(new Error('stopped'));
     this.controller = controller;

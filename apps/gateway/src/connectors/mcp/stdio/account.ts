@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 export interface Account {
   uid: number;
   gid: number;
-  /** What stands in for the variables that describe Callward's own user. */
+  /** This account's `HOME`, `USER` and `LOGNAME`, which replace Callward's own. */
   env: Record<string, string>;
 }
 

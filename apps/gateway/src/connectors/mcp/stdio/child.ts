@@ -19,7 +19,7 @@ export class Child {
     readonly process: ChildProcessWithoutNullStreams,
     private readonly group: number,
   ) {
-    // Listening first, so that the group is killed before its tether is cut.
+    // Registered first, so that the group is killed before the process that watches it is released.
     process.once('exit', () => this.signal('SIGKILL'));
     const untethered = tether(process, ['KILL'], -group);
     this.ended = once(process, 'exit').then(async ([status, signal]) => {
@@ -44,7 +44,7 @@ export class Child {
     }
   }
 
-  /** Closes its input, then asks, then insists. */
+  /** Closes its stdin, then sends SIGTERM, then SIGKILL. */
   async stop(): Promise<void> {
     this.process.stdin.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
@@ -68,6 +68,6 @@ function whyNotStarted(code: string | undefined, command: string, cwd: string, u
     return `cannot switch to the user "${user}"; run Callward as root, or remove "user"`;
   if (!existsSync(cwd)) return `cannot start in ${cwd}: no such folder`;
   const fault = code === 'ENOENT' ? 'cannot find the command' : `cannot start (${code}) the command`;
-  // A whole command line may hold a secret, and members read this.
+  // A whole command line may hold a secret, and workspace members can read this message.
   return /\s/.test(command) ? `${fault}; its arguments go in "args"` : `${fault} "${command}"`;
 }

@@ -24,7 +24,7 @@ interface Opened {
 }
 
 /** Opens a session with a launcher key, and another whenever that one runs out. */
-export class OwnSessions implements SessionSource {
+export class LaunchedSessions implements SessionSource {
   #opened?: Opened;
   #opening?: Promise<Opened | Refusal>;
 
@@ -59,7 +59,7 @@ export class OwnSessions implements SessionSource {
   /** Whoever revoked or halted the last session meant the agent to stop, so it gets no other. */
   async #renew(launch: Launch): Promise<Opened | Refusal> {
     try {
-      return (this.#opened && (await whyStopped(this.#opened, launch))) ?? (await this.#open(launch));
+      return (this.#opened && (await stopReason(this.#opened, launch))) ?? (await this.#open(launch));
     } catch (error) {
       if (error instanceof CallwardError && error.code < 500) throw new UsageError(error.message);
       throw new NotRunning(
@@ -86,8 +86,8 @@ export class OwnSessions implements SessionSource {
   }
 }
 
-async function whyStopped({ id, launcherKey, token }: Opened, launch: Launch): Promise<Refusal | undefined> {
-  // A token that ran out in a sleep has heard nothing, but the key that opened its session can look it up.
+async function stopReason({ id, launcherKey, token }: Opened, launch: Launch): Promise<Refusal | undefined> {
+  // A token that expired while the machine slept cannot tell, but the key that opened the session can look it up.
   if (launcherKey !== launch.token) return token.isShutOut ? ENDED : undefined;
   try {
     const { halted } = await requestJson<{ halted: boolean }>(launch.url, `/v1/seal/sessions/${id}`, {
