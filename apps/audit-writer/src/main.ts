@@ -23,7 +23,8 @@ export const start: StartService = async ({
   auditPublicKeys,
 }) => {
   if (!auditKey) throw new Error('The audit writer needs its signing key: set CALLWARD_AUDIT_KEY.');
-  const { retention_days } = loadConfig(configFile, ['audit']).audit;
+  const readDays = () => loadConfig(configFile, ['audit']).audit.retention_days;
+  const days = readDays();
   const chain = new Chain(new SigningKey(auditKey), splitKeys(auditPublicKeys));
   const bus = new Bus(natsUrl);
   const store = await openStore(databaseUrl);
@@ -31,7 +32,7 @@ export const start: StartService = async ({
     { provide: Bus, useValue: bus },
     { provide: DataSource, useValue: store },
     { provide: Chain, useValue: chain },
-    { provide: Retention, useValue: new Retention(store, chain, retention_days) },
+    { provide: Retention, useValue: new Retention(store, chain, days) },
   ];
   const app = await NestFactory.createApplicationContext(
     { module: AuditWriterModule, providers },
@@ -39,6 +40,7 @@ export const start: StartService = async ({
   );
   return {
     obstacle: () => bus.obstacle ?? storeObstacle(store),
+    reload: async () => void (app.get(Retention).days = readDays()),
     async stop() {
       await app.close();
       await bus.close();

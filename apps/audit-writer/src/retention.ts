@@ -27,7 +27,7 @@ export class Retention {
   constructor(
     private readonly store: DataSource,
     private readonly chain: Chain,
-    private readonly days: number | undefined,
+    public days: number | undefined,
   ) {}
 
   /** A damaged trail is left as it is, and reported once the other workspaces are done. */

@@ -1,12 +1,11 @@
 import type { DynamicModule } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Authenticator } from '#auth/operators';
-import { loadTools } from '#config';
 import type { ServiceOptions, StartService } from '#runtime';
 import { createHttpApp, listen } from '#runtime/http';
 import { OutboxModule } from '#store';
 import { AuditModule } from './audit/audit.module.ts';
-import { ConfigFile, readConfigFile } from './config-file/config-file.ts';
+import { ConfigFile, readConfigFile, settingsIn } from './config-file/config-file.ts';
 import { serveConsole } from './console/serve-console.ts';
 import { ControlModule } from './control.module.ts';
 import { useExactJson } from './exact-json.ts';
@@ -18,12 +17,14 @@ export function rootModule(
   options: ServiceOptions,
   content: ReturnType<typeof readConfigFile>,
 ): DynamicModule {
-  const settings = new ControlSettings(content.limits, content.actionTargets, loadTools(options.configFile));
   return {
     module: ControlModule,
     global: true,
     imports: [OutboxModule.forRoot(options), AuditModule.forRoot(options)],
-    providers: [Authenticator.provider(content.oidc), { provide: ControlSettings, useValue: settings }],
+    providers: [
+      Authenticator.provider(content.oidc),
+      { provide: ControlSettings, useValue: settingsIn(content) },
+    ],
     exports: [Authenticator, ControlSettings],
   };
 }
@@ -32,7 +33,7 @@ export const start: StartService = async (options) => {
   const content = readConfigFile(options.configFile);
   const app = await createHttpApp(rootModule(options, content), content.limits.request_bytes);
   useExactJson(app.getHttpAdapter().getInstance());
-  await serveConsole(app.getHttpAdapter().getInstance(), content.oidc);
+  await serveConsole(app.getHttpAdapter().getInstance(), app.get(Authenticator));
   app.get(OpenApiController).describes(app);
   const configFile = app.get(ConfigFile);
   await setFirstAdminKey(app.get(DataSource), options.adminToken);

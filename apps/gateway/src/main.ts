@@ -21,5 +21,9 @@ export const start: StartService = async (options) => {
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   shedLoad(server, app.get(Admission), settings.limits, findRoute);
   const service = await listen(app, options, 8089);
-  return { ...service, stop: () => service.stop().finally(() => traces?.stop()) };
+  return {
+    ...service,
+    reload: () => settings.reload(),
+    stop: () => service.stop().finally(() => traces?.stop()),
+  };
 };

@@ -1,59 +1,64 @@
-import { type Config, configDigest, loadConfig } from '#config';
+import { configDigest, type Limits, loadConfig, START_LIMITS } from '#config';
 import type { ServiceOptions } from '#runtime';
+
+const SECTIONS = [
+  'connectors',
+  'local_tools',
+  'providers',
+  'judges',
+  'middleware',
+  'skills',
+  'attestation',
+  'oauth',
+  'mcp',
+  'audit',
+  'limits',
+  'approvals',
+] as const;
+
+export type GatewayConfig = ReturnType<typeof read>;
+
+/** Does all that can fail, and returns the function that switches to the new config. */
+type Reloader = (next: GatewayConfig) => (() => void) | Promise<() => void>;
 
 /** The gateway's part of the config file. It never expands the other sections, so needs none of their secrets. */
 export class GatewaySettings {
-  readonly connectors: Config['connectors'];
-  readonly localTools: Config['local_tools'];
-  readonly providers: Config['providers'];
-  readonly judges: Config['judges'];
-  readonly middleware: Config['middleware'];
-  readonly skills: Config['skills'];
-  readonly approvals: Config['approvals'];
-  readonly mcp: Config['mcp'];
-  readonly attestation: Config['attestation'];
-  readonly oauth: Config['oauth'];
-  readonly limits: Config['limits'];
+  /** Look again for each request: a reload replaces it. */
+  current: GatewayConfig;
   readonly natsUrl: string;
   readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
-  /** Of the file's contexts and policies, if it has any. */
+  /** Of the contexts and policies that the file had at the start, if any. */
   readonly configDigest: string | undefined;
+  readonly #reloaders: Reloader[] = [];
 
-  /** What encrypts payloads, if they are kept. */
-  readonly payloadPublicKey: string | undefined;
-
-  constructor({ configFile: file, payloadPublicKey, natsUrl }: ServiceOptions) {
-    this.natsUrl = natsUrl;
-    const config = loadConfig(file, [
-      'connectors',
-      'local_tools',
-      'providers',
-      'judges',
-      'middleware',
-      'skills',
-      'attestation',
-      'oauth',
-      'mcp',
-      'audit',
-      'limits',
-      'approvals',
-    ]);
-    this.connectors = config.connectors;
-    this.localTools = config.local_tools;
-    this.providers = config.providers;
-    this.judges = config.judges;
-    this.middleware = config.middleware;
-    this.skills = config.skills;
-    this.approvals = config.approvals;
-    this.mcp = config.mcp;
-    this.attestation = config.attestation;
-    this.oauth = config.oauth;
-    this.limits = config.limits;
-    this.configDigest = configDigest(file);
-    this.payloadPublicKey = config.audit.payloads ? payloadPublicKey : undefined;
-    if (config.audit.payloads && !payloadPublicKey)
-      throw new Error(
-        'audit.payloads needs CALLWARD_PAYLOAD_PUBLIC_KEY: `callward audit keygen` prints one.',
-      );
+  constructor(private readonly options: ServiceOptions) {
+    this.current = read(options);
+    this.natsUrl = options.natsUrl;
+    this.configDigest = configDigest(options.configFile);
   }
+
+  get limits(): Limits {
+    return this.current.limits;
+  }
+
+  /** For a part that builds something from the config. */
+  onReload(reloader: Reloader): void {
+    this.#reloaders.push(reloader);
+  }
+
+  /** Every part switches in the same turn of the event loop, or none does. */
+  async reload(): Promise<void> {
+    const next = read(this.options);
+    for (const key of START_LIMITS) next.limits[key] = this.limits[key];
+    const switches = await Promise.all(this.#reloaders.map(async (reloader) => reloader(next)));
+    for (const apply of switches) apply();
+    this.current = next;
+  }
+}
+
+function read({ configFile, payloadPublicKey }: ServiceOptions) {
+  const config = loadConfig(configFile, SECTIONS);
+  if (config.audit.payloads && !payloadPublicKey)
+    throw new Error('audit.payloads needs CALLWARD_PAYLOAD_PUBLIC_KEY: `callward audit keygen` prints one.');
+  return { ...config, payloadPublicKey: config.audit.payloads ? payloadPublicKey : undefined };
 }

@@ -57,6 +57,7 @@ export const start: StartService = async (options) => {
     obstacle: () => app.get(Bus).obstacle ?? deaf ?? storeObstacle(app.get(DataSource)),
     async reload() {
       settings.reload();
+      app.get(Authenticator).trust(settings.current.oidc);
       await app.get(TokenSigner).rotate();
     },
     stop: () => app.close(),

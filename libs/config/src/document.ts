@@ -7,7 +7,7 @@ import { Values } from './values.ts';
 /** Reads some other YAML file as strictly as the config, but with `${` as plain text. Throws a `ConfigError`. */
 export function loadDocument<Data>(file: string, schema: z.ZodType<Data>): Data {
   const source = new Source(file);
-  return readValue(source, new Values(source, false), source.sections, schema, []);
+  return readValue(source, new Values(source, 'never'), source.sections, schema, []);
 }
 
 /** One part of a file. Throws a `ConfigError` that lists its faults. */

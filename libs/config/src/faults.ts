@@ -4,6 +4,7 @@ export type Path = readonly (string | number)[];
 export interface Remark {
   path: Path;
   message: string;
+  isWrongType?: boolean;
 }
 
 export interface Fault {

@@ -1,4 +1,5 @@
 export { loadActionTargets } from './action-targets.ts';
+export { describeChanges, snapshotConfig } from './changes.ts';
 export { loadDocument, placeIn } from './document.ts';
 export { ConfigError, type Fault, printFault } from './faults.ts';
 export { configJsonSchema } from './json-schema.ts';
@@ -8,7 +9,7 @@ export { sessionSecondsSchema } from './sections/attestation.ts';
 export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './sections/connectors.ts';
 export { connectorProblems } from './sections/connectors.ts';
 export { type Grant, grantSchema } from './sections/grant.ts';
-export type { Limits } from './sections/limits.ts';
+export { type Limits, START_LIMITS } from './sections/limits.ts';
 export type { OAuthClient } from './sections/oauth.ts';
 export { type Template, TemplateError } from './template.ts';
 export { loadTools, type ToolsConfig } from './tools.ts';

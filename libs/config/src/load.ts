@@ -32,8 +32,15 @@ export function loadConfig<K extends keyof Config>(
 
 /** Throws a `ConfigError` unless the whole file is right. */
 export function checkConfig(file: string | undefined): void {
-  loadConfig(file, Object.keys(sectionSchemas()) as (keyof Config)[]);
+  loadConfig(file, allSections());
 }
+
+/** The same, where variables and secret files may be missing. A value that needs one is taken to be valid text. */
+export function checkWithoutSecrets(source: Source): void {
+  readSections(source, allSections(), new Values(source, 'if-possible'));
+}
+
+const allSections = () => Object.keys(sectionSchemas()) as (keyof Config)[];
 
 /** Tells whether two services read the same contexts and policies, without needing the variables in them. */
 export function configDigest(file: string | undefined): string | undefined {
@@ -46,8 +53,11 @@ export function configDigest(file: string | undefined): string | undefined {
   return createHash('sha256').update(text).digest('hex');
 }
 
-function readSections<K extends keyof Config>(source: Source, names: readonly K[]): Pick<Config, K> {
-  const values = new Values(source);
+function readSections<K extends keyof Config>(
+  source: Source,
+  names: readonly K[],
+  values = new Values(source),
+): Pick<Config, K> {
   const written: Record<string, Json | undefined> = {};
   const config: Record<string, unknown> = {};
   const found: Remark[][] = [];

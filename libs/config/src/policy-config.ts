@@ -1,30 +1,32 @@
 import { isJsonObject } from '#json';
 import { readValue } from './document.ts';
 import type { Path } from './faults.ts';
-import { type Config, loadConfig } from './load.ts';
+import { checkWithoutSecrets, type Config, loadConfig } from './load.ts';
 import { limitsSchema } from './sections/limits.ts';
 import { policiesSchema } from './sections/policies.ts';
 import { Source } from './source.ts';
 import { loadTools, type ToolsConfig } from './tools.ts';
 import { Values } from './values.ts';
 
-export interface PolicyConfig extends Pick<Config, 'contexts' | 'policies'> {
+export interface PolicyConfig extends Pick<Config, 'contexts' | 'policies' | 'connect'> {
   tools: ToolsConfig;
   /** Where the file has a policy's rule. For the rule of a preset, where it names the presets. */
   pathOf(policy: number, rule: number): Path;
 }
 
-/** The rules in a config file, or in a file that is one policy. It needs no secret. Throws a `ConfigError`. */
+/** The rules in a config file, or in a file that is one policy. It checks the whole file, and needs no secret. */
 export function loadPolicyConfig(file: string | undefined): PolicyConfig {
   const source = file === undefined ? undefined : new Source(file);
   const isBare = source !== undefined && ('name' in source.sections || 'rules' in source.sections);
-  const { contexts, policies } = isBare
-    ? { contexts: [], policies: [readBarePolicy(source)] }
-    : loadConfig(file, ['contexts', 'policies']);
+  if (source && !isBare) checkWithoutSecrets(source);
+  const { contexts, policies, connect } = isBare
+    ? { contexts: [], policies: [readBarePolicy(source)], connect: { contexts: [] } }
+    : loadConfig(file, ['contexts', 'policies', 'connect']);
   const written = isBare ? [source.sections] : (source?.sections['policies'] as unknown[]);
   return {
     contexts,
     policies,
+    connect,
     tools: loadTools(isBare ? undefined : file),
     pathOf(at, rule) {
       const policy = written[at];

@@ -24,6 +24,11 @@ export class Template {
     return this.source.includes('${file:');
   }
 
+  /** False if it has a `${` that starts no reference. */
+  get isWellFormed(): boolean {
+    return [...this.source.matchAll(REFERENCE)].every(([match]) => match !== '${');
+  }
+
   /** Reads the environment and the files as they are now. A value is never expanded in its turn. */
   expand(): Expansion {
     const values: Expansion['values'] = [];

@@ -66,7 +66,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Remark[] {
     );
     if (meant) return meant.flatMap((inner) => problemsOf(inner, path));
   }
-  return [{ path, message: issue.message }];
+  return [{ path, message: issue.message, isWrongType: issue.code === 'invalid_type' }];
 }
 
 function hint(written: string, known: readonly string[]): string {

@@ -6,16 +6,18 @@ import { Template, TemplateError } from './template.ts';
 /** Turns a file's sections into JSON with their references expanded, and remembers what came from where. */
 export class Values {
   readonly problems: Remark[] = [];
+  private readonly unexpanded = new Set<string>();
   private readonly expanded: { path: Path; values: string[] }[] = [];
 
   constructor(
     private readonly source: Source,
-    private readonly expands = true,
+    /** With `if-possible`, a value that needs a missing variable or file is read as some text. */
+    private readonly expansion: 'always' | 'if-possible' | 'never' = 'always',
   ) {}
 
   read(value: unknown, path: Path): Json {
     if (typeof value === 'string')
-      return this.expands && value.includes('${') ? this.expand(value, path) : value;
+      return this.expansion !== 'never' && value.includes('${') ? this.expand(value, path) : value;
     if (typeof value === 'boolean') return value;
     if (typeof value === 'bigint') {
       return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(String(value));
@@ -58,17 +60,25 @@ export class Values {
   /** Leaves out what merely follows from a value that could not be read. */
   withoutEchoes(problems: Remark[]): Remark[] {
     const known = new Set(this.problems.map(({ path }) => printPath(path)));
-    return problems.filter(({ path }) => !known.has(printPath(path)));
+    // Whatever a missing variable holds, it is text.
+    return problems.filter(
+      ({ path, isWrongType }) =>
+        !known.has(printPath(path)) && (isWrongType || !this.unexpanded.has(printPath(path))),
+    );
   }
 
   private expand(source: string, path: Path): Json {
+    const template = new Template(source, this.source.folder);
     try {
-      const { text, values } = new Template(source, this.source.folder).expand();
+      const { text, values } = template.expand();
       this.expanded.push({ path, values: values.map(({ value }) => value) });
       return text;
     } catch (error) {
-      if (error instanceof TemplateError) return this.refuse(path, error.message);
-      throw error;
+      if (!(error instanceof TemplateError)) throw error;
+      if (this.expansion === 'always' || !template.isWellFormed) return this.refuse(path, error.message);
+      this.unexpanded.add(printPath(path));
+      // An invalid URL would stop the checks of the entry around it.
+      return /(url|uri|issuer)$/.test(String(path.at(-1))) ? 'https://unset.invalid' : source;
     }
   }
 

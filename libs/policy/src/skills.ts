@@ -1,10 +1,16 @@
 import { compileGlob } from './glob.ts';
 
+type SkillSettings = Record<string, { workspace: string; tools: string[] }>;
+
 /** Which skill owns a tool. Only the config says so: an agent never names its skill. */
 export class Skills {
-  readonly #skills;
+  #skills: { name: string; workspace: string; globs: ((tool: string) => boolean)[] }[] = [];
 
-  constructor(skills: Record<string, { workspace: string; tools: string[] }>) {
+  constructor(skills: SkillSettings) {
+    this.replace(skills);
+  }
+
+  replace(skills: SkillSettings): void {
     this.#skills = Object.entries(skills).map(([name, { workspace, tools }]) => ({
       name,
       workspace,

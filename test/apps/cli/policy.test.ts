@@ -43,6 +43,28 @@ rules:
     });
   });
 
+  test('checks every section, and needs none of their secrets', () => {
+    const valid = `connectors:
+  crm: { url: "\${UNSET_URL}", headers: { Authorization: "Bearer \${file:missing}" } }
+providers:
+  main: { api: openai, url: "https://api.example/v1", api_key: "\${UNSET_KEY}" }
+`;
+    expect(errors(valid)).toEqual([]);
+    expect(errors(valid.replace('headers', 'haeders'))).toEqual(['2: unknown key; did you mean "headers"?']);
+    expect(errors(valid.replace('headers', 'command: npx, headers'))).toEqual(['2: does not go with "url"']);
+    expect(errors(valid.replace('{UNSET_KEY}', '{UNSET KEY}'))).toEqual([
+      expect.stringMatching(/^4: expected/),
+    ]);
+    expect(errors(`${valid}middleware: [missing.js]\napprovals: { wait_seconds: "\${UNSET}" }\n`)).toEqual([
+      '5: there is no such file',
+      '6: must be a number',
+    ]);
+    expect(errors('local_tools:\n  run: { input_firewall: { judges: [nobody] } }\n')).toEqual([
+      '2: the file defines no judge of this name',
+    ]);
+    expect(findingsIn(writeConfig('connect: { contexts: [typo] }\n')).warnings).toHaveLength(1);
+  });
+
   test('takes no mistake in an allowlist for "allow all"', () => {
     const context = (line) => `contexts:\n  - name: c\n    ${line}\n`;
     expect(errors(context('capabilites: [{ tool_pattern: read_page }]'))).toEqual([

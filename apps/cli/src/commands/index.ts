@@ -12,6 +12,7 @@ import { migrate } from './migrate.ts';
 import { natsUsers } from './nats-users.ts';
 import { policy } from './policy.ts';
 import { ready } from './ready.ts';
+import { reload } from './reload.ts';
 import { secrets } from './secrets.ts';
 import { schema } from './schema.ts';
 import { serve } from './serve.ts';
@@ -23,6 +24,7 @@ import { up } from './up.ts';
 export const commands: ((program: Command) => void)[] = [
   init,
   up,
+  reload,
   connect,
   serve,
   demo,

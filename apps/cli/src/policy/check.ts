@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { ToolCatalog, warningsFor } from '#authoring';
 import { ConfigError, type Fault, loadPolicyConfig, placeIn, printFault } from '#config';
+import { DEFAULT_WORKSPACE } from '#events';
 import { Failure, UsageError } from '../failure.ts';
 import { counted, printJson } from './output.ts';
 
@@ -35,6 +36,11 @@ export function findingsIn(file: string): { errors: readonly Fault[]; warnings: 
         };
       }),
     );
+    for (const [index, name] of policyConfig.connect.contexts.entries()) {
+      if (contexts.some((each) => each.name === name && each.workspace === DEFAULT_WORKSPACE)) continue;
+      const message = 'the file defines no such context, so `up` fails unless it was created through the API';
+      remarks.push({ path: ['connect', 'contexts', index], message });
+    }
     const valid = `${counted(contexts.length, 'context')}, ${counted(policies.length, 'policy', 'policies')}`;
     return { errors: [], warnings: placeIn(file, remarks), valid };
   } catch (error) {

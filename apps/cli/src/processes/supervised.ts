@@ -50,6 +50,13 @@ export class Supervised {
     return this.#run?.child;
   }
 
+  /** Waits until the running process works. Rejects if it ends first. */
+  async whenReady<Value>(use: (child: ChildProcess) => Promise<Value>): Promise<Value | undefined> {
+    const run = this.#run;
+    await run?.ready;
+    return run && use(run.child);
+  }
+
   /** A program that ends before it has ever worked is not started again: this rejects. */
   async start(): Promise<void> {
     const { signal } = (this.#stopping = new AbortController());

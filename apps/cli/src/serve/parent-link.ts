@@ -4,12 +4,14 @@ import type { ServiceOptions } from '#runtime';
 import type { Snapshot } from '#runtime/telemetry';
 
 /** A child gives each of its metrics 4 s, and then answers without it. */
-const ANSWER_MS = { obstacle: 2000, snapshot: 5000 };
+const ANSWER_MS = { obstacle: 2000, snapshot: 5000, reload: 60_000 };
 
 /** What a parent may ask a service that runs as its child. */
 export interface Answers {
   obstacle: string | undefined;
   snapshot: Snapshot;
+  /** Has it read the config file again. Answers the fault, if it keeps the config that it had. */
+  reload: string | undefined;
 }
 
 interface Question {
@@ -42,9 +44,8 @@ async function exchange<Value>(child: ChildProcess, message: object, id: number,
 /** The child's side: says that it has started, and answers from then on. */
 export function reportToParent(url: string | undefined, answer: (topic: keyof Answers) => unknown): void {
   const send = (id: number, value: unknown) => process.send?.({ id, value }, () => {});
-  process.on('message', (message: Question | 'reload') => {
-    if (message !== 'reload')
-      void Promise.resolve(answer(message.topic)).then((value) => send(message.id, value));
+  process.on('message', (message: Question) => {
+    void Promise.resolve(answer(message.topic)).then((value) => send(message.id, value));
   });
   send(STARTED, url);
 }

@@ -7,6 +7,7 @@ import { assertPortFree } from '../processes/ports.ts';
 import { definitionOf, type ServiceName } from '../stack/services.ts';
 import { type MetricsAddress, openMetricsPort, startingObstacle } from './metrics.ts';
 import { reportToParent } from './parent-link.ts';
+import { reloader } from './reloads.ts';
 import { stopLimitMs } from './stop-limit.ts';
 import { Workers } from './workers.ts';
 
@@ -34,8 +35,9 @@ function workersFor(name: ServiceName, count = 1): Workers | undefined {
 }
 
 /** Ties a service to this process's signals. It ends the process: a service that failed may have left sockets open. */
-async function run(name: ServiceName, flags: RunFlags, due: Promise<ServiceOptions>) {
+async function run(name: ServiceName, flags: RunFlags, due: Promise<ServiceOptions>, configFile?: string) {
   const workers = workersFor(name, flags.workers);
+  const inTurn = reloader(configFile);
   let options: ServiceOptions | undefined;
   const start = async () => {
     const startService: StartService = workers ? (given) => workers.start(given) : await load(name);
@@ -56,20 +58,21 @@ async function run(name: ServiceName, flags: RunFlags, due: Promise<ServiceOptio
     .then((url) => url && announcements().info({ url }, 'serving metrics'))
     .then(start)
     .then((service) => (running = service), fail);
-  let reloads: Promise<unknown> = starting;
+  const reload = () => inTurn(async () => (await starting).reload?.());
   process.on('SIGHUP', () => {
-    reloads = reloads
-      .then(() => running?.reload?.())
-      .catch((error: unknown) => say(`${name} keeps its config: ${messageOf(error)}`));
+    reload().then(
+      (changes) => announcements().info({ changes: configFile && changes }, 'reloaded the config'),
+      (error: unknown) => say(`${name} keeps its config: ${messageOf(error)}`),
+    );
   });
-  return starting;
+  return { ...(await starting), reload };
 }
 
 export async function runAlone(name: ServiceName, options: ServiceOptions, flags: RunFlags): Promise<void> {
   if (options.port) await assertPortFree(options.host, options.port, '--port');
   const { drainDelay = DEFAULT_DRAIN.delayMs / 1000, drainTimeout = DEFAULT_DRAIN.timeoutMs / 1000 } = flags;
   const drain = { delayMs: drainDelay * 1000, timeoutMs: drainTimeout * 1000 };
-  const { url } = await run(name, flags, Promise.resolve({ ...options, drain }));
+  const { url } = await run(name, flags, Promise.resolve({ ...options, drain }), options.configFile);
   announcements().info({ url }, 'started');
 }
 
@@ -84,16 +87,20 @@ export async function runSupervised(name: ServiceName, flags: RunFlags): Promise
     process.emit('SIGTERM');
   });
   const received = once(process, 'message') as Promise<[ServiceOptions]>;
-  process.on('message', (message) => message === 'reload' && process.emit('SIGHUP'));
   if (cluster.worker) {
     // Or else Node would end a worker the moment that its parent has gone.
     cluster.worker.exitedAfterDisconnect = true;
     cluster.worker.send('waiting');
   }
-  const { url, obstacle } = await run(
+  const service = await run(
     name,
     flags,
     received.then(([options]) => options),
   );
-  reportToParent(url, (topic) => (topic === 'obstacle' ? obstacle() : snapshot()));
+  const answers = {
+    obstacle: service.obstacle,
+    snapshot,
+    reload: () => service.reload().then(() => undefined, messageOf),
+  };
+  reportToParent(service.url, (topic) => answers[topic]());
 }

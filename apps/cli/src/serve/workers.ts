@@ -41,8 +41,15 @@ export class Workers {
     return {
       url: this.#url,
       obstacle: () => this.obstacle(),
+      reload: () => this.#reload(),
       stop: () => this.stop(),
     };
+  }
+
+  async #reload(): Promise<void> {
+    const faults = await Promise.all([...this.#listening].map((child) => ask(child, 'reload')));
+    const fault = faults.find(Boolean);
+    if (fault) throw new Error(fault);
   }
 
   async stop(): Promise<void> {

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { Failure } from '../failure.ts';
 import { Supervised, type Observer } from '../processes/supervised.ts';
+import { ask } from '../serve/parent-link.ts';
 import { embeddedNats } from '../servers/nats.ts';
 import { embeddedPostgres } from '../servers/postgres.ts';
 import type { EmbedServer } from '../servers/server.ts';
@@ -85,9 +87,23 @@ export class Children {
     return secrets;
   }
 
-  reload(): void {
-    // Not SIGHUP, which would end a child that is restarting and has yet to set its handler.
-    for (const { child } of this.#services.values()) child?.send('reload', () => {});
+  /** `control` goes first, so that a new connector never runs before the rules that came with it. */
+  async reload(): Promise<void> {
+    await this.#reload(['control']);
+    await this.#reload(serviceNames.filter((name) => name !== 'control'));
+  }
+
+  async #reload(names: ServiceName[]): Promise<void> {
+    const faults = await Promise.all(
+      names.map(async (name) => {
+        const fault = await this.#services
+          .get(name)
+          ?.whenReady((child) => ask(child, 'reload'))
+          .catch(() => 'it does not answer');
+        return fault ? `${name} keeps its config: ${fault}` : [];
+      }),
+    );
+    if (faults.flat().length > 0) throw new Failure(faults.flat().join('\n'));
   }
 
   async stop(): Promise<void> {

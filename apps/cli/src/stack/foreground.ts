@@ -18,14 +18,15 @@ export async function runInForeground(flags: Partial<StackOptions>): Promise<voi
 
   const secrets = secretsFromEnvironment();
   const starting = startStack({ ...flags, ...secrets, dataDir: flags.dataDir ?? defaultDataDir(), signal });
-  process.on('SIGHUP', () => {
-    starting
-      .then((stack) => stack.reload())
-      .then(
-        () => say('reloading the config'),
-        (error: unknown) => say(`the config in force stays: ${messageOf(error)}`),
-      );
-  });
+  // A start that fails is reported below.
+  process.on(
+    'SIGHUP',
+    () =>
+      void starting.then(
+        (stack) => stack.reload(),
+        () => {},
+      ),
+  );
 
   const stack = await starting.catch((error: unknown) => {
     if (!signal.aborted) throw error;

@@ -20,11 +20,14 @@ export interface StackAddresses extends AuditKeys, NatsUsers {
   configFile?: string;
 }
 
+type Reload = { askedAt: number } & ({ changes: string[] } | { fault: string });
+
 interface Contents {
   owner: ProcessIdentity;
   children: Record<string, ProcessIdentity>;
   /** Absent until the stack is ready. */
   addresses?: StackAddresses;
+  lastReload?: Reload;
 }
 
 const fileIn = (dataDir: string) => join(dataDir, 'running.json');
@@ -86,6 +89,11 @@ export class StackRecord {
 
   publish(addresses: StackAddresses): void {
     this.#contents.addresses = addresses;
+    this.#write(this.file);
+  }
+
+  noteReload(reload: Reload): void {
+    this.#contents.lastReload = reload;
     this.#write(this.file);
   }
 

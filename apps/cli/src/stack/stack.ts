@@ -1,10 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import { checkConfig } from '#config';
+import { checkConfig, ConfigError } from '#config';
 import { tlsOptions } from '#runtime';
-import { say, UsageError } from '../failure.ts';
+import { messageOf, say, UsageError } from '../failure.ts';
 import { assertPortFree, localAddress, localUrl, pickPort } from '../processes/ports.ts';
 import { assertDiskSpace } from '../servers/disk.ts';
+import { reloader } from '../serve/reloads.ts';
 import { keepAuditKeys } from './audit-keys.ts';
 import { Children } from './children.ts';
 import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
@@ -36,7 +37,7 @@ export interface StackOptions extends Secrets, ServiceSurroundings {
 export interface Stack extends StackAddresses {
   dataDir: string;
   /** Has every service read the config file again. A bad file is refused here, before any of them sees it. */
-  reload(): void;
+  reload(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -79,6 +80,7 @@ function checkCertificate(host: string): void {
 export async function startStack(options: StackOptions): Promise<Stack> {
   const { dataDir, configFile, host = '127.0.0.1', report = say } = options;
   checkConfig(configFile);
+  const inTurn = reloader(configFile);
   checkCertificate(host);
   prepareDataDir(dataDir);
   if (!options.natsUrl || !options.databaseUrl) assertDiskSpace(dataDir);
@@ -98,9 +100,22 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const addresses = { ...urls, metricsUrls, ...secrets, configFile };
     await keepLauncherKey(dataDir, addresses);
     record.publish(addresses);
-    const reload = () => {
+    const apply = async () => {
       checkConfig(configFile);
-      children.reload();
+      await children.reload();
+      await keepLauncherKey(dataDir, addresses);
+    };
+    const reload = async () => {
+      const askedAt = Date.now();
+      const outcome = await inTurn(apply).then(
+        (changes) => ({ changes }),
+        (error: unknown) => ({
+          fault:
+            error instanceof ConfigError ? `the config in force stays: ${error.message}` : messageOf(error),
+        }),
+      );
+      report('fault' in outcome ? outcome.fault : `reloaded the config: ${outcome.changes.join('; ')}`);
+      record.noteReload({ askedAt, ...outcome });
     };
     return { ...addresses, dataDir, reload, stop };
   } catch (error) {

@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
+import type { Authenticator } from '#auth/operators';
 import type { Config } from '#config';
 
 const BUILT = fileURLToPath(new URL('../../../console/', import.meta.url));
 
-/** The console's files hold no data, and are served to anybody. */
-export async function serveConsole(fastify: FastifyInstance, oidc: Config['oidc']): Promise<void> {
+function securityPolicy(oidc: Config['oidc']): string {
   const issuers = oidc.flatMap(({ issuer, console }) => (console ? [issuer, ...console.origins] : []));
-  const policy = [
+  return [
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
@@ -19,10 +19,14 @@ export async function serveConsole(fastify: FastifyInstance, oidc: Config['oidc'
     "frame-ancestors 'none'",
     "require-trusted-types-for 'script'",
   ].join('; ');
+}
+
+/** The console's files hold no data, and are served to anybody. */
+export async function serveConsole(fastify: FastifyInstance, authenticator: Authenticator): Promise<void> {
   await fastify.register(async (files) => {
     files.addHook('onRequest', async (_, reply) => {
       reply.headers({
-        'content-security-policy': policy,
+        'content-security-policy': securityPolicy(authenticator.oidc),
         'x-content-type-options': 'nosniff',
         'referrer-policy': 'no-referrer',
       });

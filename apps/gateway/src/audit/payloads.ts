@@ -17,7 +17,7 @@ export class Payloads {
   ) {}
 
   messageOf(event: AuditEvent, { payload }: RecordedRequest): string {
-    const key = this.settings.payloadPublicKey;
+    const key = this.settings.current.payloadPublicKey;
     if (key === undefined || payload === undefined) return JSON.stringify(event);
     const whole = Buffer.isBuffer(payload) ? payload : Buffer.from(canonicalJson(payload));
     // Half a message leaves room for base64 and the event. The cut is never within a character.

@@ -20,17 +20,27 @@ interface Entry {
  * for as long as its definition is the same.
  */
 export class Catalog {
-  readonly settingsFor;
+  settingsFor;
   private entries = new Map<string, Entry>();
+  private upstreamWarnings: string[] = [];
   private warnings = new Set<string>();
 
   constructor(
     private readonly connector: string,
-    private readonly config: ConnectorConfig,
+    private config: ConnectorConfig,
     private readonly dispatch: Dispatch,
-    private readonly pins?: ConnectorPins,
+    readonly pins?: ConnectorPins,
   ) {
     this.settingsFor = compileToolSettings(config.tools);
+  }
+
+  /** Gives the listed tools new settings. A call in flight keeps those that it was decided under. */
+  configure(config: ConnectorConfig): void {
+    const definitions = Array.from(this.entries.values(), ({ tool }) => tool.definition);
+    this.config = config;
+    this.settingsFor = compileToolSettings(config.tools);
+    this.entries = new Map();
+    if (definitions.length > 0) this.replace(definitions, this.upstreamWarnings);
   }
 
   /** Waits only for a tool that is being pinned for the first time. */
@@ -73,6 +83,7 @@ export class Catalog {
     const fresh = [...warnings].filter((each) => !this.warnings.has(each));
     for (const each of fresh.slice(0, 20)) log.warn({ connector: this.connector }, each.slice(0, 300));
     this.entries = entries;
+    this.upstreamWarnings = upstreamWarnings;
     this.warnings = warnings;
     this.pins?.listed(this.observedTools());
   }

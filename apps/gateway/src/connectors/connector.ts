@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { ConnectorConfig, Limits } from '#config';
 import type { JsonObject } from '#json';
 import type { Refusal } from '#refusal';
@@ -33,12 +35,13 @@ export class Connector {
   private readonly catalog: Catalog;
   private readonly upstream: Upstream;
   private inFlight = 0;
+  private isRetired = false;
 
   constructor(
     readonly name: string,
-    private readonly config: ConnectorConfig,
-    limits: Limits,
-    pins?: Pins,
+    private config: ConnectorConfig,
+    private readonly limits: Limits,
+    private readonly pins?: Pins,
   ) {
     const { workspace, server, pin } = config;
     this.workspace = workspace;
@@ -115,8 +118,25 @@ export class Connector {
     };
   }
 
-  close(): Promise<void> {
-    return this.upstream.close();
+  /** Takes a new config without reconnecting, or answers false if the change needs a new connection. */
+  configure(config: ConnectorConfig, limits: Limits): boolean {
+    if (!isDeepStrictEqual(connectionSettings(config, limits), connectionSettings(this.config, this.limits)))
+      return false;
+    if (!isDeepStrictEqual(config, this.config)) this.catalog.configure((this.config = config));
+    return true;
+  }
+
+  /** Takes no more calls, and closes once those in flight have ended. */
+  async retire(): Promise<void> {
+    this.isRetired = true;
+    await this.pins?.close(this.catalog.pins);
+    while (this.inFlight > 0) await sleep(50);
+    await this.close();
+  }
+
+  async close(): Promise<void> {
+    await this.upstream.close();
+    await this.pins?.close(this.catalog.pins);
   }
 
   private async dispatch(
@@ -139,6 +159,7 @@ export class Connector {
   }
 
   private unavailability(): Refusal | undefined {
+    if (this.isRetired) return unavailable(this.name, 'was changed or removed during this call');
     if (!this.upstream.status.isUp) return refusalFor(this.name, NOT_CONNECTED);
     return this.inFlight < this.config.max_in_flight ? undefined : this.busy();
   }
@@ -146,4 +167,11 @@ export class Connector {
   private busy(): Refusal {
     return unavailable(this.name, `already has ${this.config.max_in_flight} calls in flight`);
   }
+}
+
+function connectionSettings(
+  { tools: _tools, strict: _strict, max_in_flight: _max, ...connection }: ConnectorConfig,
+  { result_bytes, json_depth, tool_idle_seconds, tool_total_seconds }: Limits,
+) {
+  return [connection, result_bytes, json_depth, tool_idle_seconds, tool_total_seconds];
 }

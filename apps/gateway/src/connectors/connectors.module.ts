@@ -13,8 +13,8 @@ import { Pins } from './pins/pins.ts';
     ConnectorReporter,
     {
       provide: Connectors,
-      useFactory: ({ connectors, limits }: GatewaySettings, pins: Pins) =>
-        new Connectors(connectors, limits, pins),
+      useFactory: ({ current }: GatewaySettings, pins: Pins) =>
+        new Connectors(current.connectors, current.limits, pins),
       inject: [GatewaySettings, Pins],
     },
   ],
@@ -23,13 +23,13 @@ import { Pins } from './pins/pins.ts';
 export class ConnectorsModule {
   constructor(
     private readonly connectors: Connectors,
-    private readonly pins: Pins,
+    settings: GatewaySettings,
   ) {
+    settings.onReload((next) => () => connectors.configure(next.connectors, next.limits));
     registerGauges(connectors);
   }
 
   async onApplicationShutdown(): Promise<void> {
     await this.connectors.close();
-    await this.pins.close();
   }
 }

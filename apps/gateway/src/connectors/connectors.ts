@@ -9,11 +9,29 @@ import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 /** The MCP servers behind the gateway. Each connects, fails and recovers apart from the others. */
 export class Connectors {
   private readonly connectors = new Map<string, Connector>();
+  private readonly retiring = new Set<Connector>();
 
-  /** Starts connecting, and does not wait. */
-  constructor(config: Config['connectors'], limits: Limits, pins?: Pins) {
-    for (const [name, each] of Object.entries(config))
-      this.connectors.set(name, new Connector(name, each, limits, pins));
+  constructor(
+    config: Config['connectors'],
+    limits: Limits,
+    private readonly pins?: Pins,
+  ) {
+    this.configure(config, limits);
+  }
+
+  /** Starts what is new, without waiting. What was removed or replaced finishes its calls, and then closes. */
+  configure(config: Config['connectors'], limits: Limits): void {
+    const before = new Map(this.connectors);
+    this.connectors.clear();
+    for (const [name, each] of Object.entries(config)) {
+      const old = before.get(name);
+      const isKept = old?.configure(each, limits) && before.delete(name);
+      this.connectors.set(name, old && isKept ? old : new Connector(name, each, limits, this.pins));
+    }
+    for (const old of before.values()) {
+      this.retiring.add(old);
+      void old.retire().finally(() => this.retiring.delete(old));
+    }
   }
 
   /**
@@ -53,7 +71,7 @@ export class Connectors {
 
   /** Fails the calls in flight, and resolves when every child process has ended. */
   async close(): Promise<void> {
-    await Promise.all(this.all().map((connector) => connector.close()));
+    await Promise.all([...this.all(), ...this.retiring].map((connector) => connector.close()));
   }
 
   private of(workspace: string): Connector[] {

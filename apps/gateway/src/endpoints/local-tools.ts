@@ -11,7 +11,13 @@ type Settings = Partial<Config['local_tools'][string]>;
 export class LocalTools {
   readonly #byWorkspace = new Map<string, (tool: string) => Settings>();
 
-  constructor({ localTools }: GatewaySettings) {
+  constructor(settings: GatewaySettings) {
+    this.#configure(settings.current.local_tools);
+    settings.onReload((next) => () => this.#configure(next.local_tools));
+  }
+
+  #configure(localTools: Config['local_tools']): void {
+    this.#byWorkspace.clear();
     const entries = Object.entries(localTools);
     for (const workspace of new Set(entries.map(([, tool]) => tool.workspace))) {
       const own = entries.filter(([, tool]) => tool.workspace === workspace);

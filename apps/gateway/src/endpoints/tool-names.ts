@@ -16,7 +16,7 @@ export class ToolNames {
   ) {}
 
   get #ownPrefixes(): string[] {
-    return this.settings.mcp.server_names.flatMap((server) =>
+    return this.settings.current.mcp.server_names.flatMap((server) =>
       [`mcp__${server}__`, `${server}__`].map((prefix) => prefix.toLowerCase()),
     );
   }

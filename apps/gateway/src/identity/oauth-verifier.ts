@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { SESSION_REQUESTS } from '#events';
@@ -14,7 +15,7 @@ import { bearerCaller, type Caller, type EndpointName, liveSession, NOT_FOUND } 
 /** Identifies the holder of an OAuth access token, and finds or opens the session of its issuer and subject. */
 @Injectable()
 export class OAuthVerifier {
-  readonly #tokens?: AccessTokenReader;
+  #tokens?: AccessTokenReader;
   // Kept for minutes only, so that a key that its issuer withdraws stops working.
   readonly #verified = new LRUCache<string, AccessToken>({
     maxSize: 32_000_000,
@@ -25,11 +26,16 @@ export class OAuthVerifier {
   readonly #opening = new LRUCache<string, Promise<string | Refusal>>({ max: 10_000, ttl: 1000 });
 
   constructor(
-    { oauth }: GatewaySettings,
+    settings: GatewaySettings,
     private readonly state: LiveState,
     private readonly sessions: SessionsClient,
   ) {
-    this.#tokens = oauth && new AccessTokenReader(oauth);
+    this.#tokens = settings.current.oauth && new AccessTokenReader(settings.current.oauth);
+    settings.onReload(({ oauth }) => () => {
+      if (isDeepStrictEqual(oauth, settings.current.oauth)) return;
+      this.#tokens = oauth && new AccessTokenReader(oauth);
+      this.#verified.clear();
+    });
   }
 
   /** Answers at once for a token that it has seen, and nothing if no issuer is configured. */
@@ -46,7 +52,8 @@ export class OAuthVerifier {
   ): Promise<Caller | Rejection> {
     const token = this.#verified.get(text) ?? (await tokens.read(text));
     if (token instanceof Refusal) return new Rejection(token, undefined, { door });
-    this.#verified.set(text, token, { noUpdateTTL: true });
+    // A reload may have withdrawn its issuer while the token was read.
+    if (tokens === this.#tokens) this.#verified.set(text, token, { noUpdateTTL: true });
     const found = this.#find(token, door);
     if (found) return found;
 

@@ -12,12 +12,12 @@ export class ProtectedResource {
 
   /** The `WWW-Authenticate` value of a 401 from the MCP endpoint. */
   get challenge(): string {
-    const { oauth } = this.settings;
+    const { oauth } = this.settings.current;
     return oauth ? `Bearer resource_metadata="${oauth.url}${METADATA}/mcp"` : 'Bearer';
   }
 
   metadata(path: '' | '/mcp') {
-    const { oauth } = this.settings;
+    const { oauth } = this.settings.current;
     if (!oauth) return new Problem('not_found', 'This gateway trusts no OAuth issuer.');
     const scopes = new Set(
       oauth.issuers.flatMap(({ contexts }) => contexts.flatMap(({ scope }) => scope ?? [])),

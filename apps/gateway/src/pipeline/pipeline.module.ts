@@ -15,7 +15,6 @@ import { Judges } from './steps/judges/judges.ts';
 import { RateLimits } from './steps/limits/rate-limits.ts';
 import { RefusalThrottle } from './steps/limits/refusal-throttle.ts';
 import { Slots } from './steps/limits/slots.ts';
-import { loadChain } from './steps/middleware/chain.ts';
 import { UserMiddleware } from './steps/middleware/user-middleware.ts';
 import { InlineSequences } from './steps/sequences/inline-sequences.ts';
 import { CostCaps } from './steps/spend/cost-caps.ts';
@@ -39,15 +38,14 @@ import { Spend } from './steps/spend/spend.ts';
     Spend,
     Approvals,
     InlineSequences,
-    {
-      provide: UserMiddleware,
-      useFactory: async ({ middleware }: GatewaySettings, evaluator: CallEvaluator) =>
-        new UserMiddleware(await loadChain(middleware), evaluator),
-      inject: [GatewaySettings, CallEvaluator],
-    },
+    UserMiddleware,
     {
       provide: Skills,
-      useFactory: ({ skills }: GatewaySettings) => new Skills(skills),
+      useFactory: (settings: GatewaySettings) => {
+        const skills = new Skills(settings.current.skills);
+        settings.onReload((next) => () => skills.replace(next.skills));
+        return skills;
+      },
       inject: [GatewaySettings],
     },
     {

@@ -24,11 +24,11 @@ export function hashToken(token: string): string {
 }
 
 export class Authenticator {
-  readonly #issuers;
+  #issuers;
 
   constructor(
     private readonly store: DataSource,
-    readonly oidc: Config['oidc'],
+    public oidc: Config['oidc'],
   ) {
     this.#issuers = new TrustedIssuers(oidc);
   }
@@ -39,6 +39,11 @@ export class Authenticator {
       useFactory: (store: DataSource) => new Authenticator(store, oidc),
       inject: [DataSource],
     };
+  }
+
+  trust(oidc: Config['oidc']): void {
+    this.oidc = oidc;
+    this.#issuers = new TrustedIssuers(oidc);
   }
 
   /** `authorization` is the request's header of that name. Nothing is cached: a deleted key stops at once. */

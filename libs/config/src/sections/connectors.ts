@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
@@ -144,6 +145,8 @@ export interface StdioServer {
   env: Record<string, Template>;
   cwd: string;
   user?: string;
+  /** Of `args` and `env` as they expanded when the file was read. A reload restarts the server if it has changed. */
+  launchDigest?: string;
 }
 
 export interface HttpServer {
@@ -222,6 +225,7 @@ function serverOf(connector: z.output<typeof entry>, name: string, source: Sourc
     env: mapValues(env, (key) => template('env', key)),
     cwd: resolve(source.folder, cwd),
     user: user?.toString(),
+    launchDigest: hash('sha256', JSON.stringify([args, env])),
   };
 }
 

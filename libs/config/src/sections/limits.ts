@@ -66,4 +66,14 @@ export const limitsSchema = z
   })
   .prefault({});
 
+/** These size a process's routes and buffers when it starts. A reload leaves them as they are. */
+export const START_LIMITS = [
+  'request_bytes',
+  'llm_request_bytes',
+  'in_flight_requests',
+  'in_flight_bytes',
+  'backlog_calls',
+  'mcp_state_bytes',
+] as const;
+
 export type Limits = z.output<typeof limitsSchema>;

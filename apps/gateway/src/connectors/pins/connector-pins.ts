@@ -107,8 +107,8 @@ export class ConnectorPins {
     await inBatches(changes, (tool) => this.observedTools.leave(ObservedTools.changePlace(tool), tool));
   }
 
-  #within(limiter: number, fresh: ObservedTool[]): ObservedTool[] {
-    const full = fresh.length > Math.max(limiter, 0);
+  #within(slots: number, fresh: ObservedTool[]): ObservedTool[] {
+    const full = fresh.length > Math.max(slots, 0);
     if (full && !this.#full) {
       log.error(
         { connector: this.connector },
@@ -116,7 +116,7 @@ export class ConnectorPins {
       );
     }
     this.#full = full;
-    return fresh.slice(0, Math.max(limiter, 0));
+    return fresh.slice(0, Math.max(slots, 0));
   }
 }
 

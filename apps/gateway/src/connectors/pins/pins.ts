@@ -8,7 +8,7 @@ import { ConnectorPins } from './connector-pins.ts';
 @Injectable()
 export class Pins {
   readonly #observedTools: ObservedTools;
-  readonly #connectors = new Map<string, ConnectorPins>();
+  readonly #connectors = new Set<ConnectorPins>();
 
   constructor(
     bus: Bus,
@@ -19,15 +19,15 @@ export class Pins {
 
   open(workspace: string, connector: string): ConnectorPins {
     const pins = new ConnectorPins(workspace, connector, this.state, this.#observedTools);
-    this.#connectors.set(connector, pins);
+    this.#connectors.add(pins);
     return pins;
   }
 
   async settle(): Promise<void> {
-    await Promise.all(Array.from(this.#connectors.values(), (pins) => pins.settle()));
+    await Promise.all(Array.from(this.#connectors, (pins) => pins.settle()));
   }
 
-  async close(): Promise<void> {
-    await Promise.all(Array.from(this.#connectors.values(), (pins) => pins.close()));
+  async close(pins: ConnectorPins | undefined): Promise<void> {
+    if (pins && this.#connectors.delete(pins)) await pins.close();
   }
 }

@@ -3,12 +3,14 @@ import { Injectable } from '@nestjs/common';
 import { type Dispatcher, Pool } from 'undici';
 import type { Config } from '#config';
 import type { Price } from '../../pipeline/model-call.ts';
-import { GatewaySettings } from '../../settings.ts';
+import { type GatewayConfig, GatewaySettings } from '../../settings.ts';
 
 // Anything else could carry the agent's token, or choose whose account pays.
 const PASSED_ON = ['accept', 'user-agent', 'anthropic-version', 'anthropic-beta', 'openai-beta'];
 /** A local server may want some word for a key. Masking that would corrupt replies. */
 const MIN_SECRET_LENGTH = 12;
+
+const DRAIN_AFTER_MS = 60_000;
 
 /** One model API, and the only holder of its key. */
 export class Provider {
@@ -64,6 +66,11 @@ export class Provider {
     return key.includes('/') ? masked.replaceAll(key.replaceAll('/', '\\/'), '[redacted]') : masked;
   }
 
+  /** Requests that have chosen this provider may still be sent, and run to their end. */
+  drain(): void {
+    setTimeout(() => this.#pool.close(() => {}), DRAIN_AFTER_MS).unref();
+  }
+
   close(): Promise<void> {
     return this.#pool.destroy();
   }
@@ -71,9 +78,15 @@ export class Provider {
 
 @Injectable()
 export class Providers {
-  readonly #byName: Map<string, Provider>;
+  #byName = new Map<string, Provider>();
 
-  constructor({ providers, limits }: GatewaySettings) {
+  constructor(settings: GatewaySettings) {
+    this.#configure(settings.current);
+    settings.onReload((next) => () => this.#configure(next));
+  }
+
+  #configure({ providers, limits }: GatewayConfig): void {
+    for (const provider of this.#byName.values()) provider.drain();
     const idleMs = Math.ceil(limits.llm_idle_seconds * 1000);
     this.#byName = new Map(
       Object.entries(providers).map(([name, each]) => [name, new Provider(name, each, idleMs)]),

@@ -53,7 +53,8 @@ export class McpEndpoint {
     let error: RpcError | undefined;
     try {
       const visit =
-        checkOrigin(http, this.settings.mcp) ?? (await this.#admit(http, reservation, responder, connector));
+        checkOrigin(http, this.settings.current.mcp) ??
+        (await this.#admit(http, reservation, responder, connector));
       if (visit instanceof RpcError) return responder.fail(visit);
       if (http.method === 'POST') {
         const message = readMessage(body, this.settings.limits.json_depth);

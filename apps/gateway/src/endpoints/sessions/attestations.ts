@@ -31,7 +31,7 @@ export class Attestations {
 
   async attest(body: Buffer | undefined, address: string): Promise<SessionGrant | Refusal> {
     const source = networkOf(address);
-    const perMinute = this.settings.attestation.failures_per_minute;
+    const perMinute = this.settings.current.attestation.failures_per_minute;
     const isLaneFull =
       this.#failures.wait(source, perMinute) > 0 &&
       (this.#inFlight.get(source) ?? 0) >= SUSPECT_ATTEMPTS_AT_ONCE;

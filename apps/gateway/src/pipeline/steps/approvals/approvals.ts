@@ -68,7 +68,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
   }
 
   async #awaitAnswer(key: string, { id, expires_at }: Hold, call: ToolCall): Promise<boolean> {
-    const until = Math.min(Date.now() + this.settings.approvals.wait_seconds * 1000, expires_at);
+    const until = Math.min(Date.now() + this.settings.current.approvals.wait_seconds * 1000, expires_at);
     while (Date.now() < until && !this.#isStopping) {
       await sleep(LOOK_EVERY_MS);
       const holds = await this.#ledger.update(key, noHolds, (same) => [same, same]).catch(() => undefined);

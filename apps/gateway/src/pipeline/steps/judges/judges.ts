@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type Json, stringifyJson } from '#json';
@@ -22,7 +23,11 @@ export class Judges {
   readonly #warned = new LRUCache<string, true>({ max: 100, ttl: WARN_EVERY_MS });
   readonly #asked = new Map<string, number>();
 
-  constructor(private readonly settings: GatewaySettings) {}
+  constructor(private readonly settings: GatewaySettings) {
+    settings.onReload(({ judges }) => () => {
+      if (!isDeepStrictEqual(judges, settings.current.judges)) this.#verdicts.clear();
+    });
+  }
 
   /** `undefined` means that there is no answer, which is neither a pass nor an accusation. */
   async judge({ judges, strategy }: Panel, topic: Topic, value: Json): Promise<Verdict | undefined> {
@@ -54,7 +59,7 @@ export class Judges {
   }
 
   async #ask(name: string, topic: Topic, subject: string): Promise<Verdict | undefined> {
-    const judge = this.settings.judges[name];
+    const judge = this.settings.current.judges[name];
     const inFlight = this.#count(name, 1);
     try {
       if (!judge) throw new Error('the config does not define it');

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Call, Middleware, Outcome } from '#middleware';
 
@@ -18,9 +19,12 @@ export async function loadChain(files: readonly string[]): Promise<Chain | undef
 }
 
 async function load(file: string): Promise<Middleware> {
-  const module = (await import(pathToFileURL(file).href).catch((error: Error) => {
-    throw new Error(`The middleware ${file} cannot be loaded: ${error.message}`);
-  })) as { default?: unknown };
+  // Node keeps a module by its URL, so an edited file needs a new one.
+  const module = (await import(`${pathToFileURL(file).href}?modified=${statSync(file).mtimeMs}`).catch(
+    (error: Error) => {
+      throw new Error(`The middleware ${file} cannot be loaded: ${error.message}`);
+    },
+  )) as { default?: unknown };
   if (typeof module.default === 'function') return module.default as Middleware;
   throw new Error(`The middleware ${file} must have a function (call, next) as its default export.`);
 }

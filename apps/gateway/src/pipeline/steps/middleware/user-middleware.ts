@@ -1,10 +1,12 @@
+import { Injectable } from '@nestjs/common';
 import { isJsonObject, type JsonObject, parseJson, stringifyJson } from '#json';
 import type { Outcome } from '#middleware';
 import type { Refusal } from '#refusal';
+import { GatewaySettings } from '../../../settings.ts';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
-import type { CallEvaluator, Permit, Authorization } from '../../call-evaluator.ts';
+import { type Authorization, CallEvaluator, type Permit } from '../../call-evaluator.ts';
 import type { ToolCall, ToolReply } from '../../tool-call.ts';
-import type { Chain } from './chain.ts';
+import { type Chain, loadChain } from './chain.ts';
 import { callFor, inTime, MAX_DEPTH, outcomeOf, refusalIn, reviewed } from './invocation.ts';
 
 const NOT_RUN: Outcome = { refusal: { code: 5000, message: 'The call was stopped after this middleware.' } };
@@ -13,11 +15,22 @@ const NOT_RUN: Outcome = { refusal: { code: 5000, message: 'The call was stopped
  * Runs the user's `(call, next)` chain around the rest of the pipeline, which stays a plain list of steps: this
  * step ends when the innermost `next` is called, and `permit.review` later lets that `next` return.
  */
+@Injectable()
 export class UserMiddleware implements ClaimStep {
+  private chain: Chain | undefined;
+
   constructor(
-    private readonly chain: Chain | undefined,
+    private readonly settings: GatewaySettings,
     private readonly evaluator: CallEvaluator,
   ) {}
+
+  async onModuleInit(): Promise<void> {
+    this.chain = await loadChain(this.settings.current.middleware);
+    this.settings.onReload(async ({ middleware }) => {
+      const chain = await loadChain(middleware);
+      return () => (this.chain = chain);
+    });
+  }
 
   appliesTo({ evaluated }: Permit): boolean {
     return this.chain !== undefined && !evaluated.emitted;
