@@ -1,5 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { isJsonObject, JsonError, type JsonObject, parseJson, repeatsKey, stringifyJson } from '#json';
+import {
+  isJsonObject,
+  type Json,
+  JsonError,
+  type JsonObject,
+  parseJson,
+  repeatsKey,
+  stringifyJson,
+} from '#json';
 import { Refusal } from '#refusal';
 import type { Format, OfferedTool } from './format.ts';
 import { MAX_NAME_LENGTH, quoted, uninspectable } from './offers.ts';
@@ -19,12 +27,28 @@ export interface ModelRequest {
   tools: OfferedTool[];
 }
 
-/** A provider must not be able to read the body in another way. */
-export function readRequest(format: Format, body: Buffer, maxDepth: number): ModelRequest | Refusal {
+type Parse = (text: string, maxDepth: number) => Json | Promise<Json>;
+
+/** A provider must not be able to read the body in another way. If `parse` answers a promise, so does this. */
+export function readRequest(
+  format: Format,
+  body: Buffer,
+  maxDepth: number,
+  parse: Parse = parseJson,
+): ModelRequest | Refusal | Promise<ModelRequest | Refusal> {
   if (!isUtf8(body)) return uninspectable('a body that is not valid UTF-8');
   const text = outlineOf(body);
-  const json = parseBody(text, maxDepth);
-  if (json instanceof Refusal) return json;
+  try {
+    const json = parse(text, maxDepth);
+    if (!(json instanceof Promise)) return readFields(format, text, json);
+    return json.then((parsed) => readFields(format, text, parsed), refuseUnreadable);
+  } catch (error) {
+    return refuseUnreadable(error);
+  }
+}
+
+function readFields(format: Format, text: string, json: Json): ModelRequest | Refusal {
+  if (!isJsonObject(json)) return uninspectable('a body that is not a JSON object');
   if (repeatsKey(text, json)) return uninspectable('a body in which an object has the same key twice');
   // Some servers match a field's name in any case.
   const odd = Object.keys(json).find((key) => /[^a-z\d_-]/.test(key));
@@ -56,19 +80,23 @@ export function printRequest(
   if (Object.keys(amended).length === 0) return [body];
   if (!Object.keys(amended).some((key) => key in fields))
     return [body.subarray(0, body.lastIndexOf('}')), Buffer.from(`,${stringifyJson(amended).slice(1)}`)];
-  const whole = parseBody(body.toString(), Infinity);
+  const whole = parseWhole(body);
   if (whole instanceof Refusal) return whole;
   return [Buffer.from(stringifyJson({ ...whole, ...changesTo(whole) }))];
 }
 
-function parseBody(text: string, maxDepth: number): JsonObject | Refusal {
+function parseWhole(body: Buffer): JsonObject | Refusal {
   try {
-    const json = parseJson(text, maxDepth);
-    return isJsonObject(json) ? json : uninspectable('a body that is not a JSON object');
+    // Its outline was an object.
+    return parseJson(body.toString(), Infinity) as JsonObject;
   } catch (error) {
-    if (error instanceof JsonError) return uninspectable(`a body that is ${error.message}`);
-    throw error;
+    return refuseUnreadable(error);
   }
+}
+
+function refuseUnreadable(error: unknown): Refusal {
+  if (error instanceof JsonError) return uninspectable(`a body that is ${error.message}`);
+  throw error;
 }
 
 export function estimateTokens(bytes: number): number {

@@ -31,10 +31,14 @@ export function maskLiterals(
     crossesStrings: (json) => secrets.some((secret) => secret.includes('"') && json.includes(secret)),
   };
   const mask = (text: string, key?: string, previous?: string) => maskText(text, finder, key, previous);
-  return mapStrings(value, mask, (base64) =>
-    literals.some((literal) => literal.length >= MIN_LENGTH_IN_BASE64 && base64.includes(literal))
-      ? mask(base64)
-      : maskUnlessFile(base64, mask),
+  return mapStrings(
+    value,
+    mask,
+    (json) => !finder.suspects(json),
+    (base64) =>
+      literals.some((literal) => literal.length >= MIN_LENGTH_IN_BASE64 && base64.includes(literal))
+        ? mask(base64)
+        : maskUnlessFile(base64, mask),
   );
 }
 

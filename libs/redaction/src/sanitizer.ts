@@ -24,17 +24,22 @@ export function compileSanitizer({ presets = [], custom = [] }: SanitizerSetting
   const finder = custom.length === 0 ? known : withPatterns(known, custom);
   return <Value extends Json>(value: Value) =>
     finder.suspects(allText(value))
-      ? (mapStrings(value, (text, key) => maskText(text, finder, key)) as Value)
+      ? (mapStrings(
+          value,
+          (text, key) => maskText(text, finder, key),
+          (json) => !finder.suspects(json),
+        ) as Value)
       : value;
 }
 
 // One call into RE2 clears a whole value; a call for each string would cost more than the scanning.
 function allText(value: Json): string {
   let all = '';
-  mapStrings(value, (text) => {
+  const add = (text: string) => {
     all += `${text}\n`;
     return text;
-  });
+  };
+  mapStrings(value, add, (json) => add(json) === json);
   return all;
 }
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '#json';
+import { isJsonObject, type Json, type JsonObject, printedForm } from '#json';
 import { isBase64Member, maskUnlessFile } from './binary.ts';
 
 /**
@@ -9,16 +9,31 @@ type Change = (text: string, key?: string, previous?: string) => string;
 
 /**
  * Changes every string and key, but gives the base64 of image, audio and blob blocks to `changeBase64`. What is
- * untouched is shared with the input, which is never written to.
+ * untouched is shared with the input, which is never written to. A large list or object that comes with its JSON text
+ * is passed over if `isClean` says so of that text, which costs far less than a walk.
  */
 export function mapStrings(
   root: Json,
   change: Change,
+  isClean: (json: string) => boolean,
   changeBase64 = (base64: string) => maskUnlessFile(base64, change),
 ): Json {
+  let isWithinLarge = false;
+
   function mapValue(value: Json, key?: string, previous?: Json): Json {
     if (typeof value === 'string')
       return change(value, key, typeof previous === 'string' ? previous : undefined);
+    // The text of a nested one has been looked at as part of its parent's.
+    const printed = isWithinLarge ? undefined : printedForm(value);
+    if (printed === undefined) return mapMembers(value, key);
+    if (isClean(printed)) return value;
+    isWithinLarge = true;
+    const mapped = mapMembers(value, key);
+    isWithinLarge = false;
+    return mapped;
+  }
+
+  function mapMembers(value: Json, key?: string): Json {
     if (isJsonObject(value)) return mapObject(value);
     if (!Array.isArray(value)) return value;
     const items = value.map((item, at) => mapValue(item, key, at > 0 ? value[at - 1] : undefined));

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, type Json, JsonError } from '#json';
 import { Refusal } from '#refusal';
-import { readJsonBody } from '#runtime/http';
+import { readJsonBodyYielding } from '#runtime/http';
 import { canonicalJson, type Evaluation, readEnvelope } from '#seal';
 import { Recorder } from '../../audit/recorder.ts';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
@@ -41,7 +41,8 @@ export class HookEndpoint {
     isAbandoned: () => boolean,
   ): Promise<Evaluation | Refusal> {
     const arrival = arrivalOf(headers);
-    const json = readJsonBody(body, this.settings.limits.json_depth);
+    const read = readJsonBodyYielding(body, this.settings.limits.json_depth);
+    const json = read instanceof Promise ? await read : read;
     if (json instanceof JsonError) return this.reject(unreadable(`it is ${json.message}`));
     const isEnvelope = isJsonObject(json) && 'security_token' in json;
     return isEnvelope

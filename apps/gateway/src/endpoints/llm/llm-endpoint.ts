@@ -11,7 +11,7 @@ import {
   ReplyInspector,
 } from '#llm';
 import { Refusal } from '#refusal';
-import { log } from '#runtime';
+import { log, parseJsonYielding } from '#runtime';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
@@ -89,7 +89,9 @@ export class LlmEndpoint {
     const overCapacity = reservation.assign(caller) ?? reservation.waitFor(provider);
     if (overCapacity) return overCapacity;
     const { format, generates } = route;
-    const request = format ? readRequest(format, body, this.settings.limits.json_depth) : NO_BODY;
+    const request = format
+      ? await readRequest(format, body, this.settings.limits.json_depth, parseJsonYielding)
+      : NO_BODY;
     if (request instanceof Refusal) return reject(request);
     const { fields, model, tools } = request;
     evidence.payload_digest = hash('sha256', body);
