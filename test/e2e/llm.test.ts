@@ -259,6 +259,12 @@ describe.each([
       expect(lastSent()).toMatchObject({ max_tokens: 2489, thinking: { budget_tokens: 1244 } });
     });
 
+    test('a fallback is reserved for, at its own price', async () => {
+      provider.will();
+      await (await openCapped()).status({ model: 'cheap', max_tokens: 9000, fallbacks: [{ model: 'm' }] });
+      expect(lastSent().max_tokens).toBe(1246);
+    });
+
     test("an advisor's tokens have its own model's price", async () => {
       const { status, events } = await openCapped();
       const iterations = [{ type: 'advisor_message', model: 'm', input_tokens: 1000, output_tokens: 500 }];

@@ -9,20 +9,23 @@ export interface OutputLimit {
   minimum: number;
   /** How many replies the provider may write, and charge for. */
   replies: number;
+  /** Other models that may write one of those replies. */
+  fallbacks?: string[];
 }
 
 /** The Responses API takes no lower limit, and a shorter reply is of no use in any format. */
 export const MIN_OUTPUT_TOKENS = 16;
 
-/** Lenient servers take `"100"` or `100.0` for 100. */
+/** Lenient servers take `"100"` or `100.0` for 100. Never infinite, so that no cost becomes NaN. */
 export function numberIn(value: Json | undefined): number {
-  return Math.ceil(Number(typeof value === 'string' ? value : stringifyJson(value ?? null)));
+  const number = Number(typeof value === 'string' ? value : stringifyJson(value ?? null));
+  return Math.min(Math.ceil(number), Number.MAX_SAFE_INTEGER);
 }
 
 /** The highest of the limits that are set. To some servers, 0 or -1 means no limit. */
 export function highestLimit(limits: (Json | undefined)[]): number | undefined {
   const set = limits.filter(isSet).map(numberIn);
-  const isValid = set.length > 0 && set.every((limit) => limit > 0 && Number.isFinite(limit));
+  const isValid = set.length > 0 && set.every((limit) => limit > 0);
   return isValid ? set.reduce((a, b) => Math.max(a, b)) : undefined;
 }
 

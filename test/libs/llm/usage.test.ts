@@ -11,6 +11,12 @@ test.each([
   ['chat/completions', { max_tokens: 900, max_completion_tokens: 10, n: 3 }, 900, 3],
   ['chat/completions', '{"max_tokens":900.0,"n":"4"}', 900, 4],
   ['chat/completions', { max_tokens: -1, max_completion_tokens: 10, n: -2 }, undefined, 1],
+  [
+    'chat/completions',
+    { max_tokens: 1e308, n: 'Infinity' },
+    Number.MAX_SAFE_INTEGER,
+    Number.MAX_SAFE_INTEGER,
+  ],
   ['responses', { max_output_tokens: 900 }, 900, 1],
   ['messages', { max_tokens: 0 }, 0, 1],
   ['messages', { max_tokens: 10, fallbacks: [{ max_tokens: 900 }, {}] }, 900, 3],

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#json';
 import { highestLimit, lowered, MIN_OUTPUT_TOKENS, numberIn, type OutputLimit } from '../output-limit.ts';
-import { isSet, objectIn, objectsIn } from '../read.ts';
+import { isSet, objectIn, objectsIn, textIn } from '../read.ts';
 
 /** `budget_tokens` must be at least this, and below `max_tokens`. */
 const MIN_THINKING_TOKENS = 1024;
@@ -14,6 +14,7 @@ export function outputLimit(request: JsonObject): OutputLimit {
     tokens: limits.every((limit) => limit === 0) ? 0 : highestLimit(limits),
     minimum: attempts.some(thinkingBudget) ? MIN_THINKING_TOKENS + 1 : MIN_OUTPUT_TOKENS,
     replies: request['fallbacks'] === 'default' ? 2 : attempts.length,
+    fallbacks: attempts.slice(1).map(({ model }) => textIn(model)),
   };
 }
 

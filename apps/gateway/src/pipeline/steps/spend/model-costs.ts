@@ -3,7 +3,7 @@ import { pastCap } from '#policy';
 import { Refusal } from '#refusal';
 import { type Claim, type ClaimStep } from '../../claim.ts';
 import { enforcedCap } from '../../covers.ts';
-import { costOf, type ModelCall, type ModelPermit } from '../../model-call.ts';
+import { costOf, type ModelCall, type ModelPermit, type Price } from '../../model-call.ts';
 import { claimOf } from './cost-caps.ts';
 import { Spend } from './spend.ts';
 
@@ -29,7 +29,7 @@ export class ModelCosts implements ClaimStep<ModelCall, ModelPermit> {
 
   async claim({ caller, model, cost }: ModelCall, permit: ModelPermit): Promise<Claim<ModelPermit>> {
     const { decision } = permit;
-    const price = cost?.prices.get(model ?? '');
+    const price = cost && highestPrice(cost.prices, model ?? '', cost.outputLimit.fallbacks);
     if (!cost || !price) {
       if (decision.cap?.enforced) return claimOf(permit, NO_PRICE);
       return {
@@ -63,4 +63,17 @@ export class ModelCosts implements ClaimStep<ModelCall, ModelPermit> {
     if (reserve) charged.reservedOutput = (charged.loweredLimit ?? tokens) * replies;
     return claimOf(charged, charge);
   }
+}
+
+function highestPrice(
+  prices: Map<string, Price>,
+  model: string,
+  fallbacks: string[] = [],
+): Price | undefined {
+  const own = prices.get(model);
+  const higher = (price: Price, name: string) => {
+    const { input, output } = prices.get(name) ?? price;
+    return { input: Math.max(price.input, input), output: Math.max(price.output, output) };
+  };
+  return own && fallbacks.reduce(higher, own);
 }
