@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tether } from '#runtime';
+import { signalOnExit } from '#runtime';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { signalProcess } from '../../apps/cli/src/processes/identity.ts';
 import { services } from '../../apps/cli/src/stack/services.ts';
@@ -31,7 +31,7 @@ export function spawnCli(args: string[], { env, cwd = tempFolder(), input, asTyp
     cwd,
     detached: true,
   });
-  void tether(child, ['INT', 'CONT']);
+  void signalOnExit(child, ['INT', 'CONT']);
   child.stdin.on('error', () => {}).end(input);
   const output = { stdout: '', stderr: '', both: '' };
   for (const name of ['stdout', 'stderr']) {

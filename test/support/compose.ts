@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { tether } from '#runtime';
+import { signalOnExit } from '#runtime';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { pickPort } from '../../apps/cli/src/processes/ports.ts';
 import { findProgram } from '../../apps/cli/src/servers/find.ts';
@@ -96,7 +96,7 @@ export async function composeAsProcesses(variables, paths) {
       env: { PATH: process.env.PATH, ...(isPostgres && postgres.env), ...environmentOf(name), ...env },
       detached: true,
     });
-    void tether(child, ['INT', 'CONT']);
+    void signalOnExit(child, ['INT', 'CONT']);
     let logs = '';
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (logs += data));
     const exited = once(child, 'close').then(([code]) => ({ code, logs }));

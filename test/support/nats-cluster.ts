@@ -27,7 +27,7 @@ async function startNode(program, config, monitorPort) {
       url: `nats://${config.listen}`,
       spawn: () => log.spawn(program, ['--config', file], { cwd: folder }),
       ready: (_child, ended) => waitUntil(() => monitor('/varz').catch(() => false), ended),
-      lastWords: () => log.lastWords(),
+      exitDetail: () => log.exitDetail(),
     }),
     folder,
   );

@@ -22,7 +22,7 @@ export async function startOwnNats(program, config, env = {}) {
     url: `nats://${address}`,
     spawn: () => log.spawn(program, ['--config', 'server.conf'], { cwd: folder, env }),
     ready: (_child, ended) => waitUntil(() => accepts(port), ended),
-    lastWords: () => log.lastWords(),
+    exitDetail: () => log.exitDetail(),
   });
   return { ...(await startEmbedded(embed, folder)), address, port };
 }

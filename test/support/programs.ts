@@ -15,7 +15,7 @@ export function startProgram(file, { args, cwd, env = {}, ready, pauseMs = 100 }
     async ready(_child, signal) {
       while (!(await ready().catch(() => false))) await sleep(pauseMs, undefined, { signal });
     },
-    lastWords: () => log.lastWords(),
+    exitDetail: () => log.exitDetail(),
   };
   return startEmbedded(async () => program, folder);
 }

@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import {
   digestOf,
-  doubtAbout,
+  statementProblem,
   EMPTY_HEAD,
   type Head,
   headAfter,
@@ -80,7 +80,7 @@ export class Chain {
   #headOf({ workspace, statement: text, taken }: StoredEnd): Head {
     const statement = text === null ? undefined : readStatement(text);
     const stored =
-      statement && !doubtAbout(statement, workspace, this.trust) ? headAfter(statement) : EMPTY_HEAD;
+      statement && !statementProblem(statement, workspace, this.trust) ? headAfter(statement) : EMPTY_HEAD;
     const signed = this.#signed.get(workspace) ?? EMPTY_HEAD;
     const head = stored.last > signed.last ? stored : signed;
     const last = Math.max(head.last, Number(taken));

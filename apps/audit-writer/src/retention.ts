@@ -13,7 +13,7 @@ const CREDENTIALS = ['SessionCreated', 'TokenIssued'];
 /** How long after its credential has expired a call can still be decided, with room for skew. */
 const LATE_CALL_MS = 60_000;
 
-interface Pass {
+interface RetentionPass {
   workspace: string;
   days: number;
   /** What was signed before this time goes. */
@@ -22,7 +22,7 @@ interface Pass {
   neededFrom: number;
 }
 
-/** Removes old events, whole checkpoints at a time, and signs a cut in their place so that the rest verifies. */
+/** Removes old events, whole checkpoints at a time, and signs a truncation (`cut`) in their place so that the rest verifies. */
 export class Retention {
   constructor(
     private readonly store: DataSource,
@@ -41,7 +41,7 @@ export class Retention {
         const neededFrom = (await oldestToStay(store, workspace, cutoff)) - LATE_CALL_MS;
         while (!stopped.aborted) {
           const heads = await store.transaction((tx) =>
-            this.#cut(tx, { workspace, days, cutoff, neededFrom }),
+            this.#truncate(tx, { workspace, days, cutoff, neededFrom }),
           );
           if (!heads) break;
           this.chain.committed(heads);
@@ -53,7 +53,7 @@ export class Retention {
     if (faults.length > 0) throw faults[0];
   }
 
-  async #cut(tx: EntityManager, pass: Pass): Promise<Heads | undefined> {
+  async #truncate(tx: EntityManager, pass: RetentionPass): Promise<Heads | undefined> {
     const { workspace, days, neededFrom } = pass;
     await lock(tx, 'events');
     const statements = await dueStatements(tx, pass);
@@ -81,7 +81,7 @@ export class Retention {
     );
   }
 
-  /** A cut is signed, so it must not hide a forgery, nor carry one forward. */
+  /** A truncation is signed, so it must not hide a forgery, nor carry one forward. */
   #checkUndamaged(workspace: string, statements: Statement[], rows: { seq: string; body: string }[]): void {
     const verifier = new ChainVerifier(workspace, this.chain.trust);
     const lines = [
@@ -100,7 +100,7 @@ export class Retention {
 }
 
 async function workspacesDue(store: DataSource, cutoff: number): Promise<string[]> {
-  // The first statement may be a cut, so two are looked at.
+  // The first statement may be a truncation, so two are looked at.
   const rows = await store.query<{ workspace: string }[]>(
     `SELECT workspace FROM event_heads heads WHERE $1 > ANY(
        SELECT time FROM checkpoints WHERE workspace = heads.workspace COLLATE "C" ORDER BY seq LIMIT 2)`,
@@ -110,7 +110,7 @@ async function workspacesDue(store: DataSource, cutoff: number): Promise<string[
 }
 
 /** The oldest statements of a workspace, as far as their signed times are past the cutoff. */
-async function dueStatements(tx: EntityManager, { workspace, cutoff }: Pass): Promise<Statement[]> {
+async function dueStatements(tx: EntityManager, { workspace, cutoff }: RetentionPass): Promise<Statement[]> {
   const stored = await tx.query<{ body: string }[]>(
     `SELECT body FROM checkpoints WHERE workspace = $1
        AND seq <= (SELECT min(seq) + $2 FROM checkpoints WHERE workspace = $1) ORDER BY seq`,

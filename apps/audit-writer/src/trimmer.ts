@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Bookmarks, Bus, DUPLICATE_WINDOW_MS, EVENT_STREAM, streamHolds, type StreamPosition } from '#bus';
+import { Offsets, Bus, DUPLICATE_WINDOW_MS, EVENT_STREAM, streamHolds, type StreamPosition } from '#bus';
 
 /** After a restart NATS remembers only the envelopes whose messages it still holds. The rest is for skew. */
 const KEEP_MS = DUPLICATE_WINDOW_MS + 30_000;
@@ -25,7 +25,7 @@ export class Trimmer {
   async trim(now = Date.now()): Promise<void> {
     const mark = this.#marks.findLast(({ time }) => time < now - KEEP_MS);
     if (!mark) return;
-    const seq = Math.min(mark.seq, await new Bookmarks(this.bus).oldestNeeded());
+    const seq = Math.min(mark.seq, await new Offsets(this.bus).oldestNeeded());
     // NATS 2.9 reads "purge up to 1" as "purge everything".
     if (seq <= 1) return;
     const { link } = this.bus;

@@ -11,7 +11,7 @@ import { Tickets } from './attestation/tickets.ts';
 import { Workloads } from './attestation/workloads.ts';
 import { OAuthController } from './oauth/oauth.controller.ts';
 import { OperatorRequests } from './operator-requests.ts';
-import { Admissions } from './sessions/admissions.ts';
+import { SessionWriter } from './sessions/session-writer.ts';
 import { SessionsController } from './sessions/sessions.controller.ts';
 import { SessionsService } from './sessions/sessions.service.ts';
 import { SessionsSettings } from './settings.ts';
@@ -21,7 +21,7 @@ import { TokenSigner } from './tokens/token-signer.ts';
 
 @Module({
   controllers: [SessionsController, AttestationController, RefreshController, OAuthController],
-  providers: [OperatorRequests, SessionsService, Admissions, Tickets, Workloads, TokenIssuer, TokenSigner],
+  providers: [OperatorRequests, SessionsService, SessionWriter, Tickets, Workloads, TokenIssuer, TokenSigner],
 })
 class SessionsModule {}
 
@@ -50,11 +50,13 @@ export const start: StartService = async (options) => {
     },
   );
   // Requests arrive on a connection of Nest's own.
-  let deaf: string | undefined;
-  app.status.subscribe((status) => (deaf = status === 'connected' ? undefined : 'not listening on NATS'));
+  let notListening: string | undefined;
+  app.status.subscribe(
+    (status) => (notListening = status === 'connected' ? undefined : 'not listening on NATS'),
+  );
   await app.listen();
   return {
-    obstacle: () => app.get(Bus).obstacle ?? deaf ?? storeObstacle(app.get(DataSource)),
+    obstacle: () => app.get(Bus).obstacle ?? notListening ?? storeObstacle(app.get(DataSource)),
     async reload() {
       settings.reload();
       app.get(Authenticator).trust(settings.current.oidc);

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { canonicalJson } from '#seal';
-import { signatureHolds, type SigningKey } from './keys.ts';
+import { isValidSignature, type SigningKey } from './keys.ts';
 
 export const FORMAT = 'callward-audit/1';
 
@@ -21,7 +21,7 @@ const checkpointSchema = z.strictObject({
 });
 
 /** Says that retention removed the rows up to `last`, and stands in for the checkpoint that ended there. */
-const cutSchema = z.strictObject({
+const truncationSchema = z.strictObject({
   kind: z.literal('cut'),
   ...common,
   last: z.int().positive(),
@@ -29,12 +29,12 @@ const cutSchema = z.strictObject({
   retention_days: z.number(),
 });
 
-export const statementSchema = z.discriminatedUnion('kind', [checkpointSchema, cutSchema]);
+export const statementSchema = z.discriminatedUnion('kind', [checkpointSchema, truncationSchema]);
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
-export type Cut = z.infer<typeof cutSchema>;
+export type Truncation = z.infer<typeof truncationSchema>;
 /** What the audit writer signs. */
-export type Statement = Checkpoint | Cut;
+export type Statement = Checkpoint | Truncation;
 
 type Unsigned<Signed> = Omit<Signed, 'key' | 'signature'>;
 
@@ -51,7 +51,10 @@ export type Trust = ReadonlySet<string> | 'any key';
 
 export const digestOf = (data: string | Buffer) => hash('sha256', data);
 
-export function sign<Fields extends Unsigned<Checkpoint> | Unsigned<Cut>>(fields: Fields, key: SigningKey) {
+export function sign<Fields extends Unsigned<Checkpoint> | Unsigned<Truncation>>(
+  fields: Fields,
+  key: SigningKey,
+) {
   const unsigned = { ...fields, key: key.publicKey };
   return { ...unsigned, signature: key.sign(messageOf(unsigned)).toString('hex') };
 }
@@ -63,15 +66,15 @@ export function headAfter(statement: Statement): Head & { hash: string } {
 }
 
 /** Why `statement` is not the audit writer's word about this workspace, if it is not. */
-export function doubtAbout(statement: Statement, workspace: string, trust: Trust): string | undefined {
+export function statementProblem(statement: Statement, workspace: string, trust: Trust): string | undefined {
   const { signature, ...unsigned } = statement;
   const { key } = unsigned;
   if (trust !== 'any key' && !trust.has(key)) return `is signed by a key that is not trusted (${key})`;
-  if (!signatureHolds(Buffer.from(signature, 'hex'), messageOf(unsigned), Buffer.from(key, 'hex')))
+  if (!isValidSignature(Buffer.from(signature, 'hex'), messageOf(unsigned), Buffer.from(key, 'hex')))
     return 'was changed after it was signed';
   return statement.workspace === workspace ? undefined : 'belongs to another workspace';
 }
 
-function messageOf(unsigned: Unsigned<Checkpoint> | Unsigned<Cut>): string {
+function messageOf(unsigned: Unsigned<Checkpoint> | Unsigned<Truncation>): string {
   return `${FORMAT} ${digestOf(canonicalJson(unsigned))}`;
 }

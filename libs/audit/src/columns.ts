@@ -1,4 +1,4 @@
-import { jsonOrNothing } from './lines.ts';
+import { tryParseJson } from './lines.ts';
 
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
@@ -20,7 +20,7 @@ export interface Columns {
 
 /** Nothing, if `body` is not an event. It runs for every event, where a schema costs several times as much. */
 export function columnsOf(body: string): Columns | undefined {
-  const event = jsonOrNothing(body) as Partial<Record<keyof Columns, unknown>> | null | undefined;
+  const event = tryParseJson(body) as Partial<Record<keyof Columns, unknown>> | null | undefined;
   if (!event) return undefined;
   const { id, time, workspace, type, call_id, session_id, sub, tool_name, verdict } = event;
   const ms = typeof time === 'string' && TIME.test(time) ? Date.parse(time) : NaN;

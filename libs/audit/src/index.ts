@@ -1,6 +1,6 @@
 export {
   digestOf,
-  doubtAbout,
+  statementProblem,
   EMPTY_HEAD,
   FORMAT,
   type Head,
@@ -15,5 +15,5 @@ export { type Columns, columnsOf } from './columns.ts';
 export { isKey, SigningKey, splitKeys } from './keys.ts';
 export { END_LINE, headerLine, type Line, readLine, readStatement, rowLine } from './lines.ts';
 export { PayloadKey, payloadLine, readPayloadLine, sealPayload } from './payloads.ts';
-export { type Evidence, eventIn, type Exhibit, prove } from './proof.ts';
+export { type Evidence, eventIn, type SignedRow, prove } from './proof.ts';
 export { ChainVerifier, type Fault, type Findings } from './verifier.ts';

@@ -24,7 +24,7 @@ export class SigningKey {
   }
 }
 
-export function signatureHolds(signature: Buffer, message: string, publicKey: Buffer): boolean {
+export function isValidSignature(signature: Buffer, message: string, publicKey: Buffer): boolean {
   return (
     signature.length === sodium.crypto_sign_BYTES &&
     publicKey.length === sodium.crypto_sign_PUBLICKEYBYTES &&

@@ -38,14 +38,14 @@ export function readLine(text: string): Line {
   if (start && text.endsWith('}')) {
     return { kind: 'event', seq: Number(start[1]), body: text.slice(start[0].length, -1), altered: start[2] };
   }
-  return otherLineSchema.safeParse(jsonOrNothing(text)).data ?? { kind: 'unreadable' };
+  return otherLineSchema.safeParse(tryParseJson(text)).data ?? { kind: 'unreadable' };
 }
 
 export function readStatement(text: string): Statement | undefined {
-  return statementSchema.safeParse(jsonOrNothing(text)).data;
+  return statementSchema.safeParse(tryParseJson(text)).data;
 }
 
-export function jsonOrNothing(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

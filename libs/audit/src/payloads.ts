@@ -1,6 +1,6 @@
 import sodium from 'sodium-native';
 import { z } from 'zod';
-import { jsonOrNothing } from './lines.ts';
+import { tryParseJson } from './lines.ts';
 
 /** Encrypts with a libsodium sealed box: the gateway that does so cannot read it back. */
 export function sealPayload(payload: Buffer, publicKey: string): Buffer {
@@ -37,6 +37,6 @@ export function payloadLine(eventId: string, sealed: Buffer): string {
 }
 
 export function readPayloadLine(text: string): { eventId: string; sealed: Buffer } | undefined {
-  const line = payloadLineSchema.safeParse(jsonOrNothing(text)).data;
+  const line = payloadLineSchema.safeParse(tryParseJson(text)).data;
   return line && { eventId: line.payload_of, sealed: Buffer.from(line.sealed, 'base64') };
 }

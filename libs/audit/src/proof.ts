@@ -3,15 +3,15 @@ import type { AuditEvent } from '#events';
 import { type Json, parseJson, repeatsKey, stringifyJson } from '#json';
 import { Refusal } from '#refusal';
 import { canonicalJson, canonicalMessage, claimsSchema, readEnvelope, TOKEN_ALGORITHMS } from '#seal';
-import { digestOf, doubtAbout, type Statement, type Trust } from './checkpoint.ts';
-import { signatureHolds } from './keys.ts';
-import { jsonOrNothing } from './lines.ts';
+import { digestOf, statementProblem, type Statement, type Trust } from './checkpoint.ts';
+import { isValidSignature } from './keys.ts';
+import { tryParseJson } from './lines.ts';
 
 /** The deepest that a gateway can be set to take. */
 const MAX_DEPTH = 1000;
 
 /** A row with the checkpoint that should sign it. Neither is trusted yet. */
-export interface Exhibit {
+export interface SignedRow {
   seq: number;
   body: string;
   checkpoint?: Statement;
@@ -19,9 +19,9 @@ export interface Exhibit {
 
 /** A call's event, and for a signed call the `SessionCreated` and `TokenIssued` that go with it. */
 export interface Evidence {
-  event: Exhibit;
-  session?: Exhibit;
-  token?: Exhibit;
+  event: SignedRow;
+  session?: SignedRow;
+  token?: SignedRow;
 }
 
 export interface Proof {
@@ -34,22 +34,22 @@ export interface Proof {
   signed_by_agent: boolean;
 }
 
-export const eventIn = ({ body }: Pick<Exhibit, 'body'>) =>
-  (jsonOrNothing(body) ?? {}) as Partial<AuditEvent>;
+export const eventIn = ({ body }: Pick<SignedRow, 'body'>) =>
+  (tryParseJson(body) ?? {}) as Partial<AuditEvent>;
 
 /** Checks the JSON of a payload, or of its envelope, against the record. It needs no live key. */
 export async function prove(evidence: Evidence, disclosed: string, trust: Trust): Promise<Proof> {
   const event = eventIn(evidence.event);
   const shown: string[] = [];
   const fails = (problem: string) => ({ event, shown, problem, signed_by_agent: false });
-  const unsigned = (exhibit: Exhibit) => doubtAboutExhibit(exhibit, event.workspace ?? '', trust);
+  const unsigned = (signedRow: SignedRow) => rowProblem(signedRow, event.workspace ?? '', trust);
 
-  const doubt = unsigned(evidence.event);
-  if (doubt) return fails(doubt);
+  const problem = unsigned(evidence.event);
+  if (problem) return fails(problem);
   shown.push(`the event is row ${evidence.event.seq} of the signed trail`);
 
   if (!event.payload_digest) return fails('this event has no payload: name the decision about a call');
-  const payload = spellingsOf(disclosed).find((text) => digestOf(text) === event.payload_digest);
+  const payload = serializationsOf(disclosed).find((text) => digestOf(text) === event.payload_digest);
   if (payload === undefined)
     return fails('this is not the payload of that call (a number must keep its spelling: 1.0 is not 1)');
   shown.push('the payload has the recorded digest');
@@ -58,8 +58,8 @@ export async function prove(evidence: Evidence, disclosed: string, trust: Trust)
   const { session, token } = evidence;
   if (!session || !token)
     return fails(`the trail has no ${session ? 'TokenIssued' : 'SessionCreated'} for this call`);
-  const credentialDoubt = unsigned(session) ?? unsigned(token);
-  if (credentialDoubt) return fails(credentialDoubt);
+  const credentialProblem = unsigned(session) ?? unsigned(token);
+  if (credentialProblem) return fails(credentialProblem);
 
   const issued = eventIn(token);
   if (!(await tokenIsFor(event, issued))) return fails('the recorded token was not issued for this session');
@@ -67,7 +67,7 @@ export async function prove(evidence: Evidence, disclosed: string, trust: Trust)
 
   const { type, session_id, public_key = '' } = eventIn(session);
   const message = canonicalMessage(payload, issued.security_token ?? '', event.timestamp ?? 0);
-  const holds = signatureHolds(
+  const holds = isValidSignature(
     Buffer.from(event.signature, 'base64'),
     message,
     Buffer.from(public_key, 'base64'),
@@ -78,17 +78,17 @@ export async function prove(evidence: Evidence, disclosed: string, trust: Trust)
   return { event, shown, signed_by_agent: true };
 }
 
-function doubtAboutExhibit({ seq, body, checkpoint }: Exhibit, workspace: string, trust: Trust) {
+function rowProblem({ seq, body, checkpoint }: SignedRow, workspace: string, trust: Trust) {
   if (checkpoint?.kind !== 'checkpoint') return `no checkpoint signs row ${seq}`;
-  const doubt = doubtAbout(checkpoint, workspace, trust);
-  if (doubt) return `the checkpoint for row ${seq} ${doubt}`;
+  const problem = statementProblem(checkpoint, workspace, trust);
+  if (problem) return `the checkpoint for row ${seq} ${problem}`;
   return checkpoint.digests[seq - checkpoint.first] === digestOf(body)
     ? undefined
     : `row ${seq} is not the event that was signed`;
 }
 
 /** The agent chose the order of the keys. An endpoint that digests the bytes it got saw its spacing too. */
-function spellingsOf(text: string): string[] {
+function serializationsOf(text: string): string[] {
   const disclosed = parseJson(text, MAX_DEPTH);
   // A reader may believe the first of two keys, and the parser has kept the second.
   if (repeatsKey(text, disclosed)) return [text, text.trim()];

@@ -1,7 +1,7 @@
 import {
   type Checkpoint,
   digestOf,
-  doubtAbout,
+  statementProblem,
   EMPTY_HEAD,
   type Head,
   headAfter,
@@ -63,8 +63,9 @@ export class ChainVerifier {
   #takeStatement(statement: Statement): Fault | undefined {
     const { findings } = this;
     const head = headAfter(statement);
-    const doubt = doubtAbout(statement, this.workspace, this.trust);
-    if (doubt) return this.#fault(`the ${statement.kind} for the rows from here to ${head.last} ${doubt}`);
+    const problem = statementProblem(statement, this.workspace, this.trust);
+    if (problem)
+      return this.#fault(`the ${statement.kind} for the rows from here to ${head.last} ${problem}`);
 
     if (statement.kind === 'cut') {
       if (findings.last > 0) return this.#fault('a cut stands in the middle of the trail');
@@ -75,7 +76,7 @@ export class ChainVerifier {
     } else if (statement.previous !== this.#head.hash) {
       return this.#fault('its checkpoint follows another history than the rows before it');
     }
-    if (this.#leavesKept(statement, head)) {
+    if (this.#divergesFromKept(statement, head)) {
       return this.#fault('the trail does not lead to the kept checkpoint: it was rewritten here or before');
     }
 
@@ -93,7 +94,7 @@ export class ChainVerifier {
     return undefined;
   }
 
-  #leavesKept({ kind }: Statement, head: Head): boolean {
+  #divergesFromKept({ kind }: Statement, head: Head): boolean {
     const { kept } = this;
     if (!kept || kept.last <= this.#head.last || kept.last > head.last) return false;
     return kept.last === head.last ? kept.hash !== head.hash : kind === 'checkpoint';

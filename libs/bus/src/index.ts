@@ -21,7 +21,7 @@ export {
   nextMessage,
 } from './streams.ts';
 export { EventReader, firstAfter, streamHolds, type StreamPosition } from './reader.ts';
-export { Bookmarks } from './feed/bookmarks.ts';
+export { Offsets } from './feed/offsets.ts';
 export { CALLS_FEED, MATCHES_FEED } from './feed/feeds.ts';
 export { eventsOf, type FeedEvent, type Partition } from './feed/partition.ts';
 export { serveFeed } from './feed/serve.ts';

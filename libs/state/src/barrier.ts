@@ -13,10 +13,10 @@ export async function awaitReplicas(buckets: StateBuckets): Promise<void> {
   // A little more than a lease, as two machines' clocks do not run at quite the same rate.
   const lapsedAt = performance.now() + LEASE_MS * 1.02;
   const [position, replicas] = await Promise.all([buckets.now(), buckets.replicas()]);
-  await Promise.all(replicas.map((id) => awaitWord(buckets, id, position, lapsedAt)));
+  await Promise.all(replicas.map((id) => awaitConfirmation(buckets, id, position, lapsedAt)));
 }
 
-async function awaitWord({ bus }: StateBuckets, id: string, position: Position, lapsedAt: number) {
+async function awaitConfirmation({ bus }: StateBuckets, id: string, position: Position, lapsedAt: number) {
   for (let left; (left = lapsedAt - performance.now()) > 0;) {
     try {
       const timeout = Math.ceil(Math.min(left, ASK_AGAIN_MS));

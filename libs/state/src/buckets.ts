@@ -11,8 +11,8 @@ const TICK_KEYS = 512;
 export const FILLED_KEY = 'filled';
 
 /** Among the leases, and no replica's: it is written to learn that bucket's newest revision. */
-const ROLL_CALL_KEY = 'roll-call';
-const ROLL_CALL_TRIES = 5;
+const PROBE_KEY = 'roll-call';
+const PROBE_TRIES = 5;
 
 /** A place in the history of the state bucket. Revisions of different epochs cannot be compared. */
 export interface Position {
@@ -41,10 +41,10 @@ export class StateBuckets {
 
   /** The ids of all replicas that may hold a lease. A node that has fallen behind can answer too, and lists fewer. */
   async replicas(): Promise<string[]> {
-    const written = this.leases.put(ROLL_CALL_KEY, '');
-    for (let tries = 0; tries < ROLL_CALL_TRIES; tries++) {
+    const written = this.leases.put(PROBE_KEY, '');
+    for (let tries = 0; tries < PROBE_TRIES; tries++) {
       const [own, { keys, revision }] = await Promise.all([written, this.leases.listing()]);
-      if (revision >= own - 1) return keys.filter((key) => key !== ROLL_CALL_KEY);
+      if (revision >= own - 1) return keys.filter((key) => key !== PROBE_KEY);
     }
     throw new Error('NATS gives only outdated lists of the leases');
   }

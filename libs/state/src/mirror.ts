@@ -123,7 +123,7 @@ export class Mirror<V extends View> {
     const { nats } = this.buckets.bus.link;
     if (this.#answeringOn !== nats) {
       nats.subscribe(replicaSubject(this.id), {
-        callback: (error, request) => void (error ?? this.#giveWord(request).catch(() => undefined)),
+        callback: (error, request) => void (error ?? this.#confirmPosition(request).catch(() => undefined)),
       });
       this.#answeringOn = nats;
     }
@@ -135,7 +135,7 @@ export class Mirror<V extends View> {
   }
 
   // Without a copy nothing is served, and the next renewal begins after the write that is being asked about.
-  async #giveWord(request: Msg): Promise<void> {
+  async #confirmPosition(request: Msg): Promise<void> {
     if (!this.#reading || (await this.#reading.watch.reaches(request.json<Position>()))) request.respond();
   }
 

@@ -1,4 +1,4 @@
-import { Bookmarks, CALLS_FEED, ensureEventStream, EVENT_STREAM, EventReader, MATCHES_FEED } from '#bus';
+import { Offsets, CALLS_FEED, ensureEventStream, EVENT_STREAM, EventReader, MATCHES_FEED } from '#bus';
 import { matchSubject, PARTITION_SUBJECTS } from '#events';
 import { Trimmer } from '../../../apps/audit-writer/src/trimmer.ts';
 import { startNats } from '../../support/servers.ts';
@@ -26,7 +26,7 @@ test('what the matcher or follow-up has not dealt with stays, also before they h
     return (await bus.link.jsm.streams.info(EVENT_STREAM)).state.first_seq;
   };
   const read = (feed, partition, seq) =>
-    new Bookmarks(bus).write(feed, partition, { position: positions[seq - 1], revision: 0 });
+    new Offsets(bus).write(feed, partition, { position: positions[seq - 1], revision: 0 });
 
   expect(await firstAfterTrim()).toBe(2);
   await read(CALLS_FEED, 3, 2);

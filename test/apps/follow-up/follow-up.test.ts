@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
-import { Bookmarks, MATCHES_FEED } from '#bus';
+import { Offsets, MATCHES_FEED } from '#bus';
 import { loadConfig } from '#config';
 import { matchSubject, newId } from '#events';
 import { http, openAgent, recordingServer, storedEvents } from '../../support/agent.ts';
@@ -103,9 +103,7 @@ test('each action takes effect once: a match that comes again does not halt what
     ]) {
       await bus.link.js.publish(matchSubject('default'), JSON.stringify(again));
     }
-    await eventually(async () =>
-      expect(await new Bookmarks(bus).oldestNeeded([MATCHES_FEED])).toBe(Infinity),
-    );
+    await eventually(async () => expect(await new Offsets(bus).oldestNeeded([MATCHES_FEED])).toBe(Infinity));
   });
   expect(await eventsOf({ sessionId: 'unknown' }, 'FollowUpExecuted')).toMatchObject([{ status: 'failed' }]);
   expect((await agent.call('erp.echo')).status).toBe(200);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nanos } from '@nats-io/transport-node';
 import fc from 'fast-check';
-import { Bookmarks, Bucket, CALLS_FEED, EVENT_STREAM } from '#bus';
+import { Offsets, Bucket, CALLS_FEED, EVENT_STREAM } from '#bus';
 import { compileSequences, stepSequences } from '#policy';
 import { inlineProgressBucket } from '#state';
 import { GatewayState } from '../../../apps/sequence-matcher/src/gateway-state.ts';
@@ -28,7 +28,7 @@ let matchers = [];
 const startMatcher = () =>
   serveWith('sequence-matcher', ['--config', writeConfig({})], { env: { CALLWARD_NATS_URL: nats.url } });
 const caughtUp = () =>
-  eventually(async () => expect(await new Bookmarks(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
+  eventually(async () => expect(await new Offsets(bus).oldestNeeded([CALLS_FEED])).toBe(Infinity));
 const stopMatchers = () => Promise.all(matchers.splice(0).map((matcher) => matcher.stop()));
 const listen = () =>
   bus.link.nats.subscribe('callward.sequence.matched.default', {

@@ -1,4 +1,4 @@
-import { eventIn, type Evidence, type Exhibit, prove, readLine, type Statement } from '#audit';
+import { eventIn, type Evidence, type SignedRow, prove, readLine, type Statement } from '#audit';
 import type { AuditEvent } from '#events';
 import { JsonError } from '#json';
 import { Failure, UsageError } from '../failure.ts';
@@ -48,28 +48,28 @@ const isAbout = (id: string, event: Partial<AuditEvent>) =>
 
 /** Reads the file twice, since the rows that a call needs may stand before it or, after retention, behind it. */
 async function evidenceIn(file: string, id: string): Promise<Evidence> {
-  let event: Exhibit | undefined;
-  for await (const exhibit of exhibitsWith(file, [id])) {
-    if (!isAbout(id, eventIn(exhibit))) continue;
-    event = exhibit;
+  let event: SignedRow | undefined;
+  for await (const signedRow of signedRowsWith(file, [id])) {
+    if (!isAbout(id, eventIn(signedRow))) continue;
+    event = signedRow;
     break;
   }
   if (!event) throw new Failure(`${file} has no event or call with this id`);
   const evidence: Evidence = { event };
   const call = eventIn(event);
   if (call.signature === undefined) return evidence;
-  for await (const exhibit of exhibitsWith(file, ['"SessionCreated"', '"TokenIssued"'])) {
-    const { type, session_id, jti } = eventIn(exhibit);
+  for await (const signedRow of signedRowsWith(file, ['"SessionCreated"', '"TokenIssued"'])) {
+    const { type, session_id, jti } = eventIn(signedRow);
     if (session_id !== call.session_id) continue;
-    if (type === 'SessionCreated') evidence.session = exhibit;
-    if (type === 'TokenIssued' && jti === call.jti) evidence.token = exhibit;
+    if (type === 'SessionCreated') evidence.session = signedRow;
+    if (type === 'TokenIssued' && jti === call.jti) evidence.token = signedRow;
     if (evidence.session && evidence.token) break;
   }
   return evidence;
 }
 
 /** The rows that hold one of `words`, each with the checkpoint before it. */
-async function* exhibitsWith(file: string, words: string[]): AsyncGenerator<Exhibit> {
+async function* signedRowsWith(file: string, words: string[]): AsyncGenerator<SignedRow> {
   const show = progress('searching');
   let checkpoint: Statement | undefined;
   for await (const lines of textLines({ file })) {

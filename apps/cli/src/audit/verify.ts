@@ -1,6 +1,6 @@
 import {
   ChainVerifier,
-  doubtAbout,
+  statementProblem,
   type Fault,
   type Findings,
   type Head,
@@ -81,8 +81,8 @@ function readKept(file: string): Statement {
 }
 
 function keptHead(kept: Statement, workspace: string, trust: Trust): Head {
-  const doubt = doubtAbout(kept, workspace, trust);
-  if (doubt) throw new Failure(`the kept checkpoint ${doubt}`);
+  const problem = statementProblem(kept, workspace, trust);
+  if (problem) throw new Failure(`the kept checkpoint ${problem}`);
   return headAfter(kept);
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Deployment } from '../secrets/deal.ts';
+import type { Deployment } from '../secrets/write-secrets.ts';
 
 function address(text: string): URL {
   const url = URL.parse(`tcp://${text}`);
@@ -33,8 +33,8 @@ export function secrets(program: Command): void {
     )
     .option('--owner <uid>', 'hand the folders to this user', uid)
     .action(async (folder: string, deployment: Deployment) => {
-      const { dealSecrets } = await import('../secrets/deal.ts');
-      await dealSecrets(resolve(folder), deployment);
+      const { writeSecrets } = await import('../secrets/write-secrets.ts');
+      await writeSecrets(resolve(folder), deployment);
       console.log(`the secrets in ${folder} are up to date`);
     });
 }

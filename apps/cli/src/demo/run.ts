@@ -9,22 +9,22 @@ import { readEvents } from '../operator/api.ts';
 import { eventLine } from '../operator/terminal.ts';
 import type { Stack } from '../stack/stack.ts';
 import { startThrowawayStack } from '../stack/throwaway.ts';
-import { type Scene, scenes } from './scenes.ts';
-import { setStage } from './stage.ts';
+import { type DemoStep, demoSteps } from './steps.ts';
+import { writeDemoFiles } from './files.ts';
 
 const AUDIT_WAIT_MS = 15_000;
 
-interface Played {
+interface StepResult {
   title: string;
   tool: string;
-  args: Scene['args'];
+  args: DemoStep['args'];
   answer: string;
   on_disk?: string;
   event: AuditEvent;
   sequel: AuditEvent[];
 }
 
-/** Runs the scenes on a Callward of its own, in temporary folders that it removes, after Ctrl-C too. */
+/** Runs the steps on a Callward of its own, in temporary folders that it removes, after Ctrl-C too. */
 export async function runDemo(json: boolean): Promise<void> {
   const interrupted = new AbortController();
   const { signal } = interrupted;
@@ -36,9 +36,9 @@ export async function runDemo(json: boolean): Promise<void> {
   try {
     say('starting Postgres, NATS, the services and the MCP filesystem server');
     process.env['CALLWARD_LOG_LEVEL'] ??= 'error';
-    stack = await startThrowawayStack({ configFile: await setStage(root), signal });
-    for await (const played of play(stack, scenes(root), signal)) {
-      console.log(json ? JSON.stringify(played) : describe(played).replaceAll(root, ''));
+    stack = await startThrowawayStack({ configFile: await writeDemoFiles(root), signal });
+    for await (const result of runSteps(stack, demoSteps(root), signal)) {
+      console.log(json ? JSON.stringify(result) : describe(result).replaceAll(root, ''));
     }
   } finally {
     await stack?.stop();
@@ -46,12 +46,12 @@ export async function runDemo(json: boolean): Promise<void> {
   }
 }
 
-async function* play(stack: Stack, script: Scene[], signal: AbortSignal): AsyncGenerator<Played> {
+async function* runSteps(stack: Stack, steps: DemoStep[], signal: AbortSignal): AsyncGenerator<StepResult> {
   const launcher = { url: stack.gatewayUrl, token: stack.adminToken };
   const session = await openSession(launcher, { context: 'demo', sessionId: 'demo' });
   const client = new CallwardClient(session);
   let first: string | undefined;
-  for (const [id, { title, tool, args, replay, expected, sequel = [], aftermath }] of script.entries()) {
+  for (const [id, { title, tool, args, replay, expected, sequel = [], readResultFile }] of steps.entries()) {
     const request = { jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool, arguments: args } };
     const envelope = replay && first ? first : await signEnvelope(session, request);
     first ??= envelope;
@@ -67,7 +67,7 @@ async function* play(stack: Stack, script: Scene[], signal: AbortSignal): AsyncG
     // Without a session there is no key to check a signature by, so none is recorded.
     const event = await row(expected.code === 1005 ? expected : { ...expected, signature });
     const later = await Promise.all(sequel.map((type) => row({ type })));
-    yield { title, tool, args, answer, on_disk: await aftermath?.(), event, sequel: later };
+    yield { title, tool, args, answer, on_disk: await readResultFile?.(), event, sequel: later };
   }
 }
 
@@ -86,7 +86,7 @@ async function auditRow(stack: Stack, wanted: Partial<AuditEvent>, signal: Abort
   return undefined;
 }
 
-function describe({ title, tool, args, answer, on_disk, event, sequel }: Played): string {
+function describe({ title, tool, args, answer, on_disk, event, sequel }: StepResult): string {
   return [
     `\n${title}`,
     `  call     ${tool} ${JSON.stringify(args)}`,

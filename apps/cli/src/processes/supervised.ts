@@ -15,7 +15,7 @@ export interface Program {
   /** Resolves when it is working. `ended` aborts if it exits first. */
   ready(child: ChildProcess, ended: AbortSignal): Promise<void>;
   /** Why it may have ended, for a program that does not write to our stderr. */
-  lastWords?(): string;
+  exitDetail?(): string;
   /** Asked every second while it runs. If it gives a reason, the program is stopped and started again. */
   restartReason?(): Promise<string | undefined>;
   /** While it gives a reason, a program that has ended is not started again. */
@@ -99,7 +99,9 @@ export class Supervised {
       child.once('exit', (code, signal) => {
         // Whatever it started goes with it.
         if (pid !== undefined) signalProcess(-pid, 'SIGKILL');
-        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}${program.lastWords?.() ?? ''}`);
+        resolve(
+          signal ? `was ended by ${signal}` : `exited with code ${code}${program.exitDetail?.() ?? ''}`,
+        );
       });
     }).then((how) => `${program.name} ${how}`);
     void ended.then(() => setImmediate(() => exited.abort()));

@@ -69,7 +69,7 @@ export async function issue(authority: Pair, hosts: string[]): Promise<Pair> {
 }
 
 /** Whether `pair` is this authority's, is for all these hosts, and has time left. */
-export function stillServes(pair: Pair, authority: Pair, hosts: string[]): boolean {
+export function isStillValid(pair: Pair, authority: Pair, hosts: string[]): boolean {
   const certificate = new X509Certificate(pair.cert);
   return (
     certificate.verify(new X509Certificate(authority.cert).publicKey) &&

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { NATS_PERMISSIONS } from '#bus';
 import { publicMatchSubject } from '#events';
-import { keptSecret, writePrivate } from '../stack/data-dir.ts';
+import { loadOrCreateSecret, writePrivate } from '../stack/data-dir.ts';
 
 export const natsConfigFile = (dataDir: string) => join(dataDir, 'nats', 'server.conf');
 
@@ -15,8 +15,8 @@ export function subscriberPermissions(workspace: string) {
 export function natsUsers(dataDir: string) {
   const workspaces = readdirSync(folderOf(dataDir, 'subscribers')).filter((name) => !name.includes('.'));
   return [
-    { user: 'callward', password: keptSecret(join(dataDir, 'nats.key')) },
-    ...serviceUsers((user) => keptSecret(join(folderOf(dataDir, 'services'), user))),
+    { user: 'callward', password: loadOrCreateSecret(join(dataDir, 'nats.key')) },
+    ...serviceUsers((user) => loadOrCreateSecret(join(folderOf(dataDir, 'services'), user))),
     ...workspaces.map((workspace) => subscriberOf(dataDir, workspace)),
   ] as const;
 }
@@ -42,7 +42,7 @@ export function addSubscriber(dataDir: string, workspace: string, rotate: boolea
 function subscriberOf(dataDir: string, workspace: string) {
   return {
     user: `subscriber-${workspace}`,
-    password: keptSecret(join(folderOf(dataDir, 'subscribers'), workspace)),
+    password: loadOrCreateSecret(join(folderOf(dataDir, 'subscribers'), workspace)),
     permissions: subscriberPermissions(workspace),
   };
 }

@@ -7,7 +7,7 @@ import { diskShortage, RESTART_MB } from './disk.ts';
 import { findProgram } from './find.ts';
 import { natsRestartCheck } from './nats-health.ts';
 import { natsConfigFile, natsUsers } from './nats-users.ts';
-import { keptPort, LOOPBACK, ServerLog, type EmbedServer, type ServerSetting } from './server.ts';
+import { stablePort, LOOPBACK, ServerLog, type EmbedServer, type ServerSetting } from './server.ts';
 
 /**
  * By default NATS refuses to make or open streams whose limits add up to more than 75% of the free disk, however
@@ -43,7 +43,7 @@ export const embeddedNats: EmbedServer = async (setting) => {
   const folder = join(dataDir, 'nats');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const users = natsUsers(dataDir);
-  const port = await keptPort('nats', setting);
+  const port = await stablePort('nats', setting);
   // `always` would cost every call an fsync. Version 2.9 has no such setting.
   const [major, minor] = nats.version;
   const jetstream = major > 2 || minor >= 10 ? { sync_interval: '1s' } : {};
@@ -67,6 +67,6 @@ export const embeddedNats: EmbedServer = async (setting) => {
     ready: (_child, ended) => waitUntil(() => accepts(port), ended),
     restartReason: natsRestartCheck(dataDir, urlOf(users[0])),
     restartBlocker: () => diskShortage(dataDir, RESTART_MB),
-    lastWords: () => log.lastWords(),
+    exitDetail: () => log.exitDetail(),
   };
 };

@@ -21,11 +21,11 @@ export function postgresAccount(folder: string): Account | undefined {
   const account = lookUp('postgres') ?? lookUp('nobody');
   if (!account) throw new Failure('Postgres cannot run as root, and there is no `postgres` or `nobody` user');
   // A folder that root restored from a backup.
-  if (existing) handOver(folder, account);
+  if (existing) chownTree(folder, account);
   return account;
 }
 
-export function handOver(folder: string, { uid, gid }: Account): void {
+export function chownTree(folder: string, { uid, gid }: Account): void {
   execFileSync('chown', ['-R', `${uid}:${gid}`, folder]);
 }
 
@@ -33,7 +33,7 @@ export function handOver(folder: string, { uid, gid }: Account): void {
  * Lets a child reach `folder` though its account may not pass the folders above, such as /root: the child inherits
  * the open folder as descriptor 3 and goes through /proc. No permission is widened.
  */
-export function reaching<T>(
+export function withFolderAccess<T>(
   folder: string,
   account: Account | undefined,
   spawn: (path: string, fds: number[]) => T,

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Failure } from '../failure.ts';
 import type { FoundProgram } from './find.ts';
-import { handOver, reaching, type Account } from './postgres-account.ts';
+import { chownTree, withFolderAccess, type Account } from './postgres-account.ts';
 
 const INITDB_FLAGS = ['--username=callward', '--auth=scram-sha-256', '--encoding=UTF8', '--locale=C'];
 
@@ -22,8 +22,8 @@ export async function createCluster(
   mkdirSync(draft, { mode: 0o700 });
   try {
     writeFileSync(join(draft, 'password'), password, { mode: 0o600 });
-    if (account) handOver(draft, account);
-    const initdb = reaching(draft, account, (path, fds) =>
+    if (account) chownTree(draft, account);
+    const initdb = withFolderAccess(draft, account, (path, fds) =>
       spawn(program, [...INITDB_FLAGS, `--pwfile=${path}/password`, `${path}/data`], {
         ...account,
         cwd: '/',

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../failure.ts';
 import { waitUntil } from '../processes/wait.ts';
-import { keptSecret, readIfPresent } from '../stack/data-dir.ts';
+import { loadOrCreateSecret, readIfPresent } from '../stack/data-dir.ts';
 import { diskShortage, freeMegabytes, RESTART_MB } from './disk.ts';
 import { findProgram, type WantedProgram } from './find.ts';
-import { postgresAccount, reaching } from './postgres-account.ts';
+import { postgresAccount, withFolderAccess } from './postgres-account.ts';
 import { createCluster } from './postgres-cluster.ts';
-import { keptPort, LOOPBACK, ServerLog, type EmbedServer } from './server.ts';
+import { stablePort, LOOPBACK, ServerLog, type EmbedServer } from './server.ts';
 
 const OLDEST = 13;
 
@@ -76,9 +76,9 @@ export const embeddedPostgres: EmbedServer = async (setting) => {
 
   const account = postgresAccount(folder);
   const postgres = await findProgram({ ...wantedPostgres(folder, madeBy), account }, setting);
-  const password = keptSecret(keyFile);
+  const password = loadOrCreateSecret(keyFile);
   if (!madeBy) await createCluster(folder, password, postgres, account);
-  const port = await keptPort('postgres', setting);
+  const port = await stablePort('postgres', setting);
 
   const flags = Object.entries({ ...SETTINGS, ...walSizes(dataDir), port }).map(
     ([name, value]) => `--${name}=${value}`,
@@ -88,11 +88,11 @@ export const embeddedPostgres: EmbedServer = async (setting) => {
     name: 'postgres',
     url: `postgres://callward:${password}@${LOOPBACK}:${port}/postgres`,
     spawn: () =>
-      reaching(folder, account, (path, fds) =>
+      withFolderAccess(folder, account, (path, fds) =>
         log.spawn(postgres.file, ['-D', path, ...flags], { ...account, cwd: '/', env: postgres.env }, fds),
       ),
     ready: (child, ended) => waitUntil(() => isReady(folder, child.pid), ended),
     restartBlocker: () => diskShortage(dataDir, RESTART_MB),
-    lastWords: () => log.lastWords(),
+    exitDetail: () => log.exitDetail(),
   };
 };

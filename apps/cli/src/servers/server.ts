@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { tether } from '#runtime';
+import { signalOnExit } from '#runtime';
 import { isPortFree, pickPort } from '../processes/ports.ts';
 import type { Program } from '../processes/supervised.ts';
 import { readIfPresent, writePrivate } from '../stack/data-dir.ts';
@@ -25,7 +25,7 @@ export interface EmbeddedServer extends Program {
 export type EmbedServer = (setting: ServerSetting) => Promise<EmbeddedServer>;
 
 /** The same port at every start, unless something else has taken it. */
-export async function keptPort(name: string, { dataDir, report }: ServerSetting): Promise<number> {
+export async function stablePort(name: string, { dataDir, report }: ServerSetting): Promise<number> {
   const file = join(dataDir, `${name}.port`);
   const kept = Number(readIfPresent(file));
   if (kept && (await isPortFree(LOOPBACK, kept))) return kept;
@@ -48,14 +48,14 @@ export class ServerLog {
     const log = openSync(this.file, 'a', 0o600);
     try {
       const child = spawn(command, args, { ...options, stdio: ['ignore', log, log, ...fds], detached: true });
-      void tether(child, ['INT', 'CONT']);
+      void signalOnExit(child, ['INT', 'CONT']);
       return child;
     } finally {
       closeSync(log);
     }
   }
 
-  lastWords(): string {
+  exitDetail(): string {
     const lines = (readIfPresent(this.file) ?? '').slice(-2000).trim().split('\n').slice(-5);
     const cause = lines.findLast((line) => /FATAL|PANIC|\[FTL\]/.test(line)) ?? lines.at(-1);
     return ` (${this.file} says: ${cause})`;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { PayloadKey, SigningKey, splitKeys } from '#audit';
-import { keptSecret, readIfPresent, writePrivate } from './data-dir.ts';
+import { loadOrCreateSecret, readIfPresent, writePrivate } from './data-dir.ts';
 import { checkedKeys, type Secrets } from './service-options.ts';
 
 /** Every key that has signed this folder's trail. It holds no secret, and is what to give an auditor. */
@@ -11,7 +11,7 @@ export type AuditKeys = ReturnType<typeof keepAuditKeys>;
 /** The keys of the audit trail: those that were given, else the data folder's, made on first use. */
 export function keepAuditKeys(dataDir: string, given: Secrets) {
   const kept = (name: string, most?: number) =>
-    checkedKeys(keptSecret(join(dataDir, name)), join(dataDir, name), most);
+    checkedKeys(loadOrCreateSecret(join(dataDir, name)), join(dataDir, name), most);
   const auditKey = given.auditKey ?? kept('audit.key', 1).join();
   const payloadKey = given.payloadKey ?? kept('payload.key').join();
 

@@ -50,7 +50,7 @@ export function writePrivate(file: string, text: string): void {
 }
 
 /** The random secret kept in `file`, made on first use. */
-export function keptSecret(file: string): string {
+export function loadOrCreateSecret(file: string): string {
   const kept = readIfPresent(file)?.trim();
   if (kept) return kept;
   const secret = randomBytes(32).toString('hex');

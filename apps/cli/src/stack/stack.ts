@@ -8,7 +8,7 @@ import { assertDiskSpace } from '../servers/disk.ts';
 import { reloader } from '../serve/reloads.ts';
 import { keepAuditKeys } from './audit-keys.ts';
 import { Children } from './children.ts';
-import { adminKeyFile, keptSecret, prepareDataDir } from './data-dir.ts';
+import { adminKeyFile, loadOrCreateSecret, prepareDataDir } from './data-dir.ts';
 import { keepLauncherKey } from './launcher-key.ts';
 import { StackRecord, type StackAddresses } from './record.ts';
 import type { Secrets } from './service-options.ts';
@@ -90,7 +90,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   const stop = () => (stopping ??= children.stop().then(() => record.release()));
   try {
     const { ports, metricsPorts } = await choosePorts(host, options);
-    const adminToken = options.adminToken ?? keptSecret(adminKeyFile(dataDir));
+    const adminToken = options.adminToken ?? loadOrCreateSecret(adminKeyFile(dataDir));
     const keys = keepAuditKeys(dataDir, options);
     const secrets = await children.start({ ...options, host, ports, metricsPorts, adminToken, keys });
     const urls = { gatewayUrl: localUrl(host, ports.gateway), controlUrl: localUrl(host, ports.control) };

@@ -1,16 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
-import { eventIn, type Evidence, type Exhibit, readStatement, type Statement, statementSchema } from '#audit';
+import {
+  eventIn,
+  type Evidence,
+  type SignedRow,
+  readStatement,
+  type Statement,
+  statementSchema,
+} from '#audit';
 import { Problem } from '#runtime';
 import { searchEvents } from '#store';
 
-const exhibitSchema = z.object({ seq: z.number(), body: z.string(), checkpoint: statementSchema.optional() });
+const signedRowSchema = z.object({
+  seq: z.number(),
+  body: z.string(),
+  checkpoint: statementSchema.optional(),
+});
 
 export const evidenceSchema = z.object({
-  event: exhibitSchema,
-  session: exhibitSchema.optional(),
-  token: exhibitSchema.optional(),
+  event: signedRowSchema,
+  session: signedRowSchema.optional(),
+  token: signedRowSchema.optional(),
 });
 
 const TOKENS_PER_PAGE = 100;
@@ -38,15 +49,15 @@ export class EvidenceService {
   async evidence(workspace: string, id: string): Promise<Evidence | Problem> {
     const row = await this.event(workspace, id);
     if (row instanceof Problem) return row;
-    const event = await this.#exhibit(workspace, row);
+    const event = await this.#signedRow(workspace, row);
     const { session_id, jti, signature } = eventIn(row);
     if (session_id === undefined || signature === undefined) return { event };
     const [session] = await searchEvents(this.store, workspace, { session_id, type: 'SessionCreated' }, 1);
     const token = await this.#token(workspace, session_id, jti);
     return {
       event,
-      session: session && (await this.#exhibit(workspace, session)),
-      token: token && (await this.#exhibit(workspace, token)),
+      session: session && (await this.#signedRow(workspace, session)),
+      token: token && (await this.#signedRow(workspace, token)),
     };
   }
 
@@ -60,7 +71,7 @@ export class EvidenceService {
     }
   }
 
-  async #exhibit(workspace: string, { seq, body }: { seq: string; body: string }): Promise<Exhibit> {
+  async #signedRow(workspace: string, { seq, body }: { seq: string; body: string }): Promise<SignedRow> {
     return { seq: Number(seq), body, checkpoint: await this.#statementAt(workspace, seq) };
   }
 

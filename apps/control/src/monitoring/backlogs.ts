@@ -1,15 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import {
-  Bookmarks,
-  Bus,
-  CALLS_FEED,
-  EVENT_STREAM,
-  firstAfter,
-  MATCHES_FEED,
-  type StreamPosition,
-} from '#bus';
+import { Offsets, Bus, CALLS_FEED, EVENT_STREAM, firstAfter, MATCHES_FEED, type StreamPosition } from '#bus';
 import { EVENT_SUBJECTS } from '#events';
 import { gauge } from '#runtime/telemetry';
 import { storedPosition } from '#store';
@@ -19,14 +11,14 @@ const POSTGRES_PATIENCE_MS = 1000;
 /** The backlog of each other service. `control` reports them, since they matter most when those services are down. */
 @Injectable()
 export class Backlogs {
-  readonly #bookmarks: Bookmarks;
+  readonly #offsets: Offsets;
   #stored?: { position: StreamPosition | undefined };
 
   constructor(
     private readonly bus: Bus,
     private readonly store: DataSource,
   ) {
-    this.#bookmarks = new Bookmarks(bus);
+    this.#offsets = new Offsets(bus);
     const stream = () => bus.link.jsm.streams.info(EVENT_STREAM);
     gauge(
       { name: 'callward_stream_bytes', help: 'The size of the event stream.' },
@@ -51,8 +43,8 @@ export class Backlogs {
   async #lags() {
     const waiting = {
       'audit-writer': this.#unstored(),
-      'sequence-matcher': this.#bookmarks.firstUnread(CALLS_FEED),
-      'follow-up': this.#bookmarks.firstUnread(MATCHES_FEED),
+      'sequence-matcher': this.#offsets.firstUnread(CALLS_FEED),
+      'follow-up': this.#offsets.firstUnread(MATCHES_FEED),
     };
     const lags = await Promise.allSettled(
       Object.entries(waiting).map(async ([consumer, first]) => {

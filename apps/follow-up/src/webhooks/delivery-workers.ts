@@ -16,7 +16,7 @@ const attempts = counter(
   'result',
 );
 
-/** Sends what is owed to webhooks. Each has a courier of its own, so a dead receiver delays no other. */
+/** Sends pending webhook deliveries. Each has a worker of its own, so a dead receiver delays no other. */
 @Injectable()
 export class DeliveryWorkers implements OnApplicationBootstrap, OnModuleDestroy {
   readonly #workers = new Map<string, Repeating>();
@@ -29,19 +29,19 @@ export class DeliveryWorkers implements OnApplicationBootstrap, OnModuleDestroy 
 
   onApplicationBootstrap(): void {
     this.#collecting = repeat('collecting events for webhooks', LOOK_EVERY_MS, async () => {
-      for (const { name } of this.webhooks.all) if (!this.#workers.has(name)) this.#hire(name);
+      for (const { name } of this.webhooks.all) if (!this.#workers.has(name)) this.#startWorker(name);
       await this.deliveries.collect(this.webhooks.all);
     });
   }
 
   async onModuleDestroy(): Promise<void> {
     await this.#collecting?.stop();
-    await Promise.all([...this.#workers.values()].map((courier) => courier.stop()));
+    await Promise.all([...this.#workers.values()].map((worker) => worker.stop()));
   }
 
-  #hire(name: string): void {
+  #startWorker(name: string): void {
     for (const result of ['delivered', 'failed']) attempts(name, result);
-    const courier = repeat(`delivering to the webhook ${name}`, LOOK_EVERY_MS, async (stopped) => {
+    const worker = repeat(`delivering to the webhook ${name}`, LOOK_EVERY_MS, async (stopped) => {
       setMaxListeners(AT_ONCE + 1, stopped);
       for (let taken = AT_ONCE; taken === AT_ONCE && !stopped.aborted;) {
         const webhook = this.webhooks.all.find((each) => each.name === name);
@@ -51,7 +51,7 @@ export class DeliveryWorkers implements OnApplicationBootstrap, OnModuleDestroy 
         taken = due.length;
       }
     });
-    this.#workers.set(name, courier);
+    this.#workers.set(name, worker);
   }
 
   async #deliver(webhook: Webhook, delivery: Delivery, stopped: AbortSignal): Promise<void> {

@@ -6,7 +6,7 @@ import { Problem, type RelayedRequest } from '#runtime';
 import type { SessionGrant } from '#seal';
 import { answerAgent } from '../agent-requests.ts';
 import { OperatorRequests } from '../operator-requests.ts';
-import { Admissions } from '../sessions/admissions.ts';
+import { SessionWriter } from '../sessions/session-writer.ts';
 import { newSession } from '../sessions/new-session.ts';
 import { NO_SUCH_SCOPE, refuseProven } from './proof.ts';
 import { attestSchema, ticketSchema } from './schemas.ts';
@@ -22,7 +22,7 @@ export class AttestationController {
     private readonly requests: OperatorRequests,
     private readonly tickets: Tickets,
     private readonly workloads: Workloads,
-    private readonly admissions: Admissions,
+    private readonly sessionWriter: SessionWriter,
   ) {}
 
   @MessagePattern(SESSION_REQUESTS.ticket)
@@ -48,12 +48,12 @@ export class AttestationController {
       : this.workloads.prove(proof, context));
     if (entitlement instanceof Refusal) return entitlement;
 
-    const { plan, seconds, actor } = entitlement;
+    const { spec, seconds, actor } = entitlement;
     const expires_at = new Date(Date.now() + seconds * 1000);
-    const grant = await this.admissions.admitSigned(
-      newSession(plan, { auth: 'signed', public_key, expires_at }),
+    const grant = await this.sessionWriter.createSigned(
+      newSession(spec, { auth: 'signed', public_key, expires_at }),
       actor,
     );
-    return grant instanceof Problem && grant.kind === 'invalid' ? refuseProven(NO_SUCH_SCOPE, plan) : grant;
+    return grant instanceof Problem && grant.kind === 'invalid' ? refuseProven(NO_SUCH_SCOPE, spec) : grant;
   }
 }

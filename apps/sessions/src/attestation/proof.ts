@@ -1,9 +1,9 @@
 import { Refusal } from '#refusal';
-import type { Plan } from '../sessions/new-session.ts';
+import type { SessionSpec } from '../sessions/new-session.ts';
 
 /** The session that a proof entitles its holder to. */
 export interface Entitlement {
-  plan: Plan;
+  spec: SessionSpec;
   seconds: number;
   /** Who vouched for the holder: an operator, or an issuer. */
   actor: string;
@@ -12,7 +12,7 @@ export interface Entitlement {
 /** A refusal of a workload whose proof held. The gateway takes `about` out, and puts it in the event. */
 export function refuseProven(
   { name, message, details }: Refusal,
-  { workspace, sub, context }: Plan,
+  { workspace, sub, context }: SessionSpec,
 ): Refusal {
   return new Refusal(name, message, { ...details, about: { workspace, sub, scp: context } });
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { sessionSecondsSchema } from '#config';
 import { nameSchema } from '#policy';
-import { acceptSealNames, endSchema, publicKeySchema, termsSchema } from '../sessions/schemas.ts';
+import { acceptSealNames, endSchema, publicKeySchema, sessionRequestSchema } from '../sessions/schemas.ts';
 
-export const ticketSchema = termsSchema.extend({
+export const ticketSchema = sessionRequestSchema.extend({
   expires_at: endSchema(1, 'one hour', 10 * 60_000),
   session_seconds: sessionSecondsSchema,
 });

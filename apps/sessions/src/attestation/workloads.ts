@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Unverified } from '#auth';
 import { Refusal, tooOften } from '#refusal';
-import { Allowance } from '#runtime';
+import { PerMinuteLimiter } from '#runtime';
 import { textSchema } from '#store';
 import { SessionsSettings } from '../settings.ts';
 import { type Entitlement, NO_SUCH_SCOPE, notProven, refuseProven } from './proof.ts';
@@ -9,7 +9,7 @@ import { type Entitlement, NO_SUCH_SCOPE, notProven, refuseProven } from './proo
 /** Workloads that prove who they are with a JWT from their platform. */
 @Injectable()
 export class Workloads {
-  readonly #opened = new Allowance();
+  readonly #opened = new PerMinuteLimiter();
 
   constructor(private readonly settings: SessionsSettings) {}
 
@@ -26,15 +26,15 @@ export class Workloads {
       return notProven("The workload's subject must be 1 to 256 characters of text.");
 
     const id = crypto.randomUUID();
-    const plan = { workspace, id, context, sub, wid: sub, allowed_tool_patterns: null, opened_by: issuer };
+    const spec = { workspace, id, context, sub, wid: sub, allowed_tool_patterns: null, opened_by: issuer };
     const granted = Object.entries(subjects).some(
       ([pattern, contexts]) => covers(pattern, sub) && contexts.includes(context),
     );
-    if (!granted) return refuseProven(NO_SUCH_SCOPE, plan);
+    if (!granted) return refuseProven(NO_SUCH_SCOPE, spec);
 
     const wait = this.#opened.take(JSON.stringify([issuer, sub]), attestation.sessions_per_minute);
-    if (wait > 0) return refuseProven(tooOften('This workload has opened too many sessions.', wait), plan);
-    return { plan, seconds: session_seconds, actor: issuer };
+    if (wait > 0) return refuseProven(tooOften('This workload has opened too many sessions.', wait), spec);
+    return { spec, seconds: session_seconds, actor: issuer };
   }
 }
 

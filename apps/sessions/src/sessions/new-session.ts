@@ -2,16 +2,20 @@ import type { Operator } from '#auth/operators';
 import { type EventFields, sessionFields } from '#events';
 import { Problem } from '#runtime';
 import type { SessionRow } from '#store';
-import type { Terms } from './schemas.ts';
+import type { SessionRequest } from './schemas.ts';
 
 /** Who a session is for, and what it may do. */
-export type Plan = Pick<
+export type SessionSpec = Pick<
   SessionRow,
   'workspace' | 'id' | 'context' | 'sub' | 'wid' | 'allowed_tool_patterns' | 'opened_by'
 >;
 
-export function planFor(operator: Operator, terms: Terms, id: string = crypto.randomUUID()): Plan | Problem {
-  const context = terms.security_context;
+export function specFor(
+  operator: Operator,
+  request: SessionRequest,
+  id: string = crypto.randomUUID(),
+): SessionSpec | Problem {
+  const context = request.security_context;
   if (operator.role === 'launcher' && !operator.contexts.includes(context)) {
     return new Problem('forbidden', `This launcher key opens no sessions in the context "${context}".`);
   }
@@ -19,18 +23,18 @@ export function planFor(operator: Operator, terms: Terms, id: string = crypto.ra
     workspace: operator.workspace,
     id,
     context,
-    sub: terms.sub ?? operator.name,
-    wid: terms.wid ?? id,
-    allowed_tool_patterns: terms.allowed_tool_patterns ?? null,
+    sub: request.sub ?? operator.name,
+    wid: request.wid ?? id,
+    allowed_tool_patterns: request.allowed_tool_patterns ?? null,
     opened_by: operator.id,
   };
 }
 
 export function newSession(
-  plan: Plan,
+  spec: SessionSpec,
   fields: Pick<SessionRow, 'auth' | 'expires_at'> & Partial<SessionRow>,
 ): SessionRow {
-  return { ...plan, public_key: null, token_hash: null, created_at: new Date(), revoked_at: null, ...fields };
+  return { ...spec, public_key: null, token_hash: null, created_at: new Date(), revoked_at: null, ...fields };
 }
 
 export function sessionCreated(session: SessionRow, actor: string): EventFields {

@@ -38,14 +38,14 @@ export function endSchema(mostHours: number, inWords: string, usualMs = HOUR_MS)
 }
 
 /** What an operator says of a session, whether it is opened now or later, by a ticket. */
-export const termsSchema = z.strictObject({
+export const sessionRequestSchema = z.strictObject({
   security_context: nameSchema,
   sub: textSchema.optional(),
   wid: textSchema.optional(),
   allowed_tool_patterns: z.array(textSchema.pipe(globSchema)).max(1000).optional(),
 });
 
-const anySession = termsSchema.extend({
+const anySession = sessionRequestSchema.extend({
   session_id: nameSchema
     .refine((id) => !isOAuthSessionId(id), 'is of the form that is kept for OAuth callers')
     .optional(),
@@ -66,5 +66,5 @@ export const openSessionSchema = z.preprocess(
 
 export const sessionIdSchema = z.object({ id: textSchema });
 
-export type Terms = z.infer<typeof termsSchema>;
+export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 export type OpenSession = z.infer<typeof openSessionSchema>;

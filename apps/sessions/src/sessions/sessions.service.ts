@@ -12,9 +12,9 @@ import {
   revokeSession,
   SessionRow,
 } from '#store';
-import { Admissions } from './admissions.ts';
+import { SessionWriter } from './session-writer.ts';
 import { grantOf } from './grant.ts';
-import { newSession, planFor } from './new-session.ts';
+import { newSession, specFor } from './new-session.ts';
 import type { OpenSession } from './schemas.ts';
 
 /** A page reaches the gateway in one NATS message, which may have 1 MiB. */
@@ -30,25 +30,25 @@ export class SessionsService {
   constructor(
     private readonly store: DataSource,
     private readonly outbox: Outbox,
-    private readonly admissions: Admissions,
+    private readonly sessionWriter: SessionWriter,
   ) {}
 
   async open(operator: Operator, request: OpenSession): Promise<SessionGrant | BearerGrant | Problem> {
     if (request.launcher_only && operator.role !== 'launcher') return NOT_A_LAUNCHER;
-    const plan = planFor(operator, request, request.session_id);
-    if (plan instanceof Problem) return plan;
+    const spec = specFor(operator, request, request.session_id);
+    if (spec instanceof Problem) return spec;
     const { expires_at } = request;
     if (request.auth !== 'bearer') {
-      const session = newSession(plan, { auth: 'signed', expires_at, public_key: request.public_key });
-      return this.admissions.admitSigned(session, operator.name);
+      const session = newSession(spec, { auth: 'signed', expires_at, public_key: request.public_key });
+      return this.sessionWriter.createSigned(session, operator.name);
     }
-    const bearer_token = createBearerToken(plan.workspace, plan.id);
-    const session = newSession(plan, {
+    const bearer_token = createBearerToken(spec.workspace, spec.id);
+    const session = newSession(spec, {
       auth: 'bearer',
       expires_at,
       token_hash: hashBearerToken(bearer_token),
     });
-    return (await this.admissions.admit(session, operator.name)) ?? { ...grantOf(session), bearer_token };
+    return (await this.sessionWriter.create(session, operator.name)) ?? { ...grantOf(session), bearer_token };
   }
 
   /** The live sessions, newest first. A page may be shorter than was asked. */

@@ -3,7 +3,7 @@ import { MessagePattern } from '@nestjs/microservices';
 import { DataSource, IsNull } from 'typeorm';
 import { SESSION_REQUESTS } from '#events';
 import { Refusal, tooOften } from '#refusal';
-import { Allowance } from '#runtime';
+import { PerMinuteLimiter } from '#runtime';
 import { scopedId } from '#state';
 import { Outbox, SessionRow } from '#store';
 import { answerAgent } from '../agent-requests.ts';
@@ -14,7 +14,7 @@ const ENDED = new Refusal('SESSION_NOT_FOUND', 'The session was ended. Open a ne
 
 @Controller()
 export class RefreshController {
-  readonly #refreshes = new Allowance();
+  readonly #refreshes = new PerMinuteLimiter();
 
   constructor(
     private readonly store: DataSource,

@@ -3,7 +3,7 @@ import { lastValueFrom } from 'rxjs';
 import { pause, repeat, type Repeating } from '#runtime';
 import { Bucket } from '../bucket.ts';
 import type { Bus } from '../bus.ts';
-import { Bookmarks } from './bookmarks.ts';
+import { Offsets } from './offsets.ts';
 import type { Feed } from './feeds.ts';
 import { type FeedHandler, Partition } from './partition.ts';
 
@@ -11,15 +11,15 @@ const HEARTBEAT_MS = 750;
 
 /**
  * Nest's transport for a feed: the handler of `@EventPattern(feed.name)` gets batches of `FeedEvent` as its
- * payload, and their `Partition` as its context. The instances that are alive deal the partitions among them.
+ * payload, and their `Partition` as its context. The instances that are alive divide the partitions among them.
  */
 export class JetStreamServer extends Server implements CustomTransportStrategy {
   override propagatesEventHandlerErrors = true;
   readonly #id = crypto.randomUUID();
   readonly #members: Bucket;
-  readonly #bookmarks: Bookmarks;
+  readonly #offsets: Offsets;
   readonly #reading = new Map<number, Repeating>();
-  #dealing?: Repeating;
+  #assigning?: Repeating;
 
   constructor(
     private readonly bus: Bus,
@@ -27,7 +27,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   ) {
     super();
     this.#members = new Bucket(bus, `callward_readers_${feed.name}`);
-    this.#bookmarks = new Bookmarks(bus);
+    this.#offsets = new Offsets(bus);
   }
 
   listen(started: (error?: unknown) => void): void {
@@ -36,15 +36,15 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     // A handler's failure is in the Observable that it answers with.
     const handle: FeedHandler = async (events, partition) =>
       lastValueFrom(this.transformToObservable(await handler(events, partition)), { defaultValue: null });
-    this.#dealing = repeat('sharing the partitions', 50, async (stopped) => {
-      await this.#deal(handle);
+    this.#assigning = repeat('sharing the partitions', 50, async (stopped) => {
+      await this.#assignPartitions(handle);
       await pause(HEARTBEAT_MS, stopped);
     });
     started();
   }
 
   async close(): Promise<void> {
-    await this.#dealing?.stop();
+    await this.#assigning?.stop();
     await Promise.all([...this.#reading.values()].map((reading) => reading.stop()));
     await this.#members.erase(this.#id).catch(() => undefined);
   }
@@ -57,7 +57,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     return this.bus as T;
   }
 
-  async #deal(handle: FeedHandler): Promise<void> {
+  async #assignPartitions(handle: FeedHandler): Promise<void> {
     await this.#members.ensure();
     await this.#members.put(this.#id, '');
     const members = (await this.#members.keys()).sort();
@@ -78,7 +78,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   }
 
   async #read(number: number, handle: FeedHandler, stopped: AbortSignal): Promise<void> {
-    const bookmark = await this.#bookmarks.read(this.feed, number);
-    await new Partition(this.#bookmarks, this.feed, number, bookmark).read(this.bus, handle, stopped);
+    const offset = await this.#offsets.read(this.feed, number);
+    await new Partition(this.#offsets, this.feed, number, offset).read(this.bus, handle, stopped);
   }
 }

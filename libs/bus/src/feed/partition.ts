@@ -4,7 +4,7 @@ import type { Bus, Link } from '../bus.ts';
 import { EVENT_STREAM } from '../layout.ts';
 import { type Batch, EventReader, type StreamPosition } from '../reader.ts';
 import { ensureEventStream, nextMessage } from '../streams.ts';
-import type { Bookmark, Bookmarks } from './bookmarks.ts';
+import type { Offset, Offsets } from './offsets.ts';
 import type { Feed } from './feeds.ts';
 
 /** Lets messages gather: a batch costs little more than one. */
@@ -28,30 +28,30 @@ export class Partition {
   #hasCommitted = false;
 
   constructor(
-    private readonly bookmarks: Bookmarks,
+    private readonly offsets: Offsets,
     private readonly feed: Feed,
     readonly number: number,
-    private bookmark: Bookmark,
+    private offset: Offset,
   ) {
-    this.#reached = bookmark.position;
+    this.#reached = offset.position;
   }
 
   get committed(): StreamPosition | undefined {
-    return this.bookmark.position;
+    return this.offset.position;
   }
 
-  /** Says that all events so far are dealt with for good. Throws if another instance has taken over. */
+  /** Says that all events so far are fully processed. Throws if another instance has taken over. */
   async commit(): Promise<void> {
     if (this.#hasCommitted && this.#reached === this.committed) return;
-    const { revision } = this.bookmark;
-    this.bookmark = await this.bookmarks.write(this.feed, this.number, { position: this.#reached, revision });
+    const { revision } = this.offset;
+    this.offset = await this.offsets.write(this.feed, this.number, { position: this.#reached, revision });
     this.#hasCommitted = true;
   }
 
   /** `handle` gets no events at first, and again each second while there are none to read. */
   async read(bus: Bus, handle: FeedHandler, stopped: AbortSignal): Promise<void> {
     const subject = this.feed.partitions[this.number] ?? '';
-    if (!this.committed) await untilUsed(bus.link, subject, stopped);
+    if (!this.committed) await waitForFirstMessage(bus.link, subject, stopped);
     if (stopped.aborted) return;
     const reader = await EventReader.open(bus.link, this.committed, subject);
     const stop = () => void reader.close();
@@ -74,7 +74,7 @@ export class Partition {
 }
 
 // Each reader costs NATS a little on every event, so a subject that has never had a message gets none.
-async function untilUsed(link: Link, subject: string, stopped: AbortSignal): Promise<void> {
+async function waitForFirstMessage(link: Link, subject: string, stopped: AbortSignal): Promise<void> {
   await ensureEventStream(link);
   while (!stopped.aborted) {
     const first = link.nats.subscribe(subject, { max: 1, callback: () => undefined });

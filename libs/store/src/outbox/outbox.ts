@@ -20,7 +20,7 @@ export class Outbox {
   readonly #buckets: StateBuckets;
   readonly #publisher: Publisher;
   readonly #streams: Streams;
-  #tending?: Repeating;
+  #maintaining?: Repeating;
   #mayHaveLostState = false;
 
   private constructor(
@@ -38,7 +38,7 @@ export class Outbox {
     const outbox = new Outbox(store, bus);
     await outbox.#streams.ensureFixed();
     await untilDone('filling the state bucket', () => outbox.#refill());
-    outbox.#tending = repeat('tending the outbox', 1000, () => outbox.#tend());
+    outbox.#maintaining = repeat('maintaining the outbox', 1000, () => outbox.#maintain());
     return outbox;
   }
 
@@ -56,7 +56,7 @@ export class Outbox {
   }
 
   async close(): Promise<void> {
-    await this.#tending?.stop();
+    await this.#maintaining?.stop();
     this.#publisher.close();
   }
 
@@ -93,7 +93,7 @@ export class Outbox {
     await enforced?.();
   }
 
-  async #tend(): Promise<void> {
+  async #maintain(): Promise<void> {
     if (this.#mayHaveLostState || !(await isFilled(this.#buckets).catch(() => false))) {
       this.#mayHaveLostState = false;
       await this.#refill().catch((error: unknown) => {
@@ -101,7 +101,7 @@ export class Outbox {
         throw error;
       });
     }
-    await this.#deliverLeftovers();
+    await this.#deliverPending();
     await this.#eraseExpired();
     await this.#streams.ensure();
   }
@@ -111,11 +111,11 @@ export class Outbox {
     await refill(this.store, this.#buckets);
   }
 
-  async #deliverLeftovers(): Promise<void> {
-    const leftovers = await this.store.query<Delivery[]>(
+  async #deliverPending(): Promise<void> {
+    const pending = await this.store.query<Delivery[]>(
       `SELECT id, keys, events::json FROM outbox WHERE created_at < now() - interval '1 second' ORDER BY id`,
     );
-    for (const delivery of leftovers) await this.#deliver(delivery);
+    for (const delivery of pending) await this.#deliver(delivery);
   }
 
   async #eraseExpired(): Promise<void> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DEFAULT_WORKSPACE, type EventFields, SESSION_REQUESTS } from '#events';
 import { Refusal, tooOften } from '#refusal';
-import { Allowance, Problem } from '#runtime';
+import { PerMinuteLimiter, Problem } from '#runtime';
 import type { SessionGrant } from '#seal';
 import { Rejections } from '../../audit/rejections.ts';
 import { networkOf } from '../../admission/network.ts';
@@ -20,7 +20,7 @@ type About = Pick<EventFields, 'workspace' | 'sub' | 'scp'>;
  */
 @Injectable()
 export class Attestations {
-  readonly #failures = new Allowance();
+  readonly #failures = new PerMinuteLimiter();
   readonly #inFlight = new Map<string, number>();
 
   constructor(

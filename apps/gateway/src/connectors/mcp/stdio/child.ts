@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isMissingProgram, tether } from '#runtime';
+import { isMissingProgram, signalOnExit } from '#runtime';
 import { accountOf } from './account.ts';
 import type { Launch } from './launch.ts';
 
@@ -21,7 +21,7 @@ export class Child {
   ) {
     // Registered first, so that the group is killed before the process that watches it is released.
     process.once('exit', () => this.signal('SIGKILL'));
-    const untethered = tether(process, ['KILL'], -group);
+    const untethered = signalOnExit(process, ['KILL'], -group);
     this.ended = once(process, 'exit').then(async ([status, signal]) => {
       await untethered;
       return signal ? `was ended by ${signal}` : `exited with status ${status}`;

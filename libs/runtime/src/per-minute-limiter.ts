@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 const WINDOW_MS = 60_000;
 
 /** Counts what each of many callers does in a minute, in this process alone and in bounded memory. */
-export class Allowance {
+export class PerMinuteLimiter {
   readonly #used = new LRUCache<string, { count: number }>({ max: 10_000, ttl: WINDOW_MS });
 
   /** The seconds until `caller` may go on; 0 while it has used less than `perMinute`. */

@@ -8,7 +8,7 @@ const FILESYSTEM_SERVER = '@modelcontextprotocol/server-filesystem/dist/index.js
  * Lays out the demo's files in `root`, and answers its config file. The server may reach all of `root`, so it is
  * Callward alone that keeps the agent inside `project`.
  */
-export async function setStage(root: string): Promise<string> {
+export async function writeDemoFiles(root: string): Promise<string> {
   const project = join(root, 'project');
   await mkdir(project);
   await writeFile(join(project, 'notes.txt'), 'Ship the release on Friday.');

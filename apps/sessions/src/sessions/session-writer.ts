@@ -7,11 +7,11 @@ import { type Change, ContextRow, Outbox, type SessionRow, stageSession } from '
 import { TokenIssuer } from '../tokens/token-issuer.ts';
 import { noSuchContext, sessionCreated } from './new-session.ts';
 
-const MOST_IN_ONE_WRITE = 200;
-const MOST_WAITING = 5000;
+const MAX_BATCH = 200;
+const MAX_WAITING = 5000;
 const BUSY = new Problem('unavailable', 'Too many sessions are being opened. Try again shortly.');
 
-interface Admission {
+interface PendingSession {
   session: SessionRow;
   events: EventFields[];
   resolve(problem: Problem | undefined): void;
@@ -20,8 +20,8 @@ interface Admission {
 
 /** Stores new sessions. Those that arrive during one write share the next: one commit, one wait for the replicas. */
 @Injectable()
-export class Admissions {
-  readonly #waiting: Admission[] = [];
+export class SessionWriter {
+  readonly #waiting: PendingSession[] = [];
   #isWriting = false;
 
   constructor(
@@ -30,23 +30,23 @@ export class Admissions {
   ) {}
 
   /** Answers nothing once every replica knows the session. */
-  admit(session: SessionRow, actor: string, ...more: EventFields[]): Promise<Problem | undefined> {
-    if (this.#waiting.length >= MOST_WAITING) return Promise.resolve(BUSY);
+  create(session: SessionRow, actor: string, ...more: EventFields[]): Promise<Problem | undefined> {
+    if (this.#waiting.length >= MAX_WAITING) return Promise.resolve(BUSY);
     return new Promise((resolve, reject) => {
       this.#waiting.push({ session, events: [sessionCreated(session, actor), ...more], resolve, reject });
       if (!this.#isWriting) void this.#writeAll();
     });
   }
 
-  async admitSigned(session: SessionRow, actor: string): Promise<SessionGrant | Problem> {
+  async createSigned(session: SessionRow, actor: string): Promise<SessionGrant | Problem> {
     const { grant, event } = await this.tokens.issue(session);
-    return (await this.admit(session, actor, event)) ?? grant;
+    return (await this.create(session, actor, event)) ?? grant;
   }
 
   async #writeAll(): Promise<void> {
     this.#isWriting = true;
     while (this.#waiting.length > 0) {
-      const batch = this.#waiting.splice(0, MOST_IN_ONE_WRITE);
+      const batch = this.#waiting.splice(0, MAX_BATCH);
       try {
         const refused = await this.outbox.write((change) => store(change, batch));
         for (const one of batch) one.resolve(refused instanceof Problem ? refused : refused.get(one));
@@ -59,10 +59,10 @@ export class Admissions {
 }
 
 /** Answers those that were not stored, and why. */
-async function store(change: Change, batch: Admission[]): Promise<Map<Admission, Problem>> {
+async function store(change: Change, batch: PendingSession[]): Promise<Map<PendingSession, Problem>> {
   const contexts = await knownContexts(change, batch);
-  const refused = new Map<Admission, Problem>();
-  const candidates = new Map<string, Admission>();
+  const refused = new Map<PendingSession, Problem>();
+  const candidates = new Map<string, PendingSession>();
   for (const one of batch) {
     const { workspace, id, context } = one.session;
     if (!contexts.has(scopedId(workspace, context))) refused.set(one, noSuchContext(context));
@@ -80,7 +80,7 @@ async function store(change: Change, batch: Admission[]): Promise<Map<Admission,
   return refused;
 }
 
-async function knownContexts({ tx }: Change, batch: Admission[]): Promise<Set<string>> {
+async function knownContexts({ tx }: Change, batch: PendingSession[]): Promise<Set<string>> {
   const wanted = new Map(
     batch.map(({ session: { workspace, context } }) => [
       scopedId(workspace, context),
@@ -95,7 +95,7 @@ async function knownContexts({ tx }: Change, batch: Admission[]): Promise<Set<st
 }
 
 // In a fixed order, so that two processes with the same ids cannot deadlock.
-async function insert({ tx }: Change, batch: Admission[]): Promise<Set<string>> {
+async function insert({ tx }: Change, batch: PendingSession[]): Promise<Set<string>> {
   const rows = await tx.query<Pick<SessionRow, 'workspace' | 'id'>[]>(
     `INSERT INTO sessions SELECT * FROM json_populate_recordset(NULL::sessions, $1) ORDER BY workspace, id
      ON CONFLICT DO NOTHING RETURNING workspace, id`,

@@ -2,21 +2,21 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { EventType } from '#events';
 
-export interface Scene {
+export interface DemoStep {
   title: string;
   tool: string;
   args: Record<string, string>;
-  /** Sends the first scene's envelope again instead of signing one. */
+  /** Sends the first step's envelope again instead of signing one. */
   replay?: true;
   /** What the audit trail must show, or the demo fails. */
   expected: { type: EventType; verdict: string; code?: number };
-  /** What the audit trail must go on to show of the session, before the next scene. */
+  /** What the audit trail must go on to show of the session, before the next step. */
   sequel?: EventType[];
-  /** What the call left behind. */
-  aftermath?: () => Promise<string>;
+  /** Reads the file that the call wrote. */
+  readResultFile?: () => Promise<string>;
 }
 
-export function scenes(root: string): Scene[] {
+export function demoSteps(root: string): DemoStep[] {
   const read = { tool: 'fs.read_text_file', args: { path: join(root, 'project', 'notes.txt') } };
   const deployFile = join(root, 'project', 'deploy.env');
   const bundle = join(root, 'project', 'bundle.txt');
@@ -44,7 +44,7 @@ export function scenes(root: string): Scene[] {
       tool: 'fs.write_file',
       args: { path: deployFile, content: 'AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE' },
       expected: { type: 'ToolCallAuthorized', verdict: 'sanitize' },
-      aftermath: () => readFile(deployFile, 'utf8'),
+      readResultFile: () => readFile(deployFile, 'utf8'),
     },
     {
       title: 'The first envelope, sent again, is refused as a replay',
