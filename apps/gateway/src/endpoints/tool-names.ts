@@ -21,7 +21,7 @@ export class ToolNames {
     );
   }
 
-  /** A name that the gateway does not list is read as `<x>__<tool>`, or left alone, for the rules to judge. */
+  /** A name that the gateway does not list is read as `<x>__<tool>`, or left alone, for the rules to match. */
   async resolve(workspace: string, name: string): Promise<string> {
     const dotted = plainlyDotted(name);
     if (dotted !== undefined) return dotted;

@@ -5,7 +5,7 @@ import type { Refusal } from '#refusal';
 import { EVALUATE_METHOD } from '#seal';
 import { unreadable } from '../unreadable.ts';
 
-// Strict, since a call whose `args` were misspelled would be judged as one that has none.
+// Strict, since a call whose `args` were misspelled would be evaluated as one that has none.
 const questionSchema = z.strictObject(
   {
     tool_name: z.string().min(1).max(256),
@@ -25,7 +25,7 @@ export function readQuestion(body: Json | undefined): Question | Refusal {
   );
 }
 
-/** The method is signed, and no other endpoint takes this one: an envelope that asks cannot be made to run a tool. */
+/** The method is signed, and no other endpoint takes this one: a signed question cannot be replayed to run a tool. */
 export function readSignedQuestion({ jsonrpc, method, params }: JsonObject): Question | Refusal {
   if (jsonrpc === '2.0' && method === EVALUATE_METHOD) return readQuestion(params);
   return unreadable(`payload must be a JSON-RPC 2.0 request with the method "${EVALUATE_METHOD}"`);

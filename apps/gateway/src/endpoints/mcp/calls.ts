@@ -11,10 +11,10 @@ import { ToolNames } from '../tool-names.ts';
 import { McpChannel } from './mcp-channel.ts';
 import { checkParamHeaders } from './modern-headers.ts';
 import { readOperation } from './read-call.ts';
-import type { McpRequest, Outcome } from './request.ts';
+import type { McpRequest, MethodResult } from './request.ts';
 import { Rounds } from './rounds.ts';
 import { invalidParams, RpcError } from './rpc-error.ts';
-import { Signals } from './signals.ts';
+import { ReplicaBroadcast } from './replica-broadcast.ts';
 
 const MAX_NAME_LENGTH = 256;
 const STATE_LOST = new Refusal(
@@ -26,7 +26,7 @@ const OVER_QUOTA = new Refusal(
   'The tool asked for input, but this session has kept too much state within the hour.',
 );
 
-/** Hands the requests that are calls to the pipeline, and keeps each within reach of its client meanwhile. */
+/** Passes calls to the pipeline, and tracks running ones so that their client can cancel them or answer questions. */
 @Injectable()
 export class Calls {
   readonly #running = new InFlight<McpChannel>();
@@ -38,18 +38,18 @@ export class Calls {
     private readonly connectors: Connectors,
     private readonly names: ToolNames,
     private readonly rounds: Rounds,
-    signals: Signals,
+    broadcast: ReplicaBroadcast,
   ) {
-    signals.on('cancel', (address, { requestId }) => {
+    broadcast.on('cancel', (address, { requestId }) => {
       for (const { origin, cancellation } of this.#runningFor(address))
         if (stringifyJson(origin.id) === stringifyJson(requestId)) cancellation.cancel();
     });
-    signals.on('answer', (address, { questionId, reply }) => {
+    broadcast.on('answer', (address, { questionId, reply }) => {
       for (const channel of this.#runningFor(address)) channel.answered(questionId, reply);
     });
   }
 
-  async callTool(request: McpRequest): Promise<Outcome> {
+  async callTool(request: McpRequest): Promise<MethodResult> {
     const { caller, connector, params } = request;
     const { workspace } = caller.session;
     const { name } = params;
@@ -61,10 +61,10 @@ export class Calls {
 
     if (request.modern) {
       const known = await this.connectors.find(workspace, tool);
-      const unlike = known instanceof Refusal ? undefined : checkParamHeaders(request.headers, known, args);
-      if (unlike && this.listings.mayUse(caller, tool)) return unlike;
+      const mismatch = known instanceof Refusal ? undefined : checkParamHeaders(request.headers, known, args);
+      if (mismatch && this.listings.mayUse(caller, tool)) return mismatch;
     }
-    const answer = await this.#run(request, {
+    const reply = await this.#run(request, {
       caller,
       tool,
       args,
@@ -72,24 +72,24 @@ export class Calls {
       channel: undefined,
       isAbandoned: undefined,
     });
-    return answer instanceof Refusal ? { result: toolError(answer) } : answer;
+    return reply instanceof Refusal ? { result: toolError(reply) } : reply;
   }
 
-  async operate(request: McpRequest, method: Operation): Promise<Outcome> {
+  async operate(request: McpRequest, method: Operation): Promise<MethodResult> {
     const call = readOperation(request, method, request.params);
     if (call instanceof RpcError) return call;
     if (method === 'completion/complete') {
-      // Completions tell of what they complete.
+      // Completions reveal prompts or resources, so they need the right to use those.
       const { ref } = call.args;
       const of = isJsonObject(ref) && ref['type'] === 'ref/prompt' ? 'prompts/get' : 'resources/read';
       if (!this.listings.mayUse(request.caller, `${request.connector}.${of}`))
         return { result: { completion: { values: [] } } };
     }
-    const answer = await this.#run(request, call);
-    return answer instanceof Refusal ? RpcError.of(answer) : answer;
+    const reply = await this.#run(request, call);
+    return reply instanceof Refusal ? RpcError.of(reply) : reply;
   }
 
-  async #run(request: McpRequest, call: ToolCall): Promise<Outcome | Refusal> {
+  async #run(request: McpRequest, call: ToolCall): Promise<MethodResult | Refusal> {
     const channel = (call.channel = new McpChannel(request));
     call.isAbandoned = () => channel.cancellation.cancelled;
     if (request.modern) {
@@ -99,26 +99,26 @@ export class Calls {
     }
     const key = ++this.#lastKey;
     this.#running.set(key, channel);
-    let answer: ToolReply | Refusal;
+    let reply: ToolReply | Refusal;
     try {
-      answer = await this.pipeline.callTool(call);
+      reply = await this.pipeline.callTool(call);
     } finally {
       this.#running.delete(key);
       channel.close();
     }
     if (!channel.cancellation.cancelled)
-      return channel.state === undefined ? answer : this.#suspend(call, answer, channel.state);
-    // A cancelled request gets no answer.
+      return channel.state === undefined ? reply : this.#suspend(call, reply, channel.state);
+    // A cancelled request gets no reply.
     request.responder.openStream();
     request.responder.end();
     return undefined;
   }
 
-  async #suspend(call: ToolCall, answer: ToolReply | Refusal, state: string): Promise<ToolReply | Refusal> {
-    if (!('result' in answer) || !isJsonObject(answer.result)) return answer;
+  async #suspend(call: ToolCall, reply: ToolReply | Refusal, state: string): Promise<ToolReply | Refusal> {
+    if (!('result' in reply) || !isJsonObject(reply.result)) return reply;
     try {
       const requestState = await this.rounds.keep(call, state);
-      return requestState ? { result: { ...answer.result, requestState } } : OVER_QUOTA;
+      return requestState ? { result: { ...reply.result, requestState } } : OVER_QUOTA;
     } catch (err) {
       log.error({ err }, 'could not keep the state of a request');
       return STATE_LOST;

@@ -9,13 +9,13 @@ import type { McpRequest } from './request.ts';
 const UNANSWERED: ToolReply = { error: { code: CODES.internal, message: 'The client gave no answer.' } };
 export const MAX_QUESTIONS = 32;
 
-export function clientOf({ caller, modern, profile, address }: McpRequest): Client {
-  const { capabilityFlags, logLevel, rootsChanges = 0 } = profile;
+export function clientOf({ caller, modern, clientSettings, address }: McpRequest): Client {
+  const { capabilityFlags, logLevel, rootsChanges = 0 } = clientSettings;
   const rootsKey = capabilityFlags === 0 ? undefined : `${address} ${rootsChanges}`;
   return { sessionId: caller.session.id, acceptsRequests: !modern, capabilityFlags, logLevel, rootsKey };
 }
 
-/** The way back to the client while its call runs. */
+/** Sends notifications and requests to the client while its call runs. */
 export class McpChannel implements Channel {
   readonly client: Client;
   readonly cancellation;
@@ -30,11 +30,11 @@ export class McpChannel implements Channel {
   }
 
   notify(method: string, params: JsonObject): void {
-    const { responder, profile, params: asked } = this.origin;
+    const { responder, clientSettings, params: asked } = this.origin;
     if (method === 'notifications/progress') {
       const progressToken = metaOf(asked)?.['progressToken'];
       if (isRequestId(progressToken)) responder.send({ method, params: { ...params, progressToken } });
-    } else if (profile.logLevel && severity(params['level']) >= severity(profile.logLevel)) {
+    } else if (clientSettings.logLevel && severity(params['level']) >= severity(clientSettings.logLevel)) {
       responder.send({ method, params });
     }
   }

@@ -12,22 +12,22 @@ import { BearerVerifier } from '../../identity/bearer-verifier.ts';
 import { ProtectedResource } from '../../identity/protected-resource.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { arrivalOf } from '../../telemetry/timeline.ts';
-import { type Profile, readModern } from './protocol-version.ts';
+import { type ClientSettings, readModern } from './protocol-version.ts';
 import { addressOf, McpSessions } from './mcp-sessions.ts';
 import { isRequestId, type Message, readMessage, type RequestId } from './message.ts';
 import { Methods, NO_SESSION } from './methods.ts';
 import { checkOrigin } from './origin.ts';
-import type { McpRequest, Visit } from './request.ts';
+import type { McpRequest, HttpContext } from './request.ts';
 import type { Responder } from './responder.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
-import { Signals } from './signals.ts';
+import { ReplicaBroadcast } from './replica-broadcast.ts';
 import { Subscriptions } from './subscriptions.ts';
 
 const NO_CONNECTOR = invalidRequest('No such connector. Its address is /mcp/<connector>.', 404);
 const ANSWER_TOO_LARGE = invalidRequest('This answer is too large to be passed on.', 413);
 const FAULT = RpcError.of(new Refusal('UNAVAILABLE', 'The gateway could not serve this request.'), 503);
 
-/** MCP over Streamable HTTP, in both eras. It holds the protocol; what is allowed is the pipeline's matter. */
+/** MCP over Streamable HTTP, in every supported protocol version. The pipeline decides what is allowed. */
 @Injectable()
 export class McpEndpoint {
   constructor(
@@ -39,7 +39,7 @@ export class McpEndpoint {
     private readonly sessions: McpSessions,
     private readonly methods: Methods,
     private readonly subscriptions: Subscriptions,
-    private readonly signals: Signals,
+    private readonly broadcast: ReplicaBroadcast,
   ) {}
 
   async serve(
@@ -52,19 +52,19 @@ export class McpEndpoint {
     let id: RequestId | undefined;
     let error: RpcError | undefined;
     try {
-      const visit =
+      const httpContext =
         checkOrigin(http, this.settings.current.mcp) ??
         (await this.#admit(http, reservation, responder, connector));
-      if (visit instanceof RpcError) return responder.fail(visit);
+      if (httpContext instanceof RpcError) return responder.fail(httpContext);
       if (http.method === 'POST') {
         const message = readMessage(body, this.settings.limits.json_depth);
         if (message instanceof RpcError) return responder.fail(message);
         id = message.id;
-        visit.caller.evidence.payload_digest = hash('sha256', body ?? '');
-        visit.caller.payload = body;
-        error = await this.#post(visit, message);
+        httpContext.caller.evidence.payload_digest = hash('sha256', body ?? '');
+        httpContext.caller.payload = body;
+        error = await this.#post(httpContext, message);
       } else {
-        error = await this.#getOrDelete(visit, http.method);
+        error = await this.#getOrDelete(httpContext, http.method);
       }
     } catch (err) {
       log.error({ err }, 'an MCP request failed');
@@ -78,7 +78,7 @@ export class McpEndpoint {
     reservation: Reservation,
     responder: Responder,
     connector: string | undefined,
-  ): Promise<Visit | RpcError> {
+  ): Promise<HttpContext | RpcError> {
     const arrival = arrivalOf(headers);
     const caller = await this.verifier.identify(headers.authorization, 'mcp');
     if (caller instanceof Rejection) {
@@ -87,30 +87,30 @@ export class McpEndpoint {
         responder.response.setHeader('www-authenticate', this.resource.challenge);
       return RpcError.of(refusal, refusal.httpStatus);
     }
-    const noRoom = reservation.assign(caller);
-    if (noRoom) return RpcError.of(noRoom, noRoom.httpStatus);
+    const overloaded = reservation.assign(caller);
+    if (overloaded) return RpcError.of(overloaded, overloaded.httpStatus);
     if (connector !== undefined && !this.connectors.get(caller.session.workspace, connector))
       return NO_CONNECTOR;
     caller.arrival = arrival;
     return { caller, connector, headers, responder };
   }
 
-  async #post(visit: Visit, message: Message): Promise<RpcError | undefined> {
-    const { caller, connector, headers, responder } = visit;
+  async #post(httpContext: HttpContext, message: Message): Promise<RpcError | undefined> {
+    const { caller, connector, headers, responder } = httpContext;
     const modern = readModern(message, headers);
     if (modern instanceof RpcError) return modern;
     let address = addressOf(caller);
-    let profile: Profile = modern ?? { capabilityFlags: 0 };
+    let clientSettings: ClientSettings = modern ?? { capabilityFlags: 0 };
     if (!modern && (message.kind !== 'request' || message.method !== 'initialize')) {
-      const session = await this.sessions.find(visit);
+      const session = await this.sessions.find(httpContext);
       if (session instanceof RpcError) return session;
       address = session.address;
-      profile = session;
+      clientSettings = session;
     }
-    if (message.kind !== 'request') return this.#passOn(address, message, visit);
+    if (message.kind !== 'request') return this.#handleOneWay(address, message, httpContext);
 
     const { id, method, params } = message;
-    // Spreading `visit` would cost every call several times as much.
+    // Spreading `httpContext` would cost every call several times as much.
     const request: McpRequest = {
       caller,
       connector,
@@ -120,29 +120,29 @@ export class McpEndpoint {
       method,
       params,
       modern: modern !== undefined,
-      profile,
+      clientSettings,
       address,
     };
-    const outcome = await this.methods.run(request);
-    if (!outcome || outcome instanceof RpcError) return outcome;
-    responder.answer({ jsonrpc: '2.0', id, ...translate(request, outcome) }, statusOf(request, outcome));
+    const result = await this.methods.run(request);
+    if (!result || result instanceof RpcError) return result;
+    responder.reply({ jsonrpc: '2.0', id, ...translate(request, result) }, statusOf(request, result));
     return undefined;
   }
 
-  /** Of what a client sends without awaiting a reply, only cancels, answers and changes of roots have an effect. */
-  async #passOn(
+  /** Handles a message that gets no reply. Only cancellations, answers and changes of roots have an effect. */
+  async #handleOneWay(
     address: string,
     message: Message,
-    { caller, headers, responder }: Visit,
+    { caller, headers, responder }: HttpContext,
   ): Promise<RpcError | undefined> {
     if (message.kind === 'answer') {
-      const sent = await this.signals.send('answer', address, {
+      const sent = await this.broadcast.send('answer', address, {
         questionId: message.id,
         reply: message.reply,
       });
       if (!sent) return ANSWER_TOO_LARGE;
     } else if (message.method === 'notifications/cancelled' && isRequestId(message.params['requestId'])) {
-      await this.signals.send('cancel', address, { requestId: message.params['requestId'] });
+      await this.broadcast.send('cancel', address, { requestId: message.params['requestId'] });
     } else if (message.method === 'notifications/roots/list_changed' && headers['mcp-session-id']) {
       const refused = await this.sessions.update(caller, address, (record) => ({
         ...record,
@@ -154,16 +154,16 @@ export class McpEndpoint {
     return undefined;
   }
 
-  async #getOrDelete(visit: Visit, method: string | undefined): Promise<RpcError | undefined> {
-    if (!visit.headers['mcp-session-id'] || (method !== 'GET' && method !== 'DELETE')) {
-      visit.responder.response.setHeader('allow', 'POST');
+  async #getOrDelete(httpContext: HttpContext, method: string | undefined): Promise<RpcError | undefined> {
+    if (!httpContext.headers['mcp-session-id'] || (method !== 'GET' && method !== 'DELETE')) {
+      httpContext.responder.response.setHeader('allow', 'POST');
       return invalidRequest(NO_SESSION.message, 405);
     }
-    const session = await this.sessions.find(visit);
+    const session = await this.sessions.find(httpContext);
     if (session instanceof RpcError) return session;
-    if (method === 'GET') return this.subscriptions.open(visit, session);
-    const refused = await this.sessions.update(visit.caller, session.address, () => ({ ended: true }));
-    if (!refused) visit.responder.end();
+    if (method === 'GET') return this.subscriptions.open(httpContext, session);
+    const refused = await this.sessions.update(httpContext.caller, session.address, () => ({ ended: true }));
+    if (!refused) httpContext.responder.end();
     return refused;
   }
 }

@@ -6,12 +6,12 @@ import { CODES } from '#mcp';
 import { scopedId } from '#state';
 import type { Caller } from '../../identity/caller.ts';
 import { GatewaySettings } from '../../settings.ts';
-import type { Profile } from './protocol-version.ts';
+import type { ClientSettings } from './protocol-version.ts';
 import { ExpiringBucket } from '../expiring-bucket.ts';
 import { bytesOf, Quota } from './quota.ts';
-import type { Visit } from './request.ts';
+import type { HttpContext } from './request.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
-import { Signals } from './signals.ts';
+import { ReplicaBroadcast } from './replica-broadcast.ts';
 
 const SESSION_ID = /^([0-9a-f]{32}-(\d{1,3}))-([0-9a-f]{16})$/;
 const NOT_FOUND = new RpcError(404, CODES.sessionNotFound, 'No such MCP session. Send initialize again.');
@@ -25,13 +25,13 @@ export interface SessionRecord {
   rootsChanges?: number;
 }
 
-export interface McpSession extends Profile, SessionRecord {
+export interface McpSession extends ClientSettings, SessionRecord {
   address: string;
 }
 
 /**
- * The sessions of legacy clients. An id holds what the handshake agreed, so it is good on every replica and
- * outlives them all. It grants nothing: each request is authenticated, and all state is kept under the caller.
+ * The sessions of legacy clients. An id encodes the client's capabilities, so it works on every replica and
+ * survives restarts. It grants nothing: each request is authenticated, and all state is kept under the caller.
  */
 @Injectable()
 export class McpSessions {
@@ -43,28 +43,28 @@ export class McpSessions {
     bus: Bus,
     publisher: Publisher,
     { limits }: GatewaySettings,
-    private readonly signals: Signals,
+    private readonly broadcast: ReplicaBroadcast,
   ) {
     this.#bucket = new ExpiringBucket(bus, 'callward_mcp_sessions');
     this.#quota = new Quota(this.#bucket, publisher, limits.mcp_state_bytes);
-    signals.on('changed', (address) => this.#known.delete(address));
+    broadcast.on('changed', (address) => this.#known.delete(address));
     bus.on('down', () => this.#known.clear());
   }
 
-  open(visit: Visit, capabilityFlags: number): string {
+  open(httpContext: HttpContext, capabilityFlags: number): string {
     const start = `${randomBytes(16).toString('hex')}-${capabilityFlags}`;
-    return `${start}-${ownerTag(visit, start)}`;
+    return `${start}-${ownerTag(httpContext, start)}`;
   }
 
-  /** A request that names no session is served as a client that can be asked nothing. */
-  async find(visit: Visit): Promise<McpSession | RpcError> {
-    const id = visit.headers['mcp-session-id']?.toString();
-    if (id === undefined) return { address: addressOf(visit.caller), capabilityFlags: 0 };
-    const address = `${addressOf(visit.caller)}.${visit.connector ?? '__'}.${id}`;
+  /** A request that names no session is treated as coming from a client with no capabilities. */
+  async find(httpContext: HttpContext): Promise<McpSession | RpcError> {
+    const id = httpContext.headers['mcp-session-id']?.toString();
+    if (id === undefined) return { address: addressOf(httpContext.caller), capabilityFlags: 0 };
+    const address = `${addressOf(httpContext.caller)}.${httpContext.connector ?? '__'}.${id}`;
     let session = this.#known.get(address);
     if (!session) {
       const [, start, capabilityFlags, tag] = SESSION_ID.exec(id) ?? [];
-      if (!start || tag !== ownerTag(visit, start)) return NOT_FOUND;
+      if (!start || tag !== ownerTag(httpContext, start)) return NOT_FOUND;
       session = this.#read(address).then(({ record }) => ({
         ...record,
         address,
@@ -89,7 +89,7 @@ export class McpSessions {
       if (added > 0 && !(await this.#quota.take(addressOf(caller), added))) return OVER_QUOTA;
       written = await this.#bucket.compareAndSet(address, text, revision);
     }
-    await this.signals.send('changed', address, {});
+    await this.broadcast.send('changed', address, {});
     return undefined;
   }
 
@@ -104,6 +104,6 @@ export function addressOf({ session }: Caller): string {
   return scopedId(session.workspace, session.id);
 }
 
-function ownerTag({ caller, connector = '' }: Visit, start: string): string {
+function ownerTag({ caller, connector = '' }: HttpContext, start: string): string {
   return hash('sha256', `${addressOf(caller)} ${connector} ${start}`).slice(0, 16);
 }

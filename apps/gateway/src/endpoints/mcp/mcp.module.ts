@@ -7,18 +7,28 @@ import { McpEndpoint } from './mcp-endpoint.ts';
 import { McpSessions } from './mcp-sessions.ts';
 import { MCP_ROUTES, McpController } from './mcp.controller.ts';
 import { Methods } from './methods.ts';
-import { Notices } from './notices.ts';
+import { Notifier } from './notifier.ts';
 import { Responder } from './responder.ts';
 import { Rounds } from './rounds.ts';
 import { RpcError, invalidRequest } from './rpc-error.ts';
-import { Signals } from './signals.ts';
+import { ReplicaBroadcast } from './replica-broadcast.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { ToolList } from './tool-list.ts';
 
 @Module({
   imports: [EndpointBaseModule],
   controllers: [McpController],
-  providers: [McpEndpoint, Methods, Calls, ToolList, Subscriptions, Notices, McpSessions, Rounds, Signals],
+  providers: [
+    McpEndpoint,
+    Methods,
+    Calls,
+    ToolList,
+    Subscriptions,
+    Notifier,
+    McpSessions,
+    Rounds,
+    ReplicaBroadcast,
+  ],
 })
 class McpModule {}
 

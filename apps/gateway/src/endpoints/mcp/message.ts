@@ -18,7 +18,8 @@ export function isRequestId(id: Json | undefined): id is RequestId {
 export function readMessage(body: Buffer | undefined, maxDepth: number): Message | RpcError {
   const json = readJsonBody(body, maxDepth);
   if (json instanceof JsonError) return new RpcError(400, CODES.parse, `The body is ${json.message}.`);
-  if (Array.isArray(json)) return invalidRequest('Batches are not taken. Send one message in each request.');
+  if (Array.isArray(json))
+    return invalidRequest('Batches are not supported. Send one message in each request.');
   if (!isJsonObject(json) || json['jsonrpc'] !== '2.0')
     return invalidRequest('The body must be a JSON-RPC 2.0 message.');
 

@@ -7,7 +7,7 @@ import { Calls } from './calls.ts';
 import { clientOf } from './mcp-channel.ts';
 import { VERSIONS } from './protocol-version.ts';
 import { McpSessions } from './mcp-sessions.ts';
-import type { McpRequest, Outcome } from './request.ts';
+import type { McpRequest, MethodResult } from './request.ts';
 import { invalidParams, invalidRequest, RpcError } from './rpc-error.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { ToolList } from './tool-list.ts';
@@ -15,14 +15,14 @@ import { ToolList } from './tool-list.ts';
 export const NO_SESSION = invalidRequest('This needs the Mcp-Session-Id that initialize gives.');
 
 interface Method {
-  era?: 'legacy' | 'modern';
+  protocol?: 'legacy' | 'modern';
   /** What `/mcp/<connector>` must offer for it. `/mcp` offers tools alone. */
   needs?: 'resources' | 'prompts' | 'completions' | 'logging';
   inSession?: true;
-  run(request: McpRequest): Outcome | Promise<Outcome>;
+  run(request: McpRequest): MethodResult | Promise<MethodResult>;
 }
 
-/** Every method that is served. Any other, such as those of tasks, would go round the pipeline. */
+/** Every method that is served. Any other, such as those of tasks, would bypass the pipeline. */
 @Injectable()
 export class Methods {
   readonly #methods: Map<string, Method>;
@@ -34,13 +34,13 @@ export class Methods {
     toolList: ToolList,
     subscriptions: Subscriptions,
   ) {
-    const ofResources = { era: 'legacy', needs: 'resources', inSession: true } as const;
+    const subscriptionMethod = { protocol: 'legacy', needs: 'resources', inSession: true } as const;
     this.#methods = new Map(
       Object.entries<Method>({
-        initialize: { era: 'legacy', run: (r) => this.#initialize(r) },
-        ping: { era: 'legacy', run: () => ({ result: {} }) },
-        'server/discover': { era: 'modern', run: (r) => this.#discover(r) },
-        'tools/list': { run: (r) => toolList.answer(r) },
+        initialize: { protocol: 'legacy', run: (r) => this.#initialize(r) },
+        ping: { protocol: 'legacy', run: () => ({ result: {} }) },
+        'server/discover': { protocol: 'modern', run: (r) => this.#discover(r) },
+        'tools/list': { run: (r) => toolList.reply(r) },
         'tools/call': { run: (r) => calls.callTool(r) },
         'resources/list': { needs: 'resources', run: (r) => this.#list(r, 'resources/list') },
         'resources/templates/list': {
@@ -48,35 +48,35 @@ export class Methods {
           run: (r) => this.#list(r, 'resources/templates/list'),
         },
         'resources/read': { needs: 'resources', run: (r) => calls.operate(r, 'resources/read') },
-        'resources/subscribe': { ...ofResources, run: (r) => subscriptions.subscribe(r) },
-        'resources/unsubscribe': { ...ofResources, run: (r) => subscriptions.unsubscribe(r) },
+        'resources/subscribe': { ...subscriptionMethod, run: (r) => subscriptions.subscribe(r) },
+        'resources/unsubscribe': { ...subscriptionMethod, run: (r) => subscriptions.unsubscribe(r) },
         'prompts/list': { needs: 'prompts', run: (r) => this.#list(r, 'prompts/list') },
         'prompts/get': { needs: 'prompts', run: (r) => calls.operate(r, 'prompts/get') },
         'completion/complete': { needs: 'completions', run: (r) => calls.operate(r, 'completion/complete') },
         'logging/setLevel': {
-          era: 'legacy',
+          protocol: 'legacy',
           needs: 'logging',
           inSession: true,
           run: (r) => this.#setLevel(r),
         },
-        'subscriptions/listen': { era: 'modern', run: (r) => subscriptions.listen(r) },
+        'subscriptions/listen': { protocol: 'modern', run: (r) => subscriptions.listen(r) },
       }),
     );
   }
 
-  run(request: McpRequest): Outcome | Promise<Outcome> {
+  run(request: McpRequest): MethodResult | Promise<MethodResult> {
     const method = this.#methods.get(request.method);
-    if (!method || method.era === (request.modern ? 'legacy' : 'modern')) return notFound(request);
+    if (!method || method.protocol === (request.modern ? 'legacy' : 'modern')) return notFound(request);
     return method.needs ? this.#runIfOffered(method, method.needs, request) : method.run(request);
   }
 
-  async #runIfOffered(method: Method, needs: string, request: McpRequest): Promise<Outcome> {
+  async #runIfOffered(method: Method, needs: string, request: McpRequest): Promise<MethodResult> {
     const { capabilities } = await this.listings.offer(request.caller, request.connector);
     if (!(needs in capabilities)) return notFound(request);
     return method.inSession && !request.headers['mcp-session-id'] ? NO_SESSION : method.run(request);
   }
 
-  async #initialize(request: McpRequest): Promise<Outcome> {
+  async #initialize(request: McpRequest): Promise<MethodResult> {
     const { protocolVersion: asked, capabilities } = request.params;
     if (typeof asked !== 'string') return invalidParams('params.protocolVersion must be a string.');
     const protocolVersion = LEGACY_VERSIONS.find((version) => version === asked) ?? LEGACY_VERSIONS[0];
@@ -88,24 +88,24 @@ export class Methods {
     return { result: { protocolVersion, serverInfo: IMPLEMENTATION, ...offer } };
   }
 
-  async #discover({ caller, connector }: McpRequest): Promise<Outcome> {
+  async #discover({ caller, connector }: McpRequest): Promise<MethodResult> {
     const offer = await this.listings.offer(caller, connector);
     return {
       result: { supportedVersions: VERSIONS, ...offer, _meta: { [META.serverInfo]: IMPLEMENTATION } },
     };
   }
 
-  async #list(request: McpRequest, method: Listing): Promise<Outcome> {
-    const answer = await this.listings.list(
+  async #list(request: McpRequest, method: Listing): Promise<MethodResult> {
+    const reply = await this.listings.list(
       request.caller,
       request.connector ?? '',
       method,
       clientOf(request),
     );
-    return answer instanceof Refusal ? RpcError.of(answer) : answer;
+    return reply instanceof Refusal ? RpcError.of(reply) : reply;
   }
 
-  async #setLevel({ caller, address, params }: McpRequest): Promise<Outcome> {
+  async #setLevel({ caller, address, params }: McpRequest): Promise<MethodResult> {
     const logLevel = LOG_LEVELS.find((level) => level === params['level']);
     if (!logLevel) return invalidParams(`params.level must be one of ${LOG_LEVELS.join(', ')}.`);
     return (

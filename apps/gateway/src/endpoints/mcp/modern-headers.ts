@@ -34,10 +34,10 @@ export function checkParamHeaders(
   args: JsonObject,
 ): RpcError | undefined {
   if (!mirrors.has(tool)) mirrors.set(tool, mirrorsOf(tool.inputSchema));
-  const unlike = mirrors
+  const wrong = mirrors
     .get(tool)
     ?.find(({ header, path }) => !repeats(headers[header.toLowerCase()], mirroredValue(args, path)));
-  return unlike && mismatch(unlike.header);
+  return wrong && mismatch(wrong.header);
 }
 
 function repeats(header: string | string[] | undefined, value: Json | undefined): boolean {

@@ -8,7 +8,7 @@ const LOOPBACK_ADDRESS = /^(?:(?:::ffff:)?127\.|::1$)/;
 const FOREIGN_HOST = invalidRequest('This Host is not allowed. Add it to mcp.allowed_hosts.', 403);
 const FOREIGN_ORIGIN = invalidRequest('This Origin is not allowed. Add it to mcp.allowed_origins.', 403);
 
-/** Keeps web pages away, also one whose name has been pointed at this machine. */
+/** Refuses requests from foreign web pages, including those that use DNS rebinding. */
 export function checkOrigin(
   { headers: { host = '', origin }, socket }: IncomingMessage,
   { allowed_hosts: hosts, allowed_origins: origins }: Config['mcp'],

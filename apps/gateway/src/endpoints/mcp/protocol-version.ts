@@ -7,15 +7,18 @@ import { invalidParams, RpcError } from './rpc-error.ts';
 
 export const VERSIONS: string[] = [MODERN, ...LEGACY_VERSIONS];
 
-/** What a client says of itself: a modern one in each request, a legacy one in its session. */
-export interface Profile {
+/** What a client has declared. A modern client sends it with each request; a legacy client's is in its session. */
+export interface ClientSettings {
   capabilityFlags: number;
   logLevel?: string;
   rootsChanges?: number;
 }
 
-/** The profile of a modern message, or undefined for a legacy one. */
-export function readModern(message: Message, headers: IncomingHttpHeaders): Profile | RpcError | undefined {
+/** The settings in a modern message, or undefined for a legacy one. */
+export function readModern(
+  message: Message,
+  headers: IncomingHttpHeaders,
+): ClientSettings | RpcError | undefined {
   const inHeader = headers['mcp-protocol-version']?.toString();
   const meta = message.kind === 'request' ? metaOf(message.params) : undefined;
   const inBody = meta?.[META.version];
@@ -26,12 +29,12 @@ export function readModern(message: Message, headers: IncomingHttpHeaders): Prof
   }
   if (inHeader !== MODERN) return undefined;
   if (message.kind !== 'request') return { capabilityFlags: 0 };
-  const profile = profileOf(meta);
-  if (profile instanceof RpcError) return profile;
-  return checkMethodHeaders(headers, message.method, message.params) ?? profile;
+  const clientSettings = clientSettingsOf(meta);
+  if (clientSettings instanceof RpcError) return clientSettings;
+  return checkMethodHeaders(headers, message.method, message.params) ?? clientSettings;
 }
 
-function profileOf(meta: JsonObject | undefined): Profile | RpcError {
+function clientSettingsOf(meta: JsonObject | undefined): ClientSettings | RpcError {
   const capabilities = meta?.[META.capabilities];
   if (!meta?.[META.version] || !isJsonObject(capabilities))
     return invalidParams(`params._meta needs "${META.version}" and "${META.capabilities}".`, 400);

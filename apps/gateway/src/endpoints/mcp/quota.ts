@@ -11,8 +11,8 @@ interface Usage {
 export const bytesOf = (key: string, value: string) => ENTRY_BYTES + key.length + Buffer.byteLength(value);
 
 /**
- * Bounds what one session adds to a bucket, on all replicas together. The count starts again after as long as an
- * entry is kept, so nothing has to be given back.
+ * Bounds what one session adds to a bucket, on all replicas together. The count resets once per entry lifetime,
+ * so expired entries need not be subtracted.
  */
 export class Quota {
   readonly #ledger: Ledger<Usage>;
@@ -20,7 +20,7 @@ export class Quota {
   constructor(
     private readonly bucket: Bucket,
     publisher: Publisher,
-    private readonly most: number,
+    private readonly maxBytes: number,
   ) {
     this.#ledger = new Ledger(bucket, publisher);
   }
@@ -33,7 +33,7 @@ export class Quota {
       () => fresh,
       (kept) => {
         const { since, bytes: used } = fresh.since - kept.since < this.bucket.keptMs ? kept : fresh;
-        return used + bytes > this.most ? [kept, false] : [{ since, bytes: used + bytes }, true];
+        return used + bytes > this.maxBytes ? [kept, false] : [{ since, bytes: used + bytes }, true];
       },
     );
   }

@@ -1,14 +1,14 @@
 import { isJsonObject, type JsonObject } from '#json';
 import type { Operation } from '../../connectors/index.ts';
 import type { ToolCall } from '../../pipeline/tool-call.ts';
-import type { Visit } from './request.ts';
+import type { HttpContext } from './request.ts';
 import { invalidParams, type RpcError } from './rpc-error.ts';
 
 export const MAX_URI_LENGTH = 8192;
 
-/** Reading a resource, getting a prompt or completing an argument, as the call that the rules will judge. */
+/** Reading a resource, getting a prompt or completing an argument, as the call that the rules will evaluate. */
 export function readOperation(
-  { caller, connector }: Visit,
+  { caller, connector }: HttpContext,
   method: Operation,
   params: JsonObject,
 ): ToolCall | RpcError {

@@ -2,29 +2,29 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { JsonObject } from '#json';
 import type { Caller } from '../../identity/caller.ts';
 import type { ToolReply } from '../../pipeline/tool-call.ts';
-import type { Profile } from './protocol-version.ts';
+import type { ClientSettings } from './protocol-version.ts';
 import type { RequestId } from './message.ts';
 import type { Responder } from './responder.ts';
 import type { RpcError } from './rpc-error.ts';
 
-/** An HTTP request that has been let in. */
-export interface Visit {
+/** An HTTP request whose caller has been identified and admitted. */
+export interface HttpContext {
   caller: Caller;
-  /** Of the route `/mcp/<connector>`. */
+  /** Set on the route `/mcp/<connector>`. */
   connector: string | undefined;
   headers: IncomingHttpHeaders;
   responder: Responder;
 }
 
-export interface McpRequest extends Visit {
+export interface McpRequest extends HttpContext {
   id: RequestId;
   method: string;
   params: JsonObject;
   modern: boolean;
-  profile: Profile;
-  /** Names the client to every replica: its Callward session, and its MCP session if it has one. */
+  clientSettings: ClientSettings;
+  /** Identifies the client on every replica: its Callward session, and its MCP session if it has one. */
   address: string;
 }
 
-/** Undefined if the method has answered by itself. */
-export type Outcome = ToolReply | RpcError | undefined;
+/** Undefined if the method has already sent its reply. */
+export type MethodResult = ToolReply | RpcError | undefined;

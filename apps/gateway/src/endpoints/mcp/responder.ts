@@ -7,9 +7,9 @@ import type { RpcError } from './rpc-error.ts';
 const KEEP_ALIVE_MS = 15_000;
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 
-/** The answer to one HTTP request: plain JSON, unless something has to be sent ahead of it. */
+/** The response to one HTTP request: plain JSON, or an event stream if other messages must go first. */
 export class Responder {
-  /** Cancelled when the client leaves before the answer. */
+  /** Cancelled when the client disconnects before the reply. */
   readonly cancellation = new Cancellation();
   #keepAlive?: NodeJS.Timeout;
 
@@ -32,7 +32,7 @@ export class Responder {
     this.#keepAlive = setInterval(() => this.isOpen && this.response.write(':\n\n'), KEEP_ALIVE_MS);
   }
 
-  /** Sends a notice or a question. False if the client takes no stream, is gone, or has stopped reading. */
+  /** Sends a notification or a request. False if the client takes no stream, is gone, or has stopped reading. */
   send(message: object): boolean {
     const { req, writableLength } = this.response;
     if (!this.isOpen || writableLength > MAX_UNREAD_BYTES) return false;
@@ -42,7 +42,7 @@ export class Responder {
     return true;
   }
 
-  answer(message: object, status = 200): void {
+  reply(message: object, status = 200): void {
     if (!this.isOpen) return;
     const text = stringifyJson(message);
     if (this.#keepAlive) return void this.response.end(`data: ${text}\n\n`);
@@ -50,7 +50,7 @@ export class Responder {
   }
 
   /** For a result that is kept in printed form. */
-  answerPrinted(id: RequestId, result: Buffer): void {
+  replyPrinted(id: RequestId, result: Buffer): void {
     if (!this.isOpen) return;
     const head = `{"jsonrpc":"2.0","id":${stringifyJson(id)},"result":`;
     this.response.cork();
@@ -62,7 +62,7 @@ export class Responder {
   fail({ status, code, message, data, retryAfterSeconds }: RpcError, id: RequestId | null = null): void {
     if (retryAfterSeconds && !this.response.headersSent)
       this.response.setHeader('retry-after', retryAfterSeconds);
-    this.answer({ jsonrpc: '2.0', id, error: { code, message, data } }, status);
+    this.reply({ jsonrpc: '2.0', id, error: { code, message, data } }, status);
   }
 
   /** Ends with no message. */

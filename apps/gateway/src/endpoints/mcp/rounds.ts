@@ -13,11 +13,11 @@ import { invalidParams, RpcError } from './rpc-error.ts';
 
 const UUID = /^[0-9a-f-]{36}$/;
 const TOO_MANY = invalidParams(`params.inputResponses may hold ${MAX_QUESTIONS} answers.`);
-const BAD_STATE = invalidParams('This requestState has expired, or is not of this request. Start again.');
+const BAD_STATE = invalidParams('This requestState has expired, or belongs to another request. Start again.');
 
 /**
  * The state of multi round-trip requests. A server's `requestState` stays in the gateway and the client gets a
- * handle, so it can carry neither a secret out nor unread input in, and serves one session and one call.
+ * handle for one session and one call, so the state can neither leak a secret nor bring in unchecked input.
  */
 @Injectable()
 export class Rounds {
@@ -29,7 +29,7 @@ export class Rounds {
     this.#quota = new Quota(this.#bucket, publisher, limits.mcp_state_bytes);
   }
 
-  /** Answers no handle if the session has used up its quota. */
+  /** Returns no handle if the session has used up its quota. */
   async keep(call: ToolCall, state: string): Promise<string | undefined> {
     const handle = randomUUID();
     const key = keyOf(call, handle);

@@ -5,11 +5,11 @@ import { definitionFor, listedName, needsTask, UNCACHED } from '#mcp';
 import { Refusal } from '#refusal';
 import type { Tool } from '../../connectors/index.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
-import { type McpRequest, type Outcome, type Visit } from './request.ts';
+import { type McpRequest, type MethodResult, type HttpContext } from './request.ts';
 import { RpcError } from './rpc-error.ts';
 
 /** Callers with the same key are shown the same tools. */
-export function listKey({ caller: { session }, connector }: Visit): string {
+export function listKey({ caller: { session }, connector }: HttpContext): string {
   return JSON.stringify([session.workspace, session.context, session.allowed_tool_patterns, connector]);
 }
 
@@ -28,7 +28,7 @@ export class ToolList {
 
   constructor(private readonly pipeline: Pipeline) {}
 
-  async answer(request: McpRequest): Promise<Outcome> {
+  async reply(request: McpRequest): Promise<MethodResult> {
     const tools = await this.pipeline.listTools(request.caller, request.connector);
     if (tools instanceof Refusal) return RpcError.of(tools);
     const key = `${request.modern} ${listKey(request)}`;
@@ -37,7 +37,7 @@ export class ToolList {
       printed = { tools, bytes: print(tools, request) };
       this.#printed.set(key, printed);
     }
-    request.responder.answerPrinted(request.id, printed.bytes);
+    request.responder.replyPrinted(request.id, printed.bytes);
     return undefined;
   }
 }

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { METHOD_NOT_FOUND } from '#mcp';
 import { Cancellation, type Channel } from '../../connectors/index.ts';
 
-/** A channel that carries nothing but the caller's hanging up, for a caller that means it as a cancellation. */
+/** A channel that only cancels the call when the caller disconnects. */
 export function cancelOnClose(response: ServerResponse): Channel {
   const cancellation = new Cancellation();
   response.once('close', () => response.writableEnded || cancellation.cancel());

@@ -15,15 +15,15 @@ interface Kinds {
   changed: object;
   /** The replica that holds the client's stream has subscribed to these resources. */
   watching: { uris: readonly string[] };
-  /** The client has opened a stream for notices, which replaces any other. */
+  /** The client has opened a stream for notifications, which replaces any other. */
   listening: { streamId: string };
 }
 
-type Events = { [K in keyof Kinds]: [address: string, signal: Kinds[K]] };
+type Events = { [K in keyof Kinds]: [address: string, payload: Kinds[K]] };
 
-/** Tells every replica what a client told one, since its call or stream may be held by any. */
+/** Passes a client's message to every replica, because any of them may hold its call or stream. */
 @Injectable()
-export class Signals extends EventEmitter<Events> {
+export class ReplicaBroadcast extends EventEmitter<Events> {
   constructor(private readonly bus: Bus) {
     super();
     this.setMaxListeners(0);
@@ -32,9 +32,9 @@ export class Signals extends EventEmitter<Events> {
   }
 
   /** Resolves once NATS has passed it on: false if it is too large for that. */
-  async send<K extends keyof Kinds>(kind: K, address: string, signal: Kinds[K]): Promise<boolean> {
+  async send<K extends keyof Kinds>(kind: K, address: string, payload: Kinds[K]): Promise<boolean> {
     const { nats } = this.bus.link;
-    const data = Buffer.from(stringifyJson([kind, address, signal]));
+    const data = Buffer.from(stringifyJson([kind, address, payload]));
     if (data.length > (nats.info?.max_payload ?? 0)) return false;
     nats.publish(SUBJECT, data);
     await nats.flush();

@@ -8,27 +8,27 @@ import { Rejection } from '../../audit/rejections.ts';
 import { Listings } from '../../pipeline/listings.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { addressOf, McpSessions } from './mcp-sessions.ts';
-import type { Marks, NoticeStream } from './notice-stream.ts';
+import type { ListVersions, NotificationStream } from './notification-stream.ts';
 import { readOperation } from './read-call.ts';
-import type { Visit } from './request.ts';
+import type { HttpContext } from './request.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
-import { Signals } from './signals.ts';
+import { ReplicaBroadcast } from './replica-broadcast.ts';
 import { listKey, sameItems } from './tool-list.ts';
 
-const LOOK_EVERY_MS = 250;
+const POLL_MS = 250;
 const STREAMS_PER_SESSION = 64;
 const TOO_MANY = invalidRequest(`A session may hold ${STREAMS_PER_SESSION} streams open. Close one.`, 429);
 
-type MarksByKey = Map<string, Promise<Marks | undefined>>;
+type VersionsByKey = Map<string, Promise<ListVersions | undefined>>;
 
 /**
- * The open streams of this replica. Each is looked at a few times a second, so whatever changes a list (a server,
+ * The open streams of this replica. Each is polled a few times a second, so whatever changes a list (a server,
  * a rule, a halt, a pin) is announced, and a stream ends with its token.
  */
 @Injectable()
-export class Notices implements OnModuleDestroy {
-  readonly #streams = new Set<NoticeStream>();
-  readonly #timer = setInterval(() => this.#lookAt([...this.#streams]), LOOK_EVERY_MS).unref();
+export class Notifier implements OnModuleDestroy {
+  readonly #streams = new Set<NotificationStream>();
+  readonly #timer = setInterval(() => this.#poll([...this.#streams]), POLL_MS).unref();
 
   constructor(
     private readonly verifier: BearerVerifier,
@@ -36,76 +36,78 @@ export class Notices implements OnModuleDestroy {
     private readonly pipeline: Pipeline,
     private readonly listings: Listings,
     private readonly connectors: Connectors,
-    private readonly signals: Signals,
+    private readonly broadcast: ReplicaBroadcast,
   ) {
-    signals.on('changed', (address) => this.#lookAt(this.#streamsOf(address)));
-    signals.on('listening', (address, { streamId }) => {
+    broadcast.on('changed', (address) => this.#poll(this.#streamsOf(address)));
+    broadcast.on('listening', (address, { streamId }) => {
       for (const stream of this.#streamsOf(address)) if (stream.id !== streamId) stream.end();
     });
   }
 
   /** `begin` sends the stream's opening. Every change after that is announced. */
-  async add(stream: NoticeStream, begin: () => void): Promise<RpcError | undefined> {
-    const marks = await this.#marksFor(stream.visit);
-    const { caller, responder } = stream.visit;
+  async add(stream: NotificationStream, begin: () => void): Promise<RpcError | undefined> {
+    const versions = await this.#listVersionsFor(stream.httpContext);
+    const { caller, responder } = stream.httpContext;
     const address = addressOf(caller);
-    const own = [...this.#streams].filter(({ visit }) => addressOf(visit.caller) === address);
+    const own = [...this.#streams].filter(({ httpContext }) => addressOf(httpContext.caller) === address);
     if (own.length >= STREAMS_PER_SESSION) return TOO_MANY;
-    const noRoom = caller.reservation?.waitFor(this);
-    if (noRoom) return RpcError.of(noRoom, noRoom.httpStatus);
+    const overloaded = caller.reservation?.waitFor(this);
+    if (overloaded) return RpcError.of(overloaded, overloaded.httpStatus);
     if (!responder.isOpen) return undefined;
     this.#streams.add(stream);
     responder.response.on('close', () => {
       this.#streams.delete(stream);
       stream.unwatch?.();
     });
-    if (marks) stream.announceChanges(marks);
+    if (versions) stream.announceChanges(versions);
     await this.#watch(stream, stream.uris);
     responder.openStream();
     begin();
     return undefined;
   }
 
-  /** Before the server drains: a stream would hold it up, and its client will open another elsewhere. */
+  /** Ends every stream before the server drains. Clients reconnect to another replica. */
   onModuleDestroy(): void {
     clearInterval(this.#timer);
     for (const stream of this.#streams) stream.end();
   }
 
-  #streamsOf(address: string): NoticeStream[] {
+  #streamsOf(address: string): NotificationStream[] {
     return [...this.#streams].filter((stream) => stream.address === address);
   }
 
-  #lookAt(streams: NoticeStream[]): void {
-    const shared: MarksByKey = new Map();
-    for (const stream of streams.filter(({ busy, visit }) => !busy && visit.responder.response.headersSent)) {
+  #poll(streams: NotificationStream[]): void {
+    const shared: VersionsByKey = new Map();
+    for (const stream of streams.filter(
+      ({ busy, httpContext }) => !busy && httpContext.responder.response.headersSent,
+    )) {
       stream.busy = true;
-      void this.#look(stream, shared)
+      void this.#pollOne(stream, shared)
         .catch((err: unknown) => log.debug({ err }, 'could not look for changes'))
         .finally(() => (stream.busy = false));
     }
   }
 
-  async #look(stream: NoticeStream, shared: MarksByKey): Promise<void> {
-    const caller = await this.verifier.identify(stream.visit.headers.authorization, 'mcp');
+  async #pollOne(stream: NotificationStream, shared: VersionsByKey): Promise<void> {
+    const caller = await this.verifier.identify(stream.httpContext.headers.authorization, 'mcp');
     if (caller instanceof Rejection) return caller.refusal.name === 'UNAVAILABLE' ? undefined : stream.end();
-    const visit = (stream.visit = { ...stream.visit, caller });
+    const httpContext = (stream.httpContext = { ...stream.httpContext, caller });
     if (stream.subscriptionId === undefined) {
-      const session = await this.sessions.find(visit);
+      const session = await this.sessions.find(httpContext);
       if (session instanceof RpcError) return stream.end();
       const uris = session.subscriptions ?? [];
       if (!sameItems(uris, stream.uris)) {
         await this.#watch(stream, uris);
-        await this.signals.send('watching', stream.address, { uris });
+        await this.broadcast.send('watching', stream.address, { uris });
       }
     }
-    const key = listKey(visit);
-    if (!shared.has(key)) shared.set(key, this.#marksFor(visit));
-    const marks = await shared.get(key);
-    if (marks) stream.announceChanges(marks);
+    const key = listKey(httpContext);
+    if (!shared.has(key)) shared.set(key, this.#listVersionsFor(httpContext));
+    const versions = await shared.get(key);
+    if (versions) stream.announceChanges(versions);
   }
 
-  async #marksFor({ caller, connector }: Visit): Promise<Marks | undefined> {
+  async #listVersionsFor({ caller, connector }: HttpContext): Promise<ListVersions | undefined> {
     const tools = await this.pipeline.listTools(caller, connector);
     const effectivePolicy = this.pipeline.currentPolicy(caller);
     const halted = tools instanceof Refusal && tools.name === 'HALTED';
@@ -113,17 +115,17 @@ export class Notices implements OnModuleDestroy {
     if (tools instanceof Refusal || effectivePolicy instanceof Refusal) return undefined;
     const changes = this.connectors.get(caller.session.workspace, connector)?.changes;
     const rules = [effectivePolicy.context, effectivePolicy.policy];
-    const marksOf = (method: string, count?: number) =>
+    const versionOf = (method: string, count?: number) =>
       connector && this.listings.mayUse(caller, `${connector}.${method}`) ? [...rules, count] : [];
     return {
       tools: [...rules, ...tools],
-      prompts: marksOf('prompts/get', changes?.prompts),
-      resources: marksOf('resources/read', changes?.resources),
+      prompts: versionOf('prompts/get', changes?.prompts),
+      resources: versionOf('resources/read', changes?.resources),
     };
   }
 
-  async #watch(stream: NoticeStream, uris: readonly string[]): Promise<void> {
-    const { caller, connector, responder } = stream.visit;
+  async #watch(stream: NotificationStream, uris: readonly string[]): Promise<void> {
+    const { caller, connector, responder } = stream.httpContext;
     if (!responder.isOpen) return;
     const previous = stream.unwatch;
     const watching = this.connectors.get(caller.session.workspace, connector)?.subscribe({
@@ -136,8 +138,8 @@ export class Notices implements OnModuleDestroy {
     await watching?.started;
   }
 
-  async #announceUpdate(stream: NoticeStream, params: JsonObject): Promise<void> {
-    const call = readOperation(stream.visit, 'resources/subscribe', params);
+  async #announceUpdate(stream: NotificationStream, params: JsonObject): Promise<void> {
+    const call = readOperation(stream.httpContext, 'resources/subscribe', params);
     const shown = call instanceof RpcError ? undefined : await this.listings.update(call);
     if (shown) stream.send('notifications/resources/updated', shown);
   }
