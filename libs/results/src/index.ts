@@ -2,4 +2,4 @@ export { presentedDefinition } from './presenter/definition.ts';
 export { type AsyncLayers, Presenter, withheld } from './presenter/presenter.ts';
 export { type Panel, panelSchema, presentSchema } from './presenter/schema.ts';
 export { takeResultOptions, type ResultOptions } from './presenter/result-options.ts';
-export { figuresOf, isGuarded } from './presenter/guarded.ts';
+export { progressNumbers, hidesFields } from './presenter/hides-fields.ts';

@@ -6,7 +6,7 @@ import { Connector } from './connector.ts';
 import type { Operation } from './operations.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
-/** The MCP servers behind the gateway. Each connects, fails and recovers apart from the others. */
+/** The servers behind the gateway. Each connects, fails and recovers apart from the others. */
 export class Connectors {
   private readonly connectors = new Map<string, Connector>();
   private readonly retiring = new Set<Connector>();

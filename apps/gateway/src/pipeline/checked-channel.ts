@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '#json';
 import { Refusal } from '#refusal';
-import { figuresOf, isGuarded } from '#results';
+import { progressNumbers, hidesFields } from '#results';
 import type { ClientChannel, Channel } from '../connectors/index.ts';
 import type { Caller } from '../identity/caller.ts';
 import { answeredSoFar } from './answers.ts';
@@ -36,8 +36,8 @@ export class CheckedChannel implements ClientChannel {
   }
 
   notify(method: string, params: JsonObject): void {
-    const isBare = method === 'notifications/progress' && isGuarded(this.permit.tool.settings.present);
-    const shown = this.#present(isBare ? figuresOf(params) : params);
+    const isBare = method === 'notifications/progress' && hidesFields(this.permit.tool.settings.present);
+    const shown = this.#present(isBare ? progressNumbers(params) : params);
     if (!(shown instanceof Refusal)) this.channel.notify(method, shown);
   }
 

@@ -4,7 +4,7 @@ import { Refusal } from '#refusal';
 import { fitResult, sizeOf } from './budget.ts';
 import { assemble, blocksOf, type Draft, draftOf, textOf } from './draft.ts';
 import { keepOnly } from './fields.ts';
-import { isGuarded } from './guarded.ts';
+import { hidesFields } from './hides-fields.ts';
 import { compileGuidance, markdownTable } from './guidance.ts';
 import { cutLists } from './max-items.ts';
 import { Branch } from './paths.ts';
@@ -58,7 +58,7 @@ export class Presenter {
     const layers: string[] = [];
     const draft = draftOf(result);
     const whole = returned === result ? draft.data : draftOf(returned).data;
-    if (isGuarded(this.settings) && draft.data === undefined) {
+    if (hidesFields(this.settings) && draft.data === undefined) {
       return withheld(`its ${isError ? 'error' : 'result'} holds no JSON, so could not be cleaned`);
     }
     if (!isError && this.#fitsSchema?.(returned['structuredContent'] ?? null).length) {
@@ -108,7 +108,7 @@ export class Presenter {
   /** An error's message is prose, which `fields` and `redact` cannot clean, so it is withheld. */
   presentError(error: Json): Json {
     const { max_bytes = Infinity } = this.settings;
-    if (!isGuarded(this.settings) && sizeOf(error) <= max_bytes) return error;
+    if (!hidesFields(this.settings) && sizeOf(error) <= max_bytes) return error;
     const code = isJsonObject(error) && typeof error['code'] === 'number' ? error['code'] : -32603;
     return { code, message: "The tool answered with an error, whose text this tool's settings withhold." };
   }
@@ -131,7 +131,7 @@ export class Presenter {
     }
     draft.data = this.#redactor ? this.#redactor.redact(data) : data;
     if (this.#redactor) layers.push('redact');
-    if (isGuarded(this.settings)) draft.rewrite = 'dataOnly';
+    if (hidesFields(this.settings)) draft.rewrite = 'dataOnly';
   }
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { compileSanitizer } from '#redaction';
 import { eventually } from '../../../support/eventually.ts';
 import { tempFolder } from '../../../support/folders.ts';
 import { stdioServer } from '../../../support/mcp.ts';
@@ -26,6 +27,19 @@ test('the filesystem server works, and its folder is not taken for a secret', as
   });
 });
 
+test.each(['a.png', 'a.wav', 'a.bin'])(
+  "a sanitizer keeps the filesystem server's base64 of %s",
+  async (name) => {
+    const folder = tempFolder();
+    const base64 = `AAA/AKIAIOSFODNN7EXAMPLE/${'A'.repeat(175)}`;
+    writeFileSync(join(folder, name), base64, 'base64');
+    const { result } = connect({ fs: { command: bin('mcp-server-filesystem'), args: [folder] } });
+    const read = await result('fs.read_media_file', { path: join(folder, name) });
+    expect(JSON.stringify(read.structuredContent)).toContain(base64);
+    expect(compileSanitizer({ presets: ['aws_access_key'] })(read)).toBe(read);
+  },
+);
+
 test('the everything server works, and a call that asks for a task is answered in place', async () => {
   const { result } = connect({ all: { command: bin('mcp-server-everything'), args: ['stdio'] } });
   expect(await result('all.echo', { message: 'hi' }, { task: { ttl: 1000 } })).toEqual({
@@ -36,9 +50,9 @@ test('the everything server works, and a call that asks for a task is answered i
 });
 
 test.each([
-  ['stdio, both eras', (...args) => stdioServer('sdk-server', ...args)],
+  ['stdio, all protocol versions', (...args) => stdioServer('sdk-server', ...args)],
   ['stdio, modern only', (...args) => stdioServer('sdk-server', '--era', 'modern', ...args)],
-  ['HTTP, both eras', overHttp],
+  ['HTTP, all protocol versions', overHttp],
   ['HTTP, modern only', (...args) => overHttp('--era', 'modern', ...args)],
   ['HTTP, legacy sessions', (...args) => overHttp('--era', 'legacy', ...args)],
 ])('a server on the official SDK works over %s', async (_name, start) => {

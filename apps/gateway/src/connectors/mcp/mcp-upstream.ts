@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
 import { flagsWhere, METHOD_NOT_FOUND, type Mirror, mirrorsOf, supportsRequest } from '#mcp';
-import { isGuarded } from '#results';
+import { hidesFields } from '#results';
 import type { ClientChannel, Client } from '../client-channel.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 import { type Listing, LISTINGS, type Operation } from '../operations.ts';
@@ -53,7 +53,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
     const { elicitation, sampling, roots } = config;
     const enabled: Record<string, boolean> = { elicitation: elicitation ?? true, sampling, roots };
     this.permitted = flagsWhere((kind) => enabled[kind] === true);
-    this.relaysLogs = !Object.values(config.tools).some(({ present }) => isGuarded(present));
+    this.relaysLogs = !Object.values(config.tools).some(({ present }) => hidesFields(present));
     // Some servers list a tool only if the client can answer requests, but others then send requests that they could
     // do without. So the shared connection declares no capability until the operator turns one on.
     const declared = elicitation || sampling || roots ? this.permitted : 0;

@@ -14,13 +14,13 @@ export const NOT_PINNED = new Refusal(
 
 /** A server that makes up new names without end must not fill every gateway's memory. */
 const MAX_PINS = 10_000;
-const AT_ONCE = 100;
+const BATCH_SIZE = 100;
 
-/** Holds one connector's tools to their pins, and tells `control` of every definition that it does not know. */
+/** Checks one connector's tools against their pins, and reports each new or changed definition to `control`. */
 export class ConnectorPins {
   readonly #id: string;
   #listed: readonly ObservedTool[] = [];
-  /** First definitions that are not yet committed, by key. Having them here too outlasts a wiped NATS. */
+  /** First definitions that `control` has not committed yet, by key. Kept here too, in case NATS is wiped. */
   readonly #provisional = new Map<string, ObservedTool>();
   #running = Promise.resolve();
   #next: Promise<void> | undefined;
@@ -34,7 +34,7 @@ export class ConnectorPins {
     private readonly observedTools: ObservedTools,
   ) {
     this.#id = scopedId(workspace, connector);
-    this.#reporting = repeat(`pinning the tools of ${connector}`, 1000, () => this.#reportInTurn());
+    this.#reporting = repeat(`pinning the tools of ${connector}`, 1000, () => this.#queueReport());
   }
 
   /** Why this definition may not be listed or called now. */
@@ -55,7 +55,7 @@ export class ConnectorPins {
 
   /** Resolves when NATS has been told of the present list, or could not be. */
   settle(): Promise<void> {
-    return this.#reportInTurn().catch(() => undefined);
+    return this.#queueReport().catch(() => undefined);
   }
 
   close(): Promise<void> {
@@ -67,7 +67,7 @@ export class ConnectorPins {
   }
 
   // One report runs at a time, and all who ask meanwhile share the next.
-  #reportInTurn(): Promise<void> {
+  #queueReport(): Promise<void> {
     return (this.#next ??= this.#running.then(() => {
       this.#next = undefined;
       const report = this.#report();
@@ -80,34 +80,34 @@ export class ConnectorPins {
     const view = this.state.view();
     if (view instanceof Refusal) return;
     const pins = view.pins(this.#id) ?? new Map<string, PinEntry>();
-    const isNews = ({ key, digest }: ObservedTool) => {
+    const isUnreported = ({ key, digest }: ObservedTool) => {
       const pin = pins.get(key);
       return !pin || !(this.#accepts(pin, digest) || pin.changes.includes(digest));
     };
-    for (const [key, first] of this.#provisional) if (!isNews(first)) this.#provisional.delete(key);
-    const news = [...new Set([...this.#provisional.values(), ...this.#listed.filter(isNews)])];
-    if (news.length === 0) return;
+    for (const [key, first] of this.#provisional) if (!isUnreported(first)) this.#provisional.delete(key);
+    const unreported = [...new Set([...this.#provisional.values(), ...this.#listed.filter(isUnreported)])];
+    if (unreported.length === 0) return;
 
     const taken = new Set(await this.observedTools.places());
     const unpinned = [...this.#provisional.values()].filter(({ key }) => !pins.has(key));
-    const fresh = news.filter(({ key }) => !pins.has(key) && !this.#provisional.has(key));
+    const fresh = unreported.filter(({ key }) => !pins.has(key) && !this.#provisional.has(key));
     const lost = unpinned.filter((first) => !taken.has(ObservedTools.firstPlace(first)));
     await inBatches(
-      [...lost, ...this.#within(MAX_PINS - pins.size - unpinned.length, fresh)],
+      [...lost, ...this.#capToPinLimit(MAX_PINS - pins.size - unpinned.length, fresh)],
       async (tool) => {
         const first = await this.observedTools.leave(ObservedTools.firstPlace(tool), tool);
         if (first && !this.#provisional.has(tool.key)) this.#provisional.set(tool.key, first);
       },
     );
 
-    const changes = news.filter((tool) => {
+    const changes = unreported.filter((tool) => {
       const pinned = (pins.get(tool.key) ?? this.#provisional.get(tool.key))?.digest ?? tool.digest;
       return pinned !== tool.digest && !taken.has(ObservedTools.changePlace(tool));
     });
     await inBatches(changes, (tool) => this.observedTools.leave(ObservedTools.changePlace(tool), tool));
   }
 
-  #within(slots: number, fresh: ObservedTool[]): ObservedTool[] {
+  #capToPinLimit(slots: number, fresh: ObservedTool[]): ObservedTool[] {
     const full = fresh.length > Math.max(slots, 0);
     if (full && !this.#full) {
       log.error(
@@ -124,6 +124,6 @@ async function inBatches(
   tools: ObservedTool[],
   send: (tool: ObservedTool) => Promise<unknown>,
 ): Promise<void> {
-  for (let at = 0; at < tools.length; at += AT_ONCE)
-    await Promise.all(tools.slice(at, at + AT_ONCE).map(send));
+  for (let at = 0; at < tools.length; at += BATCH_SIZE)
+    await Promise.all(tools.slice(at, at + BATCH_SIZE).map(send));
 }
