@@ -5,7 +5,7 @@ import { SigningKey, splitKeys } from '#audit';
 import { Bus } from '#bus';
 import { loadConfig } from '#config';
 import { nestLogger, type StartService } from '#runtime';
-import { openStore, storeObstacle } from '#store';
+import { openStore, storeNotReadyReason } from '#store';
 import { AuditTable } from './audit-table.ts';
 import { AuditWriter } from './audit-writer.ts';
 import { Chain } from './chain.ts';
@@ -39,7 +39,7 @@ export const start: StartService = async ({
     { logger: nestLogger, abortOnError: false },
   );
   return {
-    obstacle: () => bus.obstacle ?? storeObstacle(store),
+    notReadyReason: () => bus.notReadyReason ?? storeNotReadyReason(store),
     reload: async () => void (app.get(Retention).days = readDays()),
     async stop() {
       await app.close();

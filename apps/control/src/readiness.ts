@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Bus } from '#bus';
 import type { Readiness } from '#runtime/http';
-import { storeObstacle } from '#store';
+import { storeNotReadyReason } from '#store';
 
 /** `control` listens only once it has applied the config file, so readiness depends only on its stores. */
 @Injectable()
@@ -12,7 +12,7 @@ export class ControlReadiness implements Readiness {
     private readonly store: DataSource,
   ) {}
 
-  async obstacle(): Promise<string | undefined> {
-    return this.bus.obstacle ?? storeObstacle(this.store);
+  async notReadyReason(): Promise<string | undefined> {
+    return this.bus.notReadyReason ?? storeNotReadyReason(this.store);
   }
 }

@@ -3,7 +3,7 @@ import { DataSource } from 'typeorm';
 import { Bus, MATCHES_FEED, serveFeed } from '#bus';
 import { loadConfig } from '#config';
 import type { StartService } from '#runtime';
-import { OutboxModule, storeObstacle } from '#store';
+import { OutboxModule, storeNotReadyReason } from '#store';
 import { Actions } from './actions/actions.ts';
 import { MatchesController } from './actions/matches.controller.ts';
 import { DeliveryWorkers } from './webhooks/delivery-workers.ts';
@@ -22,7 +22,7 @@ export const start: StartService = async (options) => {
     providers: [{ provide: Webhooks, useValue: webhooks }],
   });
   return {
-    obstacle: () => app.get(Bus).obstacle ?? storeObstacle(app.get(DataSource)),
+    notReadyReason: () => app.get(Bus).notReadyReason ?? storeNotReadyReason(app.get(DataSource)),
     reload: async () => webhooks.replace(read()),
     stop: () => app.close(),
   };

@@ -13,8 +13,8 @@ export class GatewayReadiness implements Readiness {
     private readonly recorder: Recorder,
   ) {}
 
-  obstacle(): string | undefined {
-    if (!this.bus.isUp) return this.bus.obstacle;
+  notReadyReason(): string | undefined {
+    if (!this.bus.isUp) return this.bus.notReadyReason;
     if (this.recorder.notReadyReason) return this.recorder.notReadyReason;
     if (this.state.view() instanceof Refusal) return 'the state is not known to be current';
     if (!this.state.hasOwnConfig) return 'control has not applied this config file';

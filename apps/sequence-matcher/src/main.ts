@@ -19,7 +19,7 @@ export const start: StartService = async ({ natsUrl }) => {
   ];
   const app = await serveFeed(CALLS_FEED, { module: SequenceMatcherModule, providers });
   return {
-    obstacle: () => bus.obstacle,
+    notReadyReason: () => bus.notReadyReason,
     async stop() {
       await app.close();
       publisher.close();

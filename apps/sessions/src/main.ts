@@ -5,7 +5,7 @@ import { DataSource } from 'typeorm';
 import { Authenticator } from '#auth/operators';
 import { Bus, connectionOptions } from '#bus';
 import { nestLogger, type StartService } from '#runtime';
-import { OutboxModule, storeObstacle } from '#store';
+import { OutboxModule, storeNotReadyReason } from '#store';
 import { AttestationController } from './attestation/attestation.controller.ts';
 import { Tickets } from './attestation/tickets.ts';
 import { Workloads } from './attestation/workloads.ts';
@@ -56,7 +56,8 @@ export const start: StartService = async (options) => {
   );
   await app.listen();
   return {
-    obstacle: () => app.get(Bus).obstacle ?? notListening ?? storeObstacle(app.get(DataSource)),
+    notReadyReason: () =>
+      app.get(Bus).notReadyReason ?? notListening ?? storeNotReadyReason(app.get(DataSource)),
     async reload() {
       settings.reload();
       app.get(Authenticator).trust(settings.current.oidc);

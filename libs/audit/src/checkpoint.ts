@@ -5,13 +5,13 @@ import { isValidSignature, type SigningKey } from './keys.ts';
 
 export const FORMAT = 'callward-audit/1';
 
-/** A checkpoint that was itself damaged puts all its rows in doubt, so it is kept short. */
+/** If a checkpoint is damaged, none of its rows can be verified, so each covers only a few. */
 export const MAX_CHECKPOINT_ROWS = 256;
 
 const hex = (bytes: number) => z.string().regex(new RegExp(`^[0-9a-f]{${bytes * 2}}$`));
 const common = { workspace: z.string(), time: z.iso.datetime(), key: hex(32), signature: hex(64) };
 
-/** Vouches for the rows from `first` on, one digest each, and through `previous` for all that came before. */
+/** Signs the rows from `first` on, one digest each, and through `previous` for all that came before. */
 const checkpointSchema = z.strictObject({
   kind: z.literal('checkpoint'),
   ...common,
@@ -65,7 +65,7 @@ export function headAfter(statement: Statement): Head & { hash: string } {
   return { last: statement.first + statement.digests.length - 1, hash: digestOf(canonicalJson(unsigned)) };
 }
 
-/** Why `statement` is not the audit writer's word about this workspace, if it is not. */
+/** Why `statement` cannot be trusted for this workspace. Undefined if it can. */
 export function statementProblem(statement: Statement, workspace: string, trust: Trust): string | undefined {
   const { signature, ...unsigned } = statement;
   const { key } = unsigned;

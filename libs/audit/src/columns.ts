@@ -4,7 +4,7 @@ const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const MAX_TEXT = 512;
 
-/** What the table repeats of an event, to search by. The rest is stored unread, so a newer event is kept whole. */
+/** The event fields that are copied to columns, for searching. The rest is stored unread, so a newer event is kept whole. */
 export interface Columns {
   id: string;
   /** In Unix milliseconds. */
@@ -18,7 +18,7 @@ export interface Columns {
   verdict: string | null;
 }
 
-/** Nothing, if `body` is not an event. It runs for every event, where a schema costs several times as much. */
+/** Undefined if `body` is not an event. Checked by hand, since a schema would cost several times as much per event. */
 export function columnsOf(body: string): Columns | undefined {
   const event = tryParseJson(body) as Partial<Record<keyof Columns, unknown>> | null | undefined;
   if (!event) return undefined;

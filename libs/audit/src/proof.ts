@@ -7,7 +7,7 @@ import { digestOf, statementProblem, type Statement, type Trust } from './checkp
 import { isValidSignature } from './keys.ts';
 import { tryParseJson } from './lines.ts';
 
-/** The deepest that a gateway can be set to take. */
+/** The highest JSON nesting limit that a gateway can be configured with. */
 const MAX_DEPTH = 1000;
 
 /** A row with the checkpoint that should sign it. Neither is trusted yet. */
@@ -30,7 +30,7 @@ export interface Proof {
   shown: string[];
   /** The first step that failed. */
   problem?: string;
-  /** Whether the agent's own signature covers the payload, and not only the gateway's word. */
+  /** Whether the agent's own signature covers the payload, and not only the gateway's record. */
   signed_by_agent: boolean;
 }
 

@@ -22,7 +22,7 @@ export interface Findings {
   events: number;
   /** The last row that was found good. */
   last: number;
-  /** Retention's signed word that it removed the rows up to `last`. */
+  /** Retention's signed statement that it removed the rows up to `last`. */
   removed?: { last: number; time: string; retention_days: number };
   /** The first few keys that signed. */
   keys: string[];

@@ -36,7 +36,7 @@ export class Bus extends EventEmitter<{ up: [Link]; down: [] }> {
   }
 
   /** For `/readyz`. */
-  get obstacle(): string | undefined {
+  get notReadyReason(): string | undefined {
     return this.#link ? undefined : NO_NATS;
   }
 

@@ -155,7 +155,7 @@ export const NATS_PERMISSIONS: ReadonlyMap<string, Permissions> = new Map([
   ),
 ]);
 
-/** A user that is not one of the services' own is taken to have the run of its account. */
+/** A user that is not one of the services' own is assumed to have every permission in its account. */
 export function mayMakeStreams(name: string): boolean {
   return NATS_PERMISSIONS.get(name)?.publish.allow.includes(MAKE_STREAMS) ?? true;
 }

@@ -25,7 +25,7 @@ interface Ack {
   error?: { err_code?: number; description?: string };
 }
 
-/** An empty reply is the server's word that no stream listens on the subject. */
+/** An empty reply means that no stream listens on the subject. */
 const NO_STREAM: Ack = { error: {} };
 
 interface Publication {

@@ -16,7 +16,7 @@ export async function pull({ nats, user }: Link, { stream_name, name }: Consumer
   const messages: Msg[] = [];
   const inbox = nats.subscribe(createInbox(inboxPrefixOf(user)), {
     callback(error, message) {
-      // What has no reply subject is the server's word that the request is over.
+      // A message without a reply subject is the server's status: the request is over.
       if (error || !message.reply || messages.push(message) === MAX_MESSAGES) inbox.unsubscribe();
     },
   });

@@ -12,7 +12,7 @@ export class PerMinuteLimiter {
     return Math.max(1, Math.ceil(this.#used.getRemainingTTL(caller) / 1000));
   }
 
-  /** Answers as `wait` does, and counts one use if there is no wait. */
+  /** Returns the same as `wait`, and counts one use if there is no wait. */
   take(caller: string, perMinute: number): number {
     const wait = this.wait(caller, perMinute);
     if (wait > 0) return wait;

@@ -4,15 +4,15 @@ import { log } from './log.ts';
 /** At first, a failure usually means only that a connection is still being made. */
 const STARTING_MS = 2000;
 
-/** A store that was down may come up and refuse us, which must be said too. But a cause may differ every time. */
+/** Each new cause of failure is logged, but only up to this many, as an error's text may differ every time. */
 const MAX_CAUSES = 5;
 
 export interface Repeating {
-  /** Resolves when the round in hand has ended. */
+  /** Resolves when the current round has ended. */
   stop(): Promise<void>;
 }
 
-/** Some rounds last for as long as all is well, and so never end to say that it is. */
+/** Some rounds end only on failure, so one that has run for this long counts as recovered. */
 const RECOVERED_MS = 10_000;
 
 const failed = new Map<AbortSignal, { job: string; until: number }>();

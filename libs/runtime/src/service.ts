@@ -35,10 +35,10 @@ export interface RunningService {
   /** Where it listens. */
   url?: string;
   /** What keeps it from serving, if anything does. `/readyz` says it to anyone. */
-  obstacle(this: void): string | undefined | Promise<string | undefined>;
+  notReadyReason(this: void): string | undefined | Promise<string | undefined>;
   /** Reads the config file again. On a fault it rejects, and what is in force stays. */
   reload?(): Promise<void>;
-  /** Finishes the work in hand, then lets go of everything. */
+  /** Finishes the current work, then closes every connection. */
   stop(): Promise<void>;
 }
 

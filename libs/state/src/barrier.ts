@@ -6,7 +6,7 @@ import type { Position, StateBuckets } from './buckets.ts';
 const ASK_AGAIN_MS = 500;
 
 /**
- * Resolves when no gateway can serve without the writes acknowledged so far: each has given its word, or its
+ * Resolves when no gateway can serve without the writes acknowledged so far: each has confirmed them, or its
  * lease has run out. A replica that registers later reads those writes before it serves.
  */
 export async function awaitReplicas(buckets: StateBuckets): Promise<void> {

@@ -12,7 +12,7 @@ export const EVENT_KINDS = `kinds AS (
 
 const COLUMNS = ['session_id', 'call_id', 'sub', 'tool_name'] as const;
 
-/** What `event_key` has an index for, the most telling first. */
+/** What `event_key` has an index for, the most selective first. */
 const KEYS = [['sub', 'tool_name'], ['sub'], ['tool_name']] as const;
 
 export interface EventSearch extends Partial<Record<(typeof COLUMNS)[number] | 'type' | 'verdict', string>> {

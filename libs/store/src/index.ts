@@ -6,7 +6,7 @@ export { SessionRow } from './entities/session.ts';
 export { WorkspaceRow } from './entities/workspace.ts';
 export { EVENT_KINDS, searchEvents } from './event-search.ts';
 export { lock } from './lock.ts';
-export { storeObstacle } from './obstacle.ts';
+export { storeNotReadyReason } from './readiness.ts';
 export { openStore } from './open.ts';
 export { type Page, pageOf, pageQuery } from './page.ts';
 export { storedPosition } from './stream-position.ts';

@@ -8,7 +8,7 @@ import { PolicyRow, RuleRow } from './entities/policy.ts';
 import { SessionRow } from './entities/session.ts';
 import { WorkspaceRow } from './entities/workspace.ts';
 import { lock } from './lock.ts';
-import { storeObstacle } from './obstacle.ts';
+import { storeNotReadyReason } from './readiness.ts';
 import { FirstSchema1798848000000 } from './migrations/1798848000000-first-schema.ts';
 import { Approvals1798848004100 } from './migrations/1798848004100-approvals.ts';
 import { AuditChain1798848004200 } from './migrations/1798848004200-audit-chain.ts';
@@ -60,7 +60,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
     try {
       await migrate(store);
       gauge({ name: 'callward_postgres_up', help: 'Whether Postgres answers.' }, async () =>
-        Number(!(await storeObstacle(store))),
+        Number(!(await storeNotReadyReason(store))),
       );
       return store;
     } catch (error) {

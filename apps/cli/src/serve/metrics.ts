@@ -11,7 +11,7 @@ export interface MetricsAddress {
 }
 
 /** What keeps a service that has yet to start from serving: as a rule, a store that it waits for. */
-export function startingObstacle(): string {
+export function startingReason(): string {
   const jobs = failingJobs();
   return jobs.length > 0 ? `starting, and held up at: ${jobs.join(', ')}` : 'starting';
 }
@@ -20,13 +20,13 @@ export function startingObstacle(): string {
 export async function openMetricsPort(
   service: ServiceName,
   { host, metricsPort }: MetricsAddress,
-  obstacle: RunningService['obstacle'],
+  notReadyReason: RunningService['notReadyReason'],
   ofWorkers?: () => Promise<Snapshot[]>,
 ): Promise<string | undefined> {
   if (metricsPort === undefined) return undefined;
   await assertPortFree(host, metricsPort, '--metrics-port');
   gauge({ name: 'callward_ready', help: 'Whether /readyz answers 200.', aggregator: 'min' }, async () => [
-    { labels: { component: service }, value: Number(!(await obstacle())) },
+    { labels: { component: service }, value: Number(!(await notReadyReason())) },
   ]);
   gauge({ name: 'callward_build_info', help: 'The release that runs.', aggregator: 'max' }, () => [
     { labels: { component: service, version }, value: 1 },
@@ -37,5 +37,5 @@ export async function openMetricsPort(
   );
   await snapshot();
   const snapshots = async () => [await snapshot(), ...((await ofWorkers?.()) ?? [])];
-  return localUrl(host, await serveMetrics(host, metricsPort, { obstacle, snapshots }));
+  return localUrl(host, await serveMetrics(host, metricsPort, { notReadyReason, snapshots }));
 }

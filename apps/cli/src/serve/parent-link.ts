@@ -4,11 +4,11 @@ import type { ServiceOptions } from '#runtime';
 import type { Snapshot } from '#runtime/telemetry';
 
 /** A child gives each of its metrics 4 s, and then answers without it. */
-const ANSWER_MS = { obstacle: 2000, snapshot: 5000, reload: 60_000 };
+const ANSWER_MS = { notReadyReason: 2000, snapshot: 5000, reload: 60_000 };
 
 /** What a parent may ask a service that runs as its child. */
 export interface Answers {
-  obstacle: string | undefined;
+  notReadyReason: string | undefined;
   snapshot: Snapshot;
   /** Has it read the config file again. Answers the fault, if it keeps the config that it had. */
   reload: string | undefined;

@@ -5,7 +5,7 @@ import { snapshot } from '#runtime/telemetry';
 import { messageOf, reportFailure, say } from '../failure.ts';
 import { assertPortFree } from '../processes/ports.ts';
 import { definitionOf, type ServiceName } from '../stack/services.ts';
-import { type MetricsAddress, openMetricsPort, startingObstacle } from './metrics.ts';
+import { type MetricsAddress, openMetricsPort, startingReason } from './metrics.ts';
 import { reportToParent } from './parent-link.ts';
 import { reloader } from './reloads.ts';
 import { stopLimitMs } from './stop-limit.ts';
@@ -53,8 +53,9 @@ async function run(name: ServiceName, flags: RunFlags, due: Promise<ServiceOptio
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
 
-  const obstacle = () => (stopping ? 'stopping' : running ? running.obstacle() : startingObstacle());
-  const starting = openMetricsPort(name, flags, obstacle, workers && (() => workers.snapshots()))
+  const notReadyReason = () =>
+    stopping ? 'stopping' : running ? running.notReadyReason() : startingReason();
+  const starting = openMetricsPort(name, flags, notReadyReason, workers && (() => workers.snapshots()))
     .then((url) => url && announcements().info({ url }, 'serving metrics'))
     .then(start)
     .then((service) => (running = service), fail);
@@ -98,7 +99,7 @@ export async function runSupervised(name: ServiceName, flags: RunFlags): Promise
     received.then(([options]) => options),
   );
   const answers = {
-    obstacle: service.obstacle,
+    notReadyReason: service.notReadyReason,
     snapshot,
     reload: () => service.reload().then(() => undefined, messageOf),
   };

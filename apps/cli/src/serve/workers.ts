@@ -40,7 +40,7 @@ export class Workers {
     }
     return {
       url: this.#url,
-      obstacle: () => this.obstacle(),
+      notReadyReason: () => this.notReadyReason(),
       reload: () => this.#reload(),
       stop: () => this.stop(),
     };
@@ -58,10 +58,10 @@ export class Workers {
   }
 
   /** Any worker that listens may get the next connection, so all of them must be ready. */
-  async obstacle(): Promise<string | undefined> {
+  async notReadyReason(): Promise<string | undefined> {
     if (this.#listening.size === 0) return 'no worker is ready';
     const asked = [...this.#listening].map((child) =>
-      ask(child, 'obstacle').catch(() => 'a worker does not answer'),
+      ask(child, 'notReadyReason').catch(() => 'a worker does not answer'),
     );
     return (await Promise.all(asked)).find(Boolean);
   }

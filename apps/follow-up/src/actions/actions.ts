@@ -50,7 +50,7 @@ export class Actions {
     });
   }
 
-  /** Answers why it could not be done. */
+  /** Returns the reason if the action failed. */
   async #attempt(change: Change, match: AuditEvent, type: string, name: string): Promise<string | undefined> {
     const { workspace, session_id = '', reason } = match;
     const halt = { workspace, halted: true, actor: ACTOR, reason };
@@ -66,7 +66,7 @@ export class Actions {
       case 'webhook': {
         const webhook = this.webhooks.find(workspace, name);
         if (!webhook) return 'The config file no longer defines this webhook.';
-        // One that gets every match gets this one from the audit trail.
+        // A webhook that subscribes to every match already gets this one from the audit trail.
         if (!webhook.events.includes('SequenceMatched')) await this.deliveries.add(change.tx, name, match);
         return undefined;
       }

@@ -6,7 +6,7 @@ import type { Webhook } from './webhooks.ts';
 
 const EVENTS_PER_ROUND = 20_000;
 
-/** How long a delivery in hand is left to its instance. It is longer than an attempt may take. */
+/** How long a claimed delivery is reserved for its instance. It is longer than an attempt may take. */
 const IN_HAND_SECONDS = 15;
 
 /** An event's own fields, so nothing that is stored beside them leaves. */
@@ -21,7 +21,7 @@ export interface Delivery {
   attempts: number;
 }
 
-/** What is owed to webhooks, in Postgres. A row goes when its receiver has taken it. */
+/** Pending webhook deliveries, in Postgres. A row is deleted once its receiver has accepted it. */
 @Injectable()
 export class Deliveries {
   constructor(
@@ -102,7 +102,7 @@ export class Deliveries {
         id,
         failure,
       ]);
-      // Or dead webhooks that hear of follow-ups would go on telling each other of their failures.
+      // Otherwise two failing webhooks would report each other's failures without end.
       if (event.type === 'FollowUpExecuted') return;
       change.emit({
         type: 'FollowUpExecuted',

@@ -59,8 +59,8 @@ export class Recorder {
   /** Answers nothing once JetStream has the event. Without an event, it only uses up the envelope. */
   async record(caller: RecordedRequest, event?: AuditEvent): Promise<Refusal | undefined> {
     if (!event && caller.onceId === undefined) return undefined;
-    const obstacle = this.#obstacle(caller);
-    if (obstacle) return obstacle;
+    const refusal = this.#refusal(caller);
+    if (refusal) return refusal;
 
     const published = this.#publish(caller, event);
     this.waiting++;
@@ -87,7 +87,7 @@ export class Recorder {
   /** Uses up the envelope ahead of its decision, and says whether it was new. From then on it needs no id. */
   async useUp(caller: RecordedRequest): Promise<boolean> {
     if (caller.onceId === undefined) return true;
-    if (this.#obstacle(caller)) return false;
+    if (this.#refusal(caller)) return false;
     const isNew = (await this.#publish(caller)) === 'stored';
     if (isNew) caller.onceId = undefined;
     return isNew;
@@ -120,7 +120,7 @@ export class Recorder {
       : this.publisher.publish(subjectOf(decision), text, onceId);
   }
 
-  #obstacle({ session, validFrom }: RecordedRequest): Refusal | undefined {
+  #refusal({ session, validFrom }: RecordedRequest): Refusal | undefined {
     const madeAt = this.#streamMadeAt;
     if (madeAt === undefined) return NOT_STORED;
     // A stream that was made anew knows nothing of the envelopes that the old one took.

@@ -9,7 +9,7 @@ export interface Entitlement {
   actor: string;
 }
 
-/** A refusal of a workload whose proof held. The gateway takes `about` out, and puts it in the event. */
+/** A refusal of a workload whose proof was valid. The gateway takes `about` out, and puts it in the event. */
 export function refuseProven(
   { name, message, details }: Refusal,
   { workspace, sub, context }: SessionSpec,

@@ -29,7 +29,7 @@ export class SessionWriter {
     private readonly tokens: TokenIssuer,
   ) {}
 
-  /** Answers nothing once every replica knows the session. */
+  /** Resolves to undefined once every replica knows the session. */
   create(session: SessionRow, actor: string, ...more: EventFields[]): Promise<Problem | undefined> {
     if (this.#waiting.length >= MAX_WAITING) return Promise.resolve(BUSY);
     return new Promise((resolve, reject) => {
@@ -58,7 +58,7 @@ export class SessionWriter {
   }
 }
 
-/** Answers those that were not stored, and why. */
+/** Returns the sessions that were not stored, each with the reason. */
 async function store(change: Change, batch: PendingSession[]): Promise<Map<PendingSession, Problem>> {
   const contexts = await knownContexts(change, batch);
   const refused = new Map<PendingSession, Problem>();

@@ -20,7 +20,7 @@ export interface FeedEvent {
 export type FeedHandler = (events: FeedEvent[], partition: Partition) => Promise<unknown>;
 
 /**
- * One instance's turn at a partition, which any fault ends. The next turn begins after the last `commit`, so a
+ * One instance's reading of a partition, which ends at any error. The next resumes after the last `commit`, so a
  * handler may see an event twice, and while instances come and go, two of them may see it.
  */
 export class Partition {

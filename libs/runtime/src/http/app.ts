@@ -18,7 +18,7 @@ export async function createHttpApp(
     ...(https && { https }),
     bodyLimit,
     requestTimeout: 60_000,
-    // Its refusal is in no form that a client knows. A request that has come as far as this is served.
+    // Fastify's own 503 is in no format that our clients read, so requests are served while closing.
     return503OnClosing: false,
     routerOptions: { maxParamLength: 256 },
   });
@@ -48,7 +48,7 @@ export async function listen(
   });
   try {
     await app.init();
-    if (listenWhenReady) while (await readiness.obstacle()) await sleep(25);
+    if (listenWhenReady) while (await readiness.notReadyReason()) await sleep(25);
     await app.listen(port ?? usualPort, host);
   } catch (error) {
     await app.close();
@@ -57,7 +57,7 @@ export async function listen(
   followCertificate(server);
   return {
     url: await app.getUrl(),
-    obstacle: () => readiness.obstacle(),
+    notReadyReason: () => readiness.notReadyReason(),
     // Node would wait for ever for a connection that has sent nothing, or for a stream that never ends.
     async stop() {
       health.isStopping = true;

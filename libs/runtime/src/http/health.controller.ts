@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 /** Each service that listens provides its own. */
 export abstract class Readiness {
   /** What keeps the service from serving, if anything does. Anyone may read it. */
-  abstract obstacle(): string | undefined | Promise<string | undefined>;
+  abstract notReadyReason(): string | undefined | Promise<string | undefined>;
 }
 
 @Controller()
@@ -21,7 +21,7 @@ export class HealthController {
 
   @Get('readyz')
   async ready(@Res() reply: FastifyReply): Promise<void> {
-    const reason = this.isStopping ? 'stopping' : await this.readiness.obstacle();
+    const reason = this.isStopping ? 'stopping' : await this.readiness.notReadyReason();
     reply.code(reason ? 503 : 200).send(reason ? { status: 'unavailable', reason } : { status: 'ok' });
   }
 }

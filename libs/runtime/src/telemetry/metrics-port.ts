@@ -7,7 +7,7 @@ import { log } from '../log.ts';
 import type { RunningService } from '../service.ts';
 import { render, type Snapshot } from './registry.ts';
 
-interface Watched extends Pick<RunningService, 'obstacle'> {
+interface Watched extends Pick<RunningService, 'notReadyReason'> {
   /** One for each process of the service. */
   snapshots(): Promise<Snapshot[]>;
 }
@@ -40,7 +40,7 @@ async function answer({ url = '' }: IncomingMessage, watched: Watched): Promise<
     case '/healthz':
       return json(200, { status: 'ok' });
     case '/readyz': {
-      const reason = await watched.obstacle();
+      const reason = await watched.notReadyReason();
       return reason ? json(503, { status: 'unavailable', reason }) : json(200, { status: 'ok' });
     }
     default:

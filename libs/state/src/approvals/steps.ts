@@ -10,7 +10,7 @@ export type HoldOutcome =
   | { is: 'opened' | 'pending' | 'granted' | 'rejected'; hold: Hold }
   | { is: 'none' | 'too_many' };
 
-/** Uses up the approval of this very call, or finds how it stands. If it has none, opens `fresh`. */
+/** Uses up the approval of this very call, or returns its state. If it has none, opens `fresh`. */
 export function claimHold(digest: string, now: number, fresh?: () => Hold): Step<Hold[], HoldOutcome> {
   return (holds) => {
     const hold =
@@ -38,7 +38,7 @@ export function returnHold(id: string): Step<Hold[], void> {
   return (holds) => [withState(holds, id, 'used', 'approved'), undefined];
 }
 
-/** The first end stands, so that ending it again can never renew a used approval. */
+/** Only the first outcome counts, so that a repeated decision cannot renew a used approval. */
 export function endHold(id: string, state: 'approved' | 'rejected' | 'expired'): Step<Hold[], void> {
   return (holds) => [withState(holds, id, 'pending', state), undefined];
 }

@@ -32,7 +32,7 @@ export class ObservedTools {
     return places.sort((a, b) => Number(b.startsWith(FIRST)) - Number(a.startsWith(FIRST)));
   }
 
-  /** Leaves a sighting unless the place is taken, and answers the one that is there. */
+  /** Stores the definition unless the key already has one, and returns the stored one. */
   async leave(place: string, observed: ObservedTool): Promise<ObservedTool | undefined> {
     const left = await this.#bucket.compareAndSet(place, stringifyJson(observed), 0);
     return left ? observed : this.read(place);

@@ -2,7 +2,7 @@ import type { EntityManager } from 'typeorm';
 import { type AuditEvent, createEvent, type EventFields } from '#events';
 import { encodeEntry, type EntryChange, KEEP_EXPIRED_MS, keyOf } from '#state';
 
-/** One write in the making: its transaction, and what gateways and the audit trail must learn of it. */
+/** An uncommitted write: its transaction, and the state entries and events that it produces. */
 export class Change {
   readonly entries = new Map<string, { value: Buffer; eraseAt: Date | null }>();
   readonly events: AuditEvent[] = [];

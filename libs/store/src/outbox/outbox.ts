@@ -8,7 +8,7 @@ import { copyEntries } from './copy.ts';
 import { isFilled, refill } from './refill.ts';
 import { Streams } from './streams.ts';
 
-/** What one committed write still owes to NATS. */
+/** The entries and events of a committed write that have yet to reach NATS. */
 interface Delivery {
   id: string;
   keys: string[];

@@ -4,7 +4,7 @@ import type { DataSource } from 'typeorm';
 const NO_POSTGRES = 'Postgres is not reachable';
 
 /** For `/readyz`. A server that is frozen counts as one that is gone. */
-export function storeObstacle(store: DataSource): Promise<string | undefined> {
+export function storeNotReadyReason(store: DataSource): Promise<string | undefined> {
   const answers = store.query('SELECT 1').then(
     () => undefined,
     () => NO_POSTGRES,
