@@ -3,7 +3,7 @@ import { stringifyJson } from '#json';
 import { type Refusal, retryAfterOf } from '#refusal';
 import { type ErrorReply, errorReply } from '#seal';
 
-export function sendAnswer(reply: FastifyReply, { status, body }: { status: number; body: object }): void {
+export function sendResponse(reply: FastifyReply, { status, body }: { status: number; body: object }): void {
   const { error } = body as Partial<ErrorReply>;
   const wait = error && retryAfterOf(error);
   if (wait) reply.header('retry-after', wait);
@@ -11,5 +11,5 @@ export function sendAnswer(reply: FastifyReply, { status, body }: { status: numb
 }
 
 export function sendRefusal(reply: FastifyReply, refusal: Refusal, status = refusal.httpStatus): void {
-  sendAnswer(reply, { status, body: errorReply(refusal) });
+  sendResponse(reply, { status, body: errorReply(refusal) });
 }

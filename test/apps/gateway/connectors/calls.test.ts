@@ -7,14 +7,14 @@ const withheld = { name: 'RESULT_WITHHELD', message: expect.stringContaining('Th
 describe.each(['stdio', 'json', 'sse'])('over %s', (transport) => {
   const start = async (limits = {}) => connect({ up: await mock(transport) }, limits);
 
-  test('unknown fields and the spelling of numbers pass both ways', async () => {
+  test('the spelling of numbers passes both ways, and a result keeps its unknown fields', async () => {
     const { call, result } = await start();
     const args = '{"order_id":1311768467463790321,"fee":2e-05,"__proto__":{"a":1.0}}';
     const { line } = await result('up.inspect', parseJson(args), {
       future: [1],
       _meta: { 'shop/trace': 't1' },
     });
-    expect(line).toContain(`"name":"inspect","arguments":${args},"future":[1],"_meta":{"shop/trace":"t1",`);
+    expect(line).toContain(`"name":"inspect","arguments":${args},"_meta":{"shop/trace":"t1",`);
 
     const body = `{"content":[],"structuredContent":${args},"_meta":{"shop/trace":"t1"},"futureField":true}`;
     const answer = await call('up.raw', { messages: [reply(`"result":${body}`)] });

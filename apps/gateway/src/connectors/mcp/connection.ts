@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '#json';
 import { callHeaders, type Mirror, MODERN, type Reply } from '#mcp';
 import type { Round } from '../client-channel.ts';
 import { Failure, type ServerDescription, type UpstreamResponse } from '../upstream.ts';
-import { callMeta } from './call-params.ts';
+import { callMeta } from './call-meta.ts';
 import { Cancellation } from '../cancellation.ts';
 import { listPages, MAX_LIST_BYTES } from './list-pages.ts';
 import type { MaskedChannel } from './masked-channel.ts';

@@ -17,7 +17,6 @@ import {
   type Upstream,
   type UpstreamResponse,
 } from '../upstream.ts';
-import { callParams } from './call-params.ts';
 import type { Connection, ConnectionOptions } from './connection.ts';
 import { completeRounds, isIncomplete } from './input-required.ts';
 import { MaskedChannel } from './masked-channel.ts';
@@ -71,7 +70,9 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
   }
 
   callTool(name: string, context: CallContext): Promise<UpstreamResponse | Failure> {
-    return this.send('tools/call', callParams(context.params, name), this.mirrors.get(name) ?? [], context);
+    const { arguments: args } = context.params;
+    const params: JsonObject = args === undefined ? { name } : { name, arguments: args };
+    return this.send('tools/call', params, this.mirrors.get(name) ?? [], context);
   }
 
   request(method: Operation, context: CallContext): Promise<UpstreamResponse | Failure> {

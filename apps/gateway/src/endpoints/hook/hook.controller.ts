@@ -1,7 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#refusal';
-import { sendAnswer, sendRefusal } from '../seal-reply.ts';
+import { sendResponse, sendRefusal } from '../seal-reply.ts';
 import { HookEndpoint } from './hook-endpoint.ts';
 
 export const HOOK_ROUTE = '/v1/evaluate';
@@ -22,6 +22,6 @@ export class HookController {
       () => reply.raw.destroyed,
     );
     if (answer instanceof Refusal) sendRefusal(reply, answer);
-    else sendAnswer(reply, { status: 200, body: answer });
+    else sendResponse(reply, { status: 200, body: answer });
   }
 }

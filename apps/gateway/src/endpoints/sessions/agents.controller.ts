@@ -2,7 +2,7 @@ import { Body, Controller, Ip, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Refusal } from '#refusal';
 import type { SessionGrant } from '#seal';
-import { sendAnswer, sendRefusal } from '../seal-reply.ts';
+import { sendResponse, sendRefusal } from '../seal-reply.ts';
 import { Attestations } from './attestations.ts';
 import { Refreshes } from './refreshes.ts';
 
@@ -30,5 +30,5 @@ export class AgentsController {
 
 function send(reply: FastifyReply, status: number, answer: SessionGrant | Refusal): void {
   if (answer instanceof Refusal) sendRefusal(reply, answer);
-  else sendAnswer(reply.header('cache-control', 'no-store'), { status, body: answer });
+  else sendResponse(reply.header('cache-control', 'no-store'), { status, body: answer });
 }

@@ -21,7 +21,7 @@ import { GatewaySettings } from '../../settings.ts';
 import type { Arrival } from '../../telemetry/timeline.ts';
 import { readRequest, requestId } from './request.ts';
 
-export interface Answer {
+export interface SealResponse {
   status: number;
   body: SuccessReply | ErrorReply;
 }
@@ -43,7 +43,7 @@ export class SignedEndpoint {
     arrival: Arrival,
     isAbandoned: () => boolean,
     channel?: Channel,
-  ): Promise<Answer> {
+  ): Promise<SealResponse> {
     const read = readJsonBodyYielding(body, this.settings.limits.json_depth);
     const json = read instanceof Promise ? await read : read;
     const envelope = json instanceof JsonError ? malformed(`it is ${json.message}`) : readEnvelope(json);

@@ -1,7 +1,7 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { arrivalOf } from '../../telemetry/timeline.ts';
-import { sendAnswer } from '../seal-reply.ts';
+import { sendResponse } from '../seal-reply.ts';
 import { cancelOnClose } from './cancel-on-close.ts';
 import { SignedEndpoint } from './signed-endpoint.ts';
 
@@ -15,7 +15,7 @@ export class SignedController {
   async invoke(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
     const channel = request.headers['callward-cancel'] === 'on-close' ? cancelOnClose(reply.raw) : undefined;
     const arrival = arrivalOf(request.headers);
-    sendAnswer(
+    sendResponse(
       reply,
       await this.endpoint.invoke(
         request.body,
