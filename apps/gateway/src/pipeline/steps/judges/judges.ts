@@ -8,18 +8,18 @@ import type { Panel } from '#results';
 import { log } from '#runtime';
 import { GatewaySettings } from '../../../settings.ts';
 import { askModel } from './judge.ts';
-import { promptFor, readVerdict, type TOPICS, type Verdict } from './prompt.ts';
+import { promptFor, readVerdict, type TOPICS, type JudgeVerdict } from './prompt.ts';
 
-const MAX_ASKED_AT_ONCE = 256;
+const MAX_IN_FLIGHT = 256;
 const WARN_EVERY_MS = 10_000;
 
 type Topic = keyof typeof TOPICS;
 
-/** The one chain of judges, for the input firewall and the prompt firewall. */
+/** Asks the LLM judges, for the input firewall and the prompt firewall. */
 @Injectable()
 export class Judges {
-  /** A promise, so that equal questions in flight are asked once. Only answers stay. */
-  readonly #verdicts = new LRUCache<string, Promise<Verdict | undefined>>({ max: 10_000, ttl: 600_000 });
+  /** Caches promises, so that equal questions in flight are asked once. Failures are not kept. */
+  readonly #verdicts = new LRUCache<string, Promise<JudgeVerdict | undefined>>({ max: 10_000, ttl: 600_000 });
   readonly #warned = new LRUCache<string, true>({ max: 100, ttl: WARN_EVERY_MS });
   readonly #asked = new Map<string, number>();
 
@@ -29,8 +29,8 @@ export class Judges {
     });
   }
 
-  /** `undefined` means that there is no answer, which is neither a pass nor an accusation. */
-  async judge({ judges, strategy }: Panel, topic: Topic, value: Json): Promise<Verdict | undefined> {
+  /** Returns `undefined` if the judges gave no verdict, which means neither safe nor unsafe. */
+  async judge({ judges, strategy }: Panel, topic: Topic, value: Json): Promise<JudgeVerdict | undefined> {
     const subject = stringifyJson(maskCredentials(value));
     const digest = hash('sha256', subject);
     const ask = (name: string) =>
@@ -49,7 +49,10 @@ export class Judges {
     return { safe: true, threats: verdicts.flatMap((verdict) => verdict?.threats ?? []) };
   }
 
-  async #cached(key: string, ask: () => Promise<Verdict | undefined>): Promise<Verdict | undefined> {
+  async #cached(
+    key: string,
+    ask: () => Promise<JudgeVerdict | undefined>,
+  ): Promise<JudgeVerdict | undefined> {
     const known = this.#verdicts.get(key);
     if (known) return known;
     const asked = ask();
@@ -58,13 +61,13 @@ export class Judges {
     return asked;
   }
 
-  async #ask(name: string, topic: Topic, subject: string): Promise<Verdict | undefined> {
+  async #ask(name: string, topic: Topic, subject: string): Promise<JudgeVerdict | undefined> {
     const judge = this.settings.current.judges[name];
     const inFlight = this.#count(name, 1);
     try {
       if (!judge) throw new Error('the config does not define it');
-      if (inFlight > MAX_ASKED_AT_ONCE) throw new Error('it has too many questions waiting');
-      // A server may drop the end of a long prompt without a word, and so judge only its harmless start.
+      if (inFlight > MAX_IN_FLIGHT) throw new Error('it has too many questions waiting');
+      // A server may drop the end of a long prompt silently, and so judge only its harmless start.
       if (subject.length > judge.max_chars) throw new Error('the text is longer than its max_chars');
       const prompt = promptFor(topic, subject);
       return readVerdict(await askModel(judge, prompt), prompt);
