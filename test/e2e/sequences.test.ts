@@ -12,6 +12,7 @@ const exfiltration = {
     { match: 'out.*', egress: true },
   ],
 };
+const inline = (...tools) => ({ steps: tools.map((match) => ({ match })), enforce: 'inline' });
 const POLICIES = {
   revoking: {
     rules: [{ verdict: 'deny', sequence: { ...exfiltration, actions: [{ type: 'revoke_session' }] } }],
@@ -30,13 +31,22 @@ const POLICIES = {
   counting: {
     rules: [{ verdict: 'deny', sequence: { steps: [{ match: 'crm.*', min_count: 6 }], enforce: 'inline' } }],
   },
+  exempting: {
+    rules: [
+      { verdict: 'allow', tool_name_glob: 'out.record' },
+      { verdict: 'deny', sequence: { ...exfiltration, enforce: 'inline' } },
+    ],
+  },
+  ordered: { rules: [{ verdict: 'deny', sequence: inline('crm.record', 'out.record') }] },
+  slow: { rules: [{ verdict: 'deny', sequence: inline('crm.echo', 'out.slow') }] },
+  slowHold: { rules: [{ verdict: 'pending_approval', sequence: inline('crm.echo', 'out.slow') }] },
   holding: { rules: [{ verdict: 'pending_approval', sequence: { ...exfiltration, enforce: 'inline' } }] },
 };
 const OUTSIDE = { url: 'https://outside.example/drop' };
-let stack;
+const { connector, ran } = recordingServer();
+let stack, urls;
 
 beforeAll(async () => {
-  const { connector } = recordingServer();
   const capabilities = [{ tool_pattern: '*' }];
   stack = await startStack({
     config: {
@@ -50,6 +60,7 @@ beforeAll(async () => {
       policies: Object.entries(POLICIES).map(([name, policy]) => ({ name, ...policy })),
     },
   });
+  urls = [stack.gatewayUrl, (await stack.serve('gateway')).url];
 });
 afterAll(() => stack?.stop());
 
@@ -121,13 +132,55 @@ describe('enforce: inline', () => {
   });
 
   test('lets exactly so many racing calls through two replicas', async () => {
-    const urls = [stack.gatewayUrl, (await stack.serve('gateway')).url];
     const agent = await openAgent(stack, { context: 'counting' });
     const answers = await Promise.all(
       Array.from({ length: 40 }, (_, n) => agent.call('crm.echo', {}, urls[n % 2])),
     );
     const count = (wanted) => answers.filter(({ code }) => code === wanted).length;
     expect([count(undefined), count(2100)]).toEqual([5, 35]);
+  });
+
+  test('an exempt call neither erases the chain nor is reported as its end', async () => {
+    const agent = await readTwice('exempting');
+    expect((await agent.call('out.record', OUTSIDE)).status).toBe(200);
+    expect((await agent.call('out.echo', OUTSIDE)).code).toBe(2100);
+    const [stopped] = await eventsOf(agent, 'PolicyViolationBlocked');
+    expect(await eventsOf(agent, 'SequenceMatched')).toMatchObject([{ call_id: stopped.call_id }]);
+  });
+
+  test('a chain sent at once to two replicas never reaches the tool in its order', async () => {
+    const race = async (_, session) => {
+      const agent = await openAgent(stack, { context: 'ordered' });
+      const [run, write] = await Promise.all([
+        agent.call('out.record', { session, step: 'run' }, urls[session % 2]),
+        agent.call('crm.record', { session, step: 'write' }, urls[(session + 1) % 2]),
+      ]);
+      expect(write.status).toBe(200);
+      const seen = ran().flatMap((call) => (call.session === session ? call.step : []));
+      expect(seen).toEqual(run.code === 2100 ? ['write'] : ['run', 'write']);
+    };
+    await Promise.all(Array.from({ length: 100 }, race));
+  });
+
+  test('a call waits for a running one that it could turn into the end of a chain', async () => {
+    const agent = await openAgent(stack, { context: 'slow' });
+    const running = agent.call('out.slow', { ms: 2500 }, urls[0]);
+    await eventsOf(agent, 'ToolCallAuthorized');
+    expect((await agent.call('crm.echo', {}, urls[1])).status).toBe(200);
+    expect((await running).status).toBe(200);
+    const [first, second] = await eventsOf(agent, 'ToolCallAuthorized', 2);
+    expect(Date.parse(second.time) - Date.parse(first.time)).toBeGreaterThanOrEqual(2490);
+  });
+
+  test('a chain that begins while an approved call runs is not erased by it', async () => {
+    const agent = await openAgent(stack, { context: 'slowHold' });
+    await agent.call('crm.echo');
+    const { approval_id } = (await agent.call('out.slow', { ms: 1000 })).body.error.details;
+    await api('POST', `/firewall/approvals/${approval_id}/decision`, { decision: 'approve' });
+    const running = agent.call('out.slow', { ms: 1000 }, urls[0]);
+    await eventsOf(agent, 'ToolCallAuthorized', 2);
+    await Promise.all([running, agent.call('crm.echo', {}, urls[1])]);
+    expect((await agent.call('out.slow', { ms: 0 })).code).toBe(2101);
   });
 
   test('holds the completing call, and starts afresh once it has passed', async () => {

@@ -26,7 +26,6 @@ export class GatewaySettings {
   /** Look again for each request: a reload replaces it. */
   current: GatewayConfig;
   readonly natsUrl: string;
-  readonly dnsServers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [];
   /** Of the contexts and policies that the file had at the start, if any. */
   readonly configDigest: string | undefined;
   readonly #reloaders: Reloader[] = [];

@@ -1,13 +1,13 @@
 import type { FeedEvent, Partition } from '#bus';
 import type { AuditEvent } from '#events';
-import { endOfProgress, stepSequences } from '#policy';
+import { type CompiledSequence, endOfProgress, stepSequences } from '#policy';
 import { scopedId } from '#state';
 import { type MatchPublisher, matchEvent } from './match-publisher.ts';
 import type { GatewayState, SequencePolicy } from './gateway-state.ts';
 import { sweep } from './sweep.ts';
 import type { ProgressStore } from './progress-store.ts';
 
-/** Between saves the stream is the record: what a crash loses is worked out again from it. */
+/** Progress that a crash loses between saves is computed again from the stream. */
 const SAVE_EVERY_MS = 1000;
 
 /** Works through the calls of one partition, in the order and by the clock of the stream. */
@@ -45,6 +45,8 @@ export class Matcher {
     if (saved && position.seq <= saved.last.seq && position.time <= saved.last.time) return [];
 
     const before = saved?.progress ?? {};
+    // An inline sequence matches only if its rule gave the verdict. A call that an earlier rule exempts ends no chain.
+    const mayMatch = ({ inline, rule }: CompiledSequence) => !inline || rule.id === event.rule_id;
     const stepped = stepSequences(sequences, before, {
       id: event.call_id ?? '',
       time: Math.max(position.time, saved?.last.time ?? 0),
@@ -52,8 +54,9 @@ export class Matcher {
       tool: event.tool_name ?? '',
       skill: event.skill,
       hasDestination: event.has_destination ?? false,
-    });
-    let { progress, matches, moved } = stepped;
+    }, mayMatch);
+    let { progress, moved } = stepped;
+    let matches = stepped.matches.filter(({ sequence }) => mayMatch(sequence));
     if (event.type !== 'ToolCallAuthorized' && event.type !== 'ToolCallReleased') {
       // A call that was stopped counts only as the end of the chain that stopped it.
       matches = matches.filter(({ sequence }) => sequence.rule.id === event.rule_id);
@@ -62,9 +65,10 @@ export class Matcher {
       );
       moved = matches.length > 0;
     }
-    if (moved) {
+    // Gateways keep state for any call that meets an inline step, and the sweep erases it only for a session saved here.
+    const inline = saved?.inline === true || sequences.some((sequence) => sequence.inline);
+    if (moved || (inline && !saved?.inline)) {
       const usefulUntil = Math.min(endOfProgress(sequences, progress), Number.MAX_SAFE_INTEGER);
-      const inline = saved?.inline === true || sequences.some((sequence) => sequence.inline);
       this.store.set(session, { progress, last: position, usefulUntil, inline });
     }
     return matches.map((match) => matchEvent(match, event, shadow || event.shadow === true));

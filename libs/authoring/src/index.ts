@@ -5,5 +5,5 @@ export { warningsFor } from './check/warnings.ts';
 export { numbered } from './numbered.ts';
 export { ToolCatalog } from './tool-catalog.ts';
 export { Learner, type LearnedContext, learnedContextSchema } from './learn/learner.ts';
-export { runTests, type TestResult } from './tests/run-tests.ts';
+export { ANY_TOOL, runTests, type TestResult } from './tests/run-tests.ts';
 export { testFileSchema } from './tests/schema.ts';

@@ -1,7 +1,6 @@
 import type { ToolsConfig, ToolSettings } from '#config';
 import type { JsonObject } from '#json';
-import { type Call, compileToolSettings, Skills, toMicrocents } from '#policy';
-import { Refusal } from '#refusal';
+import { buildCall, compileToolSettings, lazyArgumentCheck, Skills, type Stage } from '#policy';
 import { takeResultOptions } from '#results';
 
 /** A call as an agent sent it. */
@@ -12,11 +11,11 @@ export interface SentCall {
   local?: boolean;
   destination?: string;
   cost_cents?: number;
-}
-
-export interface PricedCall {
-  call: Call;
-  microcents: number;
+  /** By default `mcp`. */
+  stage?: Stage;
+  /** These two replace what the config says. */
+  skill?: string;
+  governed?: boolean;
 }
 
 /** A connector offers these besides its tools. */
@@ -37,7 +36,7 @@ export class ToolCatalog {
     const own = <Entry extends { workspace: string }>(entries: Record<string, Entry>) =>
       Object.entries(entries).filter(([, entry]) => entry.workspace === workspace);
     this.#connectors = new Map(
-      own(connectors).map(([name, { tools }]) => [name, compileToolSettings(tools)]),
+      own(connectors).map(([name, { tools, strict }]) => [name, { settingsFor: compileToolSettings(tools), strict }]),
     );
     this.#localGlobs = own(local_tools).map(([glob]) => glob);
     this.#local = compileToolSettings(Object.fromEntries(own(local_tools)));
@@ -55,22 +54,28 @@ export class ToolCatalog {
       .concat(this.#localGlobs);
   }
 
-  /** The call as the gateway would hand it to the evaluator. */
-  prepare({ tool, args, local, destination, cost_cents = 0 }: SentCall): PricedCall {
+  /** Looks the tool up as the gateway would, and builds the evaluator's input. */
+  prepare({ tool, args, local, destination, cost_cents, stage = 'mcp', ...sent }: SentCall) {
     const dot = tool.indexOf('.');
     const connector = dot > 0 ? this.#connectors.get(tool.slice(0, dot)) : undefined;
     const own = (local ?? !connector) ? this.#local(tool) : undefined;
-    const settings: ToolSettings = own ?? connector?.(tool.slice(dot + 1)) ?? {};
-    const taken = takeResultOptions(args, settings);
-    const call: Call = {
-      tool,
-      args: taken instanceof Refusal ? args : taken.args,
-      skill: this.#skills.ownerOf(this.workspace, tool),
-      inputSchema: own ? own.input_schema?.schema : this.schemas.get(tool),
-      checkArguments: taken instanceof Refusal ? () => taken : own?.input_schema?.check,
-      destinationArgs: settings.destination_args,
-      destinations: destination ? [...(settings.destinations ?? []), destination] : settings.destinations,
+    const configured: ToolSettings = own ?? connector?.settingsFor(tool.slice(dot + 1)) ?? {};
+    const inputSchema = own ? own.input_schema?.schema : this.schemas.get(tool);
+    const check = own ? own.input_schema?.check : inputSchema && lazyArgumentCheck(inputSchema, connector?.strict ?? true);
+    const { destination_args, destinations = [] } = configured;
+
+    // A tool's price, its schema's check and the options for its result apply only when it runs.
+    const runs = stage === 'mcp';
+    const settings = {
+      ...(runs && configured),
+      destination_args,
+      destinations: destination ? [...destinations, destination] : destinations,
     };
-    return { call, microcents: toMicrocents(settings.cost_cents ?? 0) + toMicrocents(cost_cents) };
+    const { skill = this.#skills.ownerOf(this.workspace, tool), governed = !own || own.workspace !== undefined } = sent;
+    return buildCall(
+      { tool, args, skill, reportedCents: cost_cents, emitted: stage === 'response' ? { governed } : undefined },
+      { inputSchema, checkArguments: runs ? check : undefined, settings },
+      takeResultOptions(args, settings),
+    );
   }
 }

@@ -7,10 +7,10 @@ import { workspaceSchema } from './sections/workspace.ts';
 import { Source } from './source.ts';
 import { Values } from './values.ts';
 
-const KEYS = ['workspace', 'tools'];
+const KEYS = ['workspace', 'tools', 'strict'];
 const connectorsSchema = z.record(
   z.string(),
-  z.object({ workspace: workspaceSchema, tools: z.record(globSchema, toolSettings).default({}) }),
+  z.object({ workspace: workspaceSchema, tools: z.record(globSchema, toolSettings).default({}), strict: z.boolean().default(true) }),
 );
 
 export type ToolsConfig = ReturnType<typeof loadTools>;

@@ -19,7 +19,7 @@ export function decideOffer(
   policy: CompiledPolicy | undefined,
   offered: readonly Subject[],
 ): OfferDecision {
-  // The context judges a call when it is emitted. By then a hosted tool has run, so it is asked now, with no arguments.
+  // A hosted tool has already run when its call is emitted, so the context is checked now, with no arguments.
   for (const { tool } of offered.filter(({ hosted }) => hosted)) {
     const { refusal, capability } = checkContext(context, { tool, args: {} }, {});
     if (!refusal) continue;

@@ -16,7 +16,7 @@ export function mayCleanResult(policy: CompiledPolicy | undefined, tool: string)
   return policy?.rules.forTool(tool).result.some(({ sanitizer }) => sanitizer) ?? false;
 }
 
-/** Stage `result`: judges what a tool returned. */
+/** Stage `result`: decides on what a tool returned. */
 export function decideResult(
   policy: CompiledPolicy | undefined,
   call: Pick<Call, 'tool' | 'skill'>,

@@ -9,6 +9,8 @@ import type { CompiledPolicy } from './firewall/compile.ts';
 import { hostsOfCall, applyEgress } from './firewall/egress.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { applyStage } from './firewall/stages.ts';
+import { VERDICTS } from './firewall/verdict-table.ts';
+import { type StepsMet, stepsMet, traitsOf } from './sequence/inline.ts';
 
 export interface Decision extends PolicyDecision {
   /** Set exactly when the verdict is `deny`. Without it, a hold, a cap or a rate limit may still stop the call. */
@@ -23,12 +25,14 @@ export interface Decision extends PolicyDecision {
   unresolved: readonly string[];
   /** Looked for only where the policy has sequences. */
   hasDestination?: boolean;
+  /** Set if the call meets a step of an inline sequence. */
+  inlineSteps?: StepsMet;
 }
 
 const NONE: readonly never[] = [];
 const CONTEXT_ALONE: PolicyDecision = { verdict: 'allow', flags: NONE };
 
-/** Decides a call that is about to run, or that a model has emitted: the context, the tool's schema, then the firewall. It must pass all. */
+/** The part of `evaluate` that needs no state: the context, the tool's schema, then the firewall. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
   const seen = withDefaults(call.args, call.inputSchema);
   const check = checkContext(context, call, seen);
@@ -42,15 +46,17 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   const unresolved = collector.denies ? NONE : applyEgress(collector, call, seen, check.named);
 
   const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
+  const { inlineSequences } = policy;
+  const steps = inlineSequences.length > 0 ? stepsMet(inlineSequences, traitsOf(call, hasDestination)) : undefined;
 
   const args = collector.clean(call.args);
-  if (args === call.args) return decision(check, collector.decision(), args, unresolved, hasDestination);
+  if (args === call.args) return decision(check, collector.decision(), args, unresolved, hasDestination, steps);
 
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
   const stillUnresolved = recheck.refusal ? NONE : applyEgress(collector, call, cleaned, check.named);
-  return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination);
+  return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination, steps);
 }
 
 function decision(
@@ -59,6 +65,7 @@ function decision(
   args: JsonObject,
   unresolved: readonly string[] = NONE,
   hasDestination = false,
+  inlineSteps?: StepsMet,
 ): Decision {
   const { refusal, capability, maxResponseSize, rateLimits = NONE } = check;
   const { verdict, stage, rule, reason, flags, cap } = byPolicy;
@@ -73,7 +80,7 @@ function decision(
       rateLimits,
       unresolved,
     };
-  const blocked = verdict === 'deny' ? blockedBy(byPolicy) : undefined;
+  const blocked = VERDICTS[verdict].effect === 'refuse' ? blockedBy(byPolicy) : undefined;
   return {
     verdict,
     refusal: blocked,
@@ -88,6 +95,7 @@ function decision(
     rateLimits,
     unresolved,
     hasDestination,
+    inlineSteps,
   };
 }
 

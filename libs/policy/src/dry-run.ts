@@ -1,34 +1,24 @@
-import type { JsonObject } from '#json';
-import { toMicrocents } from './cost.ts';
-import { pastCap } from './firewall/cap.ts';
-import type { CompiledPolicy } from './firewall/compile.ts';
+import type { Call } from './call/call.ts';
+import type { Decision } from './decide.ts';
+import { evaluate, NEW_CONVERSATION, type Rules } from './evaluate.ts';
 import { applyEgress } from './firewall/egress.ts';
-import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import type { Stage } from './firewall/schema.ts';
-import { applyStage, type Subject } from './firewall/stages.ts';
+import { applyStage } from './firewall/stages.ts';
+import { VerdictCollector } from './firewall/verdict.ts';
 
-export interface DryRun extends Omit<Subject, 'tool'> {
-  stage: Stage;
-  tool_name: string;
-  /** At stage `result`, the result. */
-  args: JsonObject;
-  /** At stage `egress`, a host or URL to judge besides those in the arguments. */
-  destination?: string;
-  /** What the session would have spent with this call. Without it, no cap is passed. */
-  spend_cents?: number;
-}
+/**
+ * Decides the first call of a conversation. At `mcp` and `response` that is all that the gateway decides, with the
+ * context and the destinations. Any other stage is tried alone; at `result`, the call's `args` are the result.
+ */
+export function dryRun(rules: Rules, stage: Stage, call: Call, spent = 0): Decision {
+  const state = { ...NEW_CONVERSATION, spent };
+  if (stage === 'mcp' || stage === 'response') return evaluate(rules, call, state, 0).decision;
+  const { args } = call;
+  if (!rules.policy) return { verdict: 'allow', flags: [], args, rateLimits: [], unresolved: [] };
 
-/** The firewall alone, at one stage: no context is asked and no name resolved. */
-export function dryRun(policy: CompiledPolicy, run: DryRun): PolicyDecision & { args: JsonObject } {
-  const { stage, tool_name: tool, args, skill, destination, governed, spend_cents = 0 } = run;
-  const collector = new VerdictCollector(policy);
-  if (stage === 'egress') {
-    applyEgress(collector, { tool, skill, args, destinations: destination ? [destination] : [] }, args);
-  } else {
-    applyStage(collector, stage, { tool, skill, governed }, stage === 'inbound' ? undefined : args);
-  }
-  const decision = collector.decision();
-  const { cap } = decision;
-  const capped = cap && !collector.denies && toMicrocents(spend_cents) > cap.microcents;
-  return { ...decision, ...(capped && pastCap(cap)), args: collector.clean(args) };
+  const collector = new VerdictCollector(rules.policy);
+  const unresolved = stage === 'egress' ? applyEgress(collector, call, args) : [];
+  if (stage !== 'egress') applyStage(collector, stage, call, stage === 'inbound' ? undefined : args);
+  const decision = { ...collector.decision(), args: collector.clean(args), rateLimits: [], unresolved };
+  return collector.denies ? decision : evaluate(rules, call, { spent }, 0, decision).decision;
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { warningsFor } from '#authoring';
-import { dryRun, presetRulesFor, RULE_PRESETS } from '#policy';
-import { policyOf, storedPolicyOf } from '../policy/compile.ts';
+import { presetRulesFor, RULE_PRESETS } from '#policy';
+import { policyOf, storedPolicyOf, tryAt } from '../policy/compile.ts';
 
 const warnings = (rules, known = []) => warningsFor(storedPolicyOf({ rules }).rules, known);
 const rule = (verdict, tool_name_glob, more?) => ({ stage: 'mcp', verdict, tool_name_glob, ...more });
@@ -88,7 +88,7 @@ test('a rule that is called unreachable or hidden never decides a call that it i
       const named = policyOf({ rules: [rule('deny', glob)] });
       for (const tool_name of tools.filter((tool) => named.rules.forTool(tool).mcp.length > 0)) {
         for (const args of [{}, { x: 1 }, { y: 1 }, { x: 1, y: 1 }]) {
-          const ruling = dryRun(policy, { stage, tool_name, args });
+          const ruling = tryAt(policy, stage, tool_name, args);
           if ([ruling.rule, ...ruling.flags].some((ref) => ref?.id === rule_index + 1)) return false;
         }
       }

@@ -1,11 +1,11 @@
 import { parseJson } from '#json';
-import { compileGlob, dryRun } from '#policy';
-import { policyOf } from './compile.ts';
+import { compileGlob } from '#policy';
+import { policyOf, tryAt } from './compile.ts';
 
 function fires(path, op, value, args) {
   const clauses = [{ path, op, value: parseJson(value) }];
   const policy = policyOf({ rules: [{ verdict: 'deny', args_match: { clauses } }] });
-  return dryRun(policy, { stage: 'mcp', tool_name: 'tool', args: parseJson(args) }).verdict === 'deny';
+  return tryAt(policy, 'mcp', 'tool', parseJson(args)).verdict === 'deny';
 }
 
 test.each([

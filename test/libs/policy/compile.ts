@@ -1,8 +1,12 @@
-import { compileContext, compilePolicy, contextSchema, policySchema } from '#policy';
+import { compileContext, compilePolicy, contextSchema, dryRun, policySchema } from '#policy';
 
 export function contextOf(context = { capabilities: [{ tool_pattern: '*' }] }) {
   return compileContext(contextSchema.parse({ name: 'test', ...context }));
 }
+
+const anyTool = contextOf();
+
+export const tryAt = (policy, stage, tool, args) => dryRun({ context: anyTool, policy }, stage, { tool, args });
 
 /** Rules are numbered from 1 in the order they are written. */
 export function storedPolicyOf(policy) {

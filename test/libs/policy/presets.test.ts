@@ -1,4 +1,5 @@
-import { compilePolicy, dryRun, policySchema, presetRulesFor, RULE_PRESETS } from '#policy';
+import { compilePolicy, policySchema, presetRulesFor, RULE_PRESETS } from '#policy';
+import { tryAt } from './compile.ts';
 
 const { rules, ...fields } = policySchema.parse({ name: 'p', rules: presetRulesFor([], RULE_PRESETS) });
 const policy = compilePolicy({
@@ -7,7 +8,7 @@ const policy = compilePolicy({
   version: 1,
   rules: rules.map((rule, id) => ({ ...rule, id })),
 });
-const judge = (stage, tool_name, args) => dryRun(policy, { stage, tool_name, args });
+const judge = (stage, tool_name, args) => tryAt(policy, stage, tool_name, args);
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 
 // Every command and address here is only a string for the evaluator.

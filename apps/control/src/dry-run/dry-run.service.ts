@@ -1,20 +1,52 @@
 import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
 import type { Operator } from '#auth/operators';
-import { numbered } from '#authoring';
-import { compilePolicy, dryRun } from '#policy';
+import { ANY_TOOL, numbered, ToolCatalog } from '#authoring';
+import { compileContext, compilePolicy, dryRun } from '#policy';
 import { Problem } from '#runtime';
+import { HostResolver } from '#runtime/dns';
+import { contextsInForce, pinnedSchemas } from '../authoring/in-force.ts';
 import { PoliciesService } from '../policies/policies.service.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
+import { ControlSettings } from '../settings.ts';
 
 @Injectable()
 export class DryRunService {
-  constructor(private readonly policies: PoliciesService) {}
+  readonly #resolver = new HostResolver();
 
-  async run(operator: Operator, { policy_id = 0, policy: candidate, ...call }: PolicyRequests['dryRun']) {
-    const policy = candidate ? numbered(candidate) : await this.policies.get(operator, policy_id);
-    if (policy instanceof Problem) return policy;
-    const { verdict, rule, reason = 'no rule matched', flags, args } = dryRun(compilePolicy(policy), call);
-    return { verdict, rule: rule ? named(rule) : null, reason, flags: flags.map(named), args };
+  constructor(
+    private readonly store: DataSource,
+    private readonly settings: ControlSettings,
+    private readonly policies: PoliciesService,
+  ) {}
+
+  async run(operator: Operator, request: PolicyRequests['dryRun']) {
+    const rules = await this.#rulesFor(operator, request);
+    if (rules instanceof Problem) return rules;
+    const { workspace } = operator;
+    const schemas = await pinnedSchemas(this.store.manager, workspace);
+    const call = new ToolCatalog(this.settings.tools, workspace, schemas).prepare({
+      ...request,
+      tool: request.tool_name,
+    });
+    let decision = dryRun(rules, request.stage, call);
+    if (!decision.refusal && decision.unresolved.length > 0) {
+      call.addresses = await this.#resolver.resolve(decision.unresolved);
+      decision = dryRun(rules, request.stage, call);
+    }
+    const { verdict, rule, reason = 'no rule matched', flags, args, refusal, stage } = decision;
+    const refused = refusal && { code: refusal.code, stage };
+    return { verdict, rule: rule ? named(rule) : null, reason, flags: flags.map(named), args, ...refused };
+  }
+
+  /** A policy in the request takes the place of the context's own. */
+  async #rulesFor(operator: Operator, { context: name, policy_id, policy: candidate }: PolicyRequests['dryRun']) {
+    const [inForce] = name ? await contextsInForce(this.store.manager, operator.workspace, name) : [];
+    if (name && !inForce) return new Problem('not_found', `There is no context "${name}".`);
+    const saved = policy_id ? await this.policies.get(operator, policy_id) : inForce?.policy;
+    if (saved instanceof Problem) return saved;
+    const policy = candidate ? numbered(candidate) : saved;
+    return { context: compileContext(inForce?.context ?? ANY_TOOL), policy: policy && compilePolicy(policy) };
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Limits } from '#config';
 import { isJsonObject } from '#json';
-import { DEFAULT_POLICY_LIMITS, policySchemas, STAGES } from '#policy';
+import { DEFAULT_POLICY_LIMITS, nameSchema, policySchemas, STAGES } from '#policy';
 import { pageQuery, timeSchema } from '#store';
 
 export const idSchema = z.int32().positive();
@@ -48,19 +48,20 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
       .strictObject({
         policy_id: idSchema.optional(),
         policy: candidate.optional(),
-        stage: z.enum(STAGES).default('mcp'),
+        context: nameSchema.optional().describe('Its checks apply too, and its policy if the request gives none'),
+        stage: z.enum(STAGES).default('mcp').describe('At `mcp` and `response`, the context and destinations are checked too'),
         tool_name: z.string().min(1).max(1024),
         args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),
         skill: z.string().max(128).optional(),
         destination: z.string().min(1).optional(),
       })
-      .refine(({ policy_id, policy }) => (policy_id === undefined) !== (policy === undefined), {
+      .refine(({ policy_id, policy, context }) => (policy_id ? !policy : (policy ?? context) !== undefined), {
         path: ['policy_id'],
-        error: 'give either policy_id or policy',
+        error: 'give either policy_id or policy, or name a context',
       })
-      .refine(({ stage, destination }) => destination === undefined || stage === 'egress', {
+      .refine(({ stage, destination }) => !destination || (stage !== 'inbound' && stage !== 'result'), {
         path: ['destination'],
-        error: 'is judged only at stage egress',
+        error: 'is not checked at the stages inbound and result',
       }),
   };
 }

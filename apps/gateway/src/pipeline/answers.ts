@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '#json';
 import { type Call, decideExtraInput, type Decision } from '#policy';
 import { Refusal } from '#refusal';
 import type { Round } from '../connectors/index.ts';
-import type { HostResolver } from './host-resolver.ts';
+import type { HostResolver } from '#runtime/dns';
 import type { Permit, Authorization } from './call-evaluator.ts';
 import { covers } from './covers.ts';
 import { unpackState } from './round-state.ts';

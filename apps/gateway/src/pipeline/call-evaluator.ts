@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
-import { type Call, decide, type Decision, isVisible, Skills, toMicrocents } from '#policy';
+import { buildCall, type Call, decide, type Decision, isVisible, Skills } from '#policy';
 import { Refusal } from '#refusal';
 import { takeResultOptions, type ResultOptions } from '#results';
 import { Connectors, type Tool } from '../connectors/index.ts';
-import { HostResolver } from './host-resolver.ts';
+import { HostResolver } from '#runtime/dns';
 import type { EffectivePolicy, Session } from '../state/gateway-view.ts';
 import { checkAnswer, checkAnswers } from './answers.ts';
 import type { Rollback } from './claim.ts';
@@ -38,8 +38,8 @@ export interface Permit extends Grounds {
   review?: (answer?: ToolReply | Refusal) => Promise<ToolReply | Refusal | undefined>;
   /** Set once the call has claimed something. */
   rollBack?: Rollback;
-  /** What a claim has left to do once the call is recorded as authorized. */
-  confirm?: () => Promise<unknown>;
+  /** Call it in place of `rollBack` once the tool may have run, or the agent is told to run it. It never rejects. */
+  complete?: () => Promise<void>;
 }
 
 /** What the permits of tool calls and of model requests have in common. */
@@ -73,7 +73,7 @@ export class CallEvaluator {
       caller: { session },
       tool: name,
       args: sent,
-      reportedCents = 0,
+      reportedCents,
     } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
 
@@ -81,16 +81,7 @@ export class CallEvaluator {
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
     const taken = takeResultOptions(sent, known?.settings ?? {});
-    const call: Call = {
-      tool: name,
-      args: taken instanceof Refusal ? sent : taken.args,
-      skill,
-      inputSchema: known?.inputSchema,
-      checkArguments: taken instanceof Refusal ? () => taken : known?.checkArguments,
-      destinationArgs: known?.settings.destination_args,
-      destinations: known?.settings.destinations,
-      emitted: toolCall.emitted,
-    };
+    const call = buildCall({ tool: name, args: sent, skill, emitted: toolCall.emitted, reportedCents }, known, taken);
     let decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
     if (known && !decision.refusal && decision.unresolved.length > 0) {
       call.addresses = await this.resolver.resolve(decision.unresolved);
@@ -100,7 +91,7 @@ export class CallEvaluator {
     // The rules speak first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, effectivePolicy, decision };
     if (tool instanceof Refusal) return { refusal: tool, skill };
-    const microcents = toMicrocents(tool.settings.cost_cents ?? 0) + toMicrocents(reportedCents);
+    const { microcents } = call;
     const resultOptions = taken instanceof Refusal ? undefined : taken.resultOptions;
     const permit = { tool, evaluated: call, skill, effectivePolicy, decision, microcents, resultOptions };
     const round = toolCall.channel?.round;

@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Decision } from '#policy';
+import { type Decision, VERDICTS } from '#policy';
 
 /** Whether a call that went through on the decision `was` has met all that the decision `now` asks. */
 export function covers(was: Decision, now: Decision): boolean {
-  const approved = was.verdict === 'pending_approval' && was.rule?.id === now.rule?.id;
+  const approved = was.verdict === now.verdict && was.rule?.id === now.rule?.id;
   return (
     now.unresolved.length === 0 &&
     isDeepStrictEqual(now.args, was.args) &&
-    (now.verdict !== 'pending_approval' || approved) &&
+    (VERDICTS[now.verdict].effect !== 'hold' || approved) &&
     enforcedCap(now) >= enforcedCap(was) &&
-    now.rateLimits.every(({ id }) => was.rateLimits.some((counted) => counted.id === id))
+    now.rateLimits.every(({ id }) => was.rateLimits.some((counted) => counted.id === id)) &&
+    Object.entries(now.inlineSteps ?? {}).every(([key, steps]) =>
+      steps.every((step) => was.inlineSteps?.[key]?.includes(step)),
+    )
   );
 }
 

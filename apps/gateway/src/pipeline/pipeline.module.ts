@@ -5,7 +5,7 @@ import { ConnectorsModule } from '../connectors/connectors.module.ts';
 import { GatewaySettings } from '../settings.ts';
 import { StateModule } from '../state/state.module.ts';
 import { CallEvaluator } from './call-evaluator.ts';
-import { HostResolver } from './host-resolver.ts';
+import { HostResolver } from '#runtime/dns';
 import { Listings } from './listings.ts';
 import { Pipeline } from './pipeline.ts';
 import { Presentation } from './results/presentation.ts';
@@ -48,11 +48,7 @@ import { Spend } from './steps/spend/spend.ts';
       },
       inject: [GatewaySettings],
     },
-    {
-      provide: HostResolver,
-      useFactory: ({ dnsServers }: GatewaySettings) => new HostResolver(dnsServers),
-      inject: [GatewaySettings],
-    },
+    { provide: HostResolver, useFactory: () => new HostResolver() },
   ],
   exports: [Pipeline, Listings],
 })

@@ -173,7 +173,6 @@ export class Pipeline {
       const released = { ...call, caller: { ...caller, dispatchBy: Infinity }, heldAs: decided };
       return this.#authorize(steps, released, timeline);
     }
-    if (!unrecorded && authorization.confirm) await authorization.confirm();
 
     // 5. Recheck: the session, halts or policy may have changed while we waited. If so, roll back the claims.
     const stopped = unrecorded ?? this.#recheck(steps, call, authorization);
@@ -209,6 +208,7 @@ export class Pipeline {
     timeline.returned(statusOf(answer));
 
     // 7. The steps after the result. Most calls need none.
+    if (permit.complete && (!(returned instanceof Refusal) || mayHaveRun(returned))) await permit.complete();
     for (const step of this.#resultSteps)
       if (step.appliesTo(permit)) answer = await step.afterResult(call, permit, answer);
     if (returned instanceof Refusal) {
@@ -229,8 +229,11 @@ export class Pipeline {
 
   async #evaluate(call: ToolCall, timeline: Timeline): Promise<Authorized | Refusal> {
     const authorized = await this.#authorize(this.#toolSteps, call, timeline);
-    if (authorized instanceof Refusal || !authorized.permit.review) return authorized;
-    const reviewed = await authorized.permit.review();
+    if (authorized instanceof Refusal) return authorized;
+    const { review, complete } = authorized.permit;
+    if (!review && !complete) return authorized;
+    const reviewed = await review?.();
+    if (!(reviewed instanceof Refusal)) await complete?.();
     const answer = reviewed instanceof Refusal ? reviewed : this.recheck(call, authorized.permit);
     if (!answer) return authorized;
     await authorized.permit.rollBack?.();

@@ -13,7 +13,7 @@ import { noRuleRefused, type Recorded, verdictOf } from './recorded-call.ts';
 import { type BacktestReport, ChangeCounter } from './report.ts';
 import { SessionReplay } from './session-replay.ts';
 
-/** A context as it is now, and the policy that has judged its calls `since` then, in milliseconds. */
+/** A context as it is now, and its policy, and `since` when that policy has applied, in milliseconds. */
 export interface InForce {
   context: SecurityContext;
   policy?: StoredPolicy;
@@ -61,7 +61,7 @@ export class Backtest {
     const { event } = recorded;
     const session = this.#sessionOf(event);
     if (event.type === 'SessionCreated') return;
-    // An outcome comes here only if its call gave back what it had claimed.
+    // An outcome comes here only if its call's claims were rolled back.
     if (event.type === 'ToolCallCompleted') return session.markStateUnknown();
     const from = verdictOf(event);
     const { verdict, label } = this.#replay(recorded, session);

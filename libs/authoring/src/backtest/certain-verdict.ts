@@ -1,40 +1,39 @@
 import type { AuditEvent } from '#events';
-import { type CompiledRule, coversSkill, STRICTNESS, type Verdict } from '#policy';
-import type { Rehearsed } from '../rehearsal.ts';
+import { type CompiledRule, coversSkill, decidesCall, type Evaluation, isStricter, type Verdict } from '#policy';
 import type { PolicyVersion } from './policy-version.ts';
 import { verdictOf } from './recorded-call.ts';
 
-/** A recorded call, and what the candidate made of as much of it as was kept. */
+/** A recorded call, and the candidate's evaluation of the parts of it that were kept. */
 export interface ReplayedCall {
   event: AuditEvent;
-  rehearsed: Rehearsed;
+  evaluation: Evaluation;
   candidate: PolicyVersion;
-  /** The policy that judged the call, if it has not changed since. What it found then still holds. */
+  /** The policy that decided the call, if it has not changed since. What it found then still holds. */
   original: PolicyVersion | undefined;
 }
 
 /** The candidate's verdict, or undefined if the arguments or addresses that were not kept could change it. */
 export function certainVerdict(replayed: ReplayedCall, hasArguments: boolean): Verdict | undefined {
-  const { decision, capped, call } = replayed.rehearsed;
+  const { decision, call } = replayed.evaluation;
   const { shadowMode, rules } = replayed.candidate.compiled;
   if (hasArguments && decision.unresolved.length === 0) return decision.verdict;
   if (!hasArguments && rules.forTool(call.tool).caps.some(({ clauses }) => clauses.length > 0))
     return undefined;
-  if (capped) return decision.verdict;
+  if (decision.cap && decision.rule === decision.cap.rule) return decision.verdict;
 
   const atEgress = egressVerdicts(replayed);
   const verdicts = [decision.verdict, ...(hasArguments ? [] : clauseVerdicts(replayed))]
     .flatMap((verdict) =>
-      atEgress.map((other) => (STRICTNESS[other] > STRICTNESS[verdict] ? other : verdict)),
+      atEgress.map((other) => (isStricter(other, verdict) ? other : verdict)),
     )
     .map((verdict) => (shadowMode && verdict !== 'allow' ? 'audit' : verdict));
   return new Set(verdicts).size === 1 ? verdicts[0] : undefined;
 }
 
-/** Of the rules with clauses that stand ahead of the one that decided, unless the record shows that they fail. */
+/** The verdicts of earlier rules whose clauses might have held. The record may show that some did not. */
 function clauseVerdicts({
   event,
-  rehearsed: { call, decision },
+  evaluation: { call, decision },
   candidate,
   original,
 }: ReplayedCall): Verdict[] {
@@ -51,11 +50,11 @@ function clauseVerdicts({
 function ahead({ compiled }: PolicyVersion, tool: string, decider: number | undefined): CompiledRule[] {
   const { mcp } = compiled.rules.forTool(tool);
   const end = decider === undefined ? mcp.length : mcp.findIndex(({ ref }) => ref.id === decider);
-  return mcp.slice(0, Math.max(end, 0)).filter(({ verdict, endsChain }) => verdict !== 'flag' && !endsChain);
+  return mcp.slice(0, Math.max(end, 0)).filter(({ verdict, endsChain }) => decidesCall(verdict) && !endsChain);
 }
 
-/** What the call's destinations may have got. Under the same egress rules, the record narrows that. */
-function egressVerdicts({ event, rehearsed: { call }, candidate, original }: ReplayedCall): Verdict[] {
+/** The verdicts that the call's destinations could get. If the egress rules are unchanged, the record rules some out. */
+function egressVerdicts({ event, evaluation: { call }, candidate, original }: ReplayedCall): Verdict[] {
   const { rules, egressDefault } = candidate.compiled;
   const own = rules.forTool(call.tool).egress.filter((rule) => coversSkill(rule, call.skill));
   const any: Verdict[] = ['allow', egressDefault, ...verdictsOf(own)];
@@ -63,7 +62,7 @@ function egressVerdicts({ event, rehearsed: { call }, candidate, original }: Rep
   const found = unshadowed(event);
   return event.stage === 'egress'
     ? [found]
-    : any.filter((verdict) => STRICTNESS[verdict] <= STRICTNESS[found]);
+    : any.filter((verdict) => !isStricter(verdict, found));
 }
 
 function unshadowed(event: AuditEvent): Verdict {
@@ -72,8 +71,5 @@ function unshadowed(event: AuditEvent): Verdict {
 }
 
 function verdictsOf(rules: CompiledRule[]): Verdict[] {
-  const verdicts = rules.flatMap(({ verdict }) =>
-    verdict === 'flag' || verdict === 'cap_cost' ? [] : verdict,
-  );
-  return [...new Set(verdicts)];
+  return [...new Set(rules.map(({ verdict }) => verdict).filter(decidesCall))];
 }

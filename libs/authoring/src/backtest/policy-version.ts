@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { stringifyJson } from '#json';
 import { type CompiledPolicy, type CompiledRule, compilePolicy, type StoredPolicy } from '#policy';
 
-/** Digests of all that a policy says of one tool. Two policies with the same digest judge it alike. */
+/** Digests of all that a policy says of one tool. Two policies with the same digest give its calls the same verdicts. */
 interface Digests {
   all: string;
   egress: string;

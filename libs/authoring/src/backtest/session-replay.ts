@@ -1,7 +1,6 @@
 import type { AuditEvent } from '#events';
-import { type CompiledContext, toMicrocents, type Verdict } from '#policy';
-import { Rehearsal, type Rehearsed } from '../rehearsal.ts';
-import type { PricedCall, ToolCatalog } from '../tool-catalog.ts';
+import { type Call, type CompiledContext, decide, evaluate, NEW_CONVERSATION, stateAfter, stepsMet, toMicrocents, traitsOf, type Verdict, VERDICTS } from '#policy';
+import type { ToolCatalog } from '../tool-catalog.ts';
 import { certainVerdict } from './certain-verdict.ts';
 import type { PolicyVersion } from './policy-version.ts';
 import { type Recorded, sentCallOf, verdictOf } from './recorded-call.ts';
@@ -12,22 +11,21 @@ export interface Replayed {
   label?: string;
 }
 
-const runs = (verdict: Verdict | undefined) => verdict !== 'deny' && verdict !== 'pending_approval';
+const POLICY_REFUSALS: unknown[] = [undefined, 'FIREWALL_BLOCKED', 'COST_CAP_EXCEEDED'];
 
 /** One session's calls under the candidate, and how far its spend and its chains can be trusted. */
 export class SessionReplay {
-  readonly #rehearsal: Rehearsal;
+  #state = NEW_CONVERSATION;
   readonly #knows: { spend: boolean; chains: boolean };
-  /** Whether the same calls have run so far as really did. */
+  /** Whether the calls that ran in this replay so far are the ones that really ran. */
   #onRecord: boolean;
 
   constructor(
-    context: CompiledContext,
+    private readonly context: CompiledContext,
     private readonly candidate: PolicyVersion,
     private readonly catalog: ToolCatalog,
     fromItsStart: boolean,
   ) {
-    this.#rehearsal = new Rehearsal(context, candidate.compiled);
     this.#knows = { spend: fromItsStart, chains: fromItsStart };
     this.#onRecord = fromItsStart;
   }
@@ -41,17 +39,20 @@ export class SessionReplay {
     const { event } = recorded;
     const { tool_name: tool = '', door, has_destination } = event;
     const sent = sentCallOf(recorded);
-    const priced = this.#price(
-      event,
-      this.catalog.prepare(sent ?? { tool, args: {}, local: door === 'hook' }),
-    );
-    // With no arguments, defaults and fixed destinations would speak for values that were really sent.
+    const prepared = this.catalog.prepare(sent ?? { tool, args: {}, local: door === 'hook' });
+    // What a call was charged is on record. A refused one is given today's price.
+    const microcents = event.code === undefined ? toMicrocents(event.cost_cents ?? 0) : prepared.microcents;
+    // With no arguments, defaults and fixed destinations would stand in for the values that were really sent.
     const call = sent
-      ? { ...priced.call, checkArguments: undefined }
-      : { tool, args: {}, skill: priced.call.skill };
-    const rehearsed = this.#rehearsal.inUse({ ...priced, call }, Date.parse(event.time), has_destination);
+      ? { ...prepared, microcents, checkArguments: undefined }
+      : { tool, args: {}, skill: prepared.skill, microcents };
+    const rules = { context: this.context, policy: this.candidate.compiled };
+    const stateless = decide(rules.context, rules.policy, call);
+    stateless.hasDestination = has_destination ?? stateless.hasDestination;
+    const evaluation = evaluate(rules, call, this.#state, Date.parse(event.time), stateless);
+    const { decision } = evaluation;
 
-    const steps = this.#stepsMet(rehearsed);
+    const steps = this.#stepsMet(call);
     const knowsSteps = !steps.byDestination || sent !== undefined || has_destination !== undefined;
     const knowsPrice = sent !== undefined || door !== 'hook' || event.code === undefined;
     const { caps, mcp } = this.candidate.compiled.rules.forTool(tool);
@@ -59,43 +60,37 @@ export class SessionReplay {
     const isSame = original?.digestsFor(tool).all === this.candidate.digestsFor(tool).all;
 
     let verdict: Verdict | undefined;
-    // The record itself settles it, and knows best which of two racing calls came first.
+    // Under the same rules the recorded verdict stands. Only the record knows which of two racing calls came first.
     if (isSame && (this.#onRecord || (caps.length === 0 && !endsChain))) verdict = verdictOf(event);
-    else if (!rehearsed.decision.refusal || rehearsed.decision.refusal.name === 'FIREWALL_BLOCKED') {
+    else if (POLICY_REFUSALS.includes(decision.refusal?.name)) {
       const lacksSpend = caps.length > 0 && !(this.#knows.spend && knowsPrice);
       const lacksChain = endsChain && !(this.#knows.chains && knowsSteps);
-      const replayed = { event, rehearsed, candidate: this.candidate, original };
+      const replayed = { event, evaluation, candidate: this.candidate, original };
       if (!lacksSpend && !lacksChain) verdict = certainVerdict(replayed, sent !== undefined);
     }
 
     const ran = this.#ran(event, verdict);
-    if (ran) rehearsed.run();
-    if (ran === undefined ? priced.microcents > 0 || !knowsPrice : ran && !knowsPrice)
+    if (ran) this.#state = stateAfter(this.#state, evaluation);
+    if (ran === undefined ? microcents > 0 || !knowsPrice : ran && !knowsPrice)
       this.#knows.spend = false;
     if (ran === undefined ? steps.any : ran && !knowsSteps) this.#knows.chains = false;
-    if (ran !== (event.code === undefined) && (priced.microcents > 0 || steps.any || !knowsPrice))
+    if (ran !== (event.code === undefined) && (microcents > 0 || steps.any || !knowsPrice))
       this.#onRecord = false;
-    const { decision } = rehearsed;
     return { verdict, label: decision.verdict === verdict ? decision.rule?.label : undefined };
   }
 
-  /** What a call was charged is on record. A refused one is given today's price. */
-  #price({ code, cost_cents = 0 }: AuditEvent, priced: PricedCall): PricedCall {
-    return code === undefined ? { ...priced, microcents: toMicrocents(cost_cents) } : priced;
-  }
-
-  #stepsMet({ call: { tool, skill } }: Rehearsed) {
-    const steps = this.candidate.compiled.inlineSequences.flatMap((sequence) => sequence.steps);
+  #stepsMet(call: Call) {
     const met = (hasDestination: boolean) =>
-      steps.filter((step) => step.meets({ stage: 'mcp', tool, skill, hasDestination })).length;
+      Object.values(stepsMet(this.candidate.compiled.inlineSequences, traitsOf(call, hasDestination)) ?? {}).flat().length;
     return { any: met(true) > 0, byDestination: met(true) > met(false) };
   }
 
   /** Undefined if that is not known, as when nobody was ever asked about a call that the candidate holds. */
   #ran(event: AuditEvent, verdict: Verdict | undefined): boolean | undefined {
     if (verdict === undefined) return undefined;
-    if (verdict === 'pending_approval') return event.approval_id ? event.code === undefined : undefined;
+    const { effect } = VERDICTS[verdict];
+    if (effect === 'hold') return event.approval_id ? event.code === undefined : undefined;
     // A released call that the candidate does not hold has run already, when it was first asked for.
-    return runs(verdict) && event.type !== 'ToolCallReleased';
+    return effect === 'run' && event.type !== 'ToolCallReleased';
   }
 }

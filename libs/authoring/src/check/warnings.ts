@@ -1,4 +1,4 @@
-import { type Rule, RULE_PRESETS, type Stage } from '#policy';
+import { type Rule, RULE_PRESETS, type Stage, VERDICTS } from '#policy';
 import { EarlierRules, type RuleScope, scopeOf } from './earlier-rules.ts';
 import { covers, type Glob, overlap, readGlob } from './globs.ts';
 
@@ -7,7 +7,6 @@ export interface Warning {
   message: string;
 }
 
-const LETS_THROUGH: Rule['verdict'][] = ['allow', 'audit', 'sanitize'];
 const PRESET_LABELS = new Set(RULE_PRESETS.flatMap(({ rules }) => rules.map(({ label }) => label)));
 
 const BLOCKS_INBOUND =
@@ -56,7 +55,7 @@ function hiddenDeny(later: RuleScope, ahead: RuleScope[]): string | undefined {
   if (later.rule.verdict !== 'deny') return undefined;
   const stage = mainStage(later);
   const [first] = ahead.filter((earlier) => earlier.stages.includes(stage) && !isException(earlier, later));
-  if (!first || !LETS_THROUGH.includes(first.rule.verdict)) return undefined;
+  if (!first || VERDICTS[first.rule.verdict].effect !== 'run') return undefined;
   const which = covers(first.tools, later.tools) ? '' : ` for the tools that "${first.tools.text}" matches`;
   return `This deny is hidden at stage ${stage}${which}: ${nameOf(first)} comes first, with the verdict ${first.rule.verdict}.`;
 }

@@ -21,7 +21,7 @@ export class Learner {
 
   take(recorded: Recorded): void {
     const { type, stage, tool_name: tool = '' } = recorded.event;
-    // A request to a model is no call.
+    // A request to a model is not a tool call.
     if (stage === 'inbound') return;
     const kind =
       type === 'PolicyViolationBlocked' ? 'refused' : /^[^*]+$/.test(tool) ? 'calls' : 'unnameable';
@@ -33,7 +33,7 @@ export class Learner {
     const sent = sentCallOf(recorded);
     if (!sent) seen.unkept++;
     if (!sent || seen.unkept > 0) return;
-    const call = { ...this.catalog.prepare(sent).call, checkArguments: undefined };
+    const call = { ...this.catalog.prepare(sent), checkArguments: undefined };
     const uses = usesOf(call);
     for (const list of seen.lists) list.add(call, uses);
   }

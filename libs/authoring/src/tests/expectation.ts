@@ -12,7 +12,7 @@ export interface ActualResult
   matches?: RuleRef[];
 }
 
-/** How an outcome differs from what its test expects, or undefined if it does not. */
+/** How a result differs from what its test expects, or undefined if it does not. */
 export function differenceOf({ is, has }: TestCall, actual: ActualResult): string | undefined {
   const { verdict, code = actual.refusal?.code, rule, reason } = actual;
   if (is !== verdict && is !== code) {

@@ -1,15 +1,22 @@
-import { type CompiledContext, type CompiledPolicy, decideResult, dryRun } from '#policy';
+import {
+  type Call,
+  type Decision,
+  decideResult,
+  dryRun,
+  evaluate,
+  NEW_CONVERSATION,
+  type Progress,
+  type Rules,
+  stateAfter,
+  stepSequences,
+  toMicrocents,
+  traitsOf,
+  VERDICTS,
+} from '#policy';
 import { Refusal } from '#refusal';
-import { Rehearsal } from '../rehearsal.ts';
-import type { PricedCall, ToolCatalog } from '../tool-catalog.ts';
-import { differenceOf, type ActualResult } from './expectation.ts';
+import type { ToolCatalog } from '../tool-catalog.ts';
+import { type ActualResult, differenceOf } from './expectation.ts';
 import type { LoneCall, TestCall, TestCase } from './schema.ts';
-
-export interface Fixture {
-  context: CompiledContext;
-  policy: CompiledPolicy | undefined;
-  catalog: ToolCatalog;
-}
 
 export interface CallResult {
   /** Where the call stands in its case. */
@@ -19,33 +26,27 @@ export interface CallResult {
 }
 
 const HELD = new Refusal('APPROVAL_PENDING', 'held').code;
-const CAPPED = new Refusal('COST_CAP_EXCEEDED', 'capped').code;
 
 /** Each of `calls` is the first of a session of its own. The `chain` is one session. */
 export function runCase(
   { tool: usual = '', calls = [], chain = [] }: TestCase,
-  fixture: Fixture,
+  rules: Rules,
+  catalog: ToolCatalog,
 ): CallResult[] {
   const results = calls.map((test, at): CallResult => {
     const tool = test.tool ?? usual;
-    return {
-      path: ['calls', at],
-      tool,
-      failure: differenceOf(test, alone(test, prepare(tool, test, fixture), fixture)),
-    };
+    const actual = runAlone(test, prepare(tool, test, catalog), rules);
+    return { path: ['calls', at], tool, failure: differenceOf(test, actual) };
   });
 
-  const session = new Rehearsal(fixture.context, fixture.policy);
+  const send = openSession(rules);
   let time = 0;
   for (const [at, test] of chain.entries()) {
     const tool = test.tool ?? usual;
     let failure: string | undefined;
     for (let round = 1; round <= test.times; round++) {
       time += test.after_seconds * 1000;
-      const difference = differenceOf(
-        test,
-        inSession(session, prepare(tool, test, fixture), time, test.approved),
-      );
+      const difference = differenceOf(test, send(prepare(tool, test, catalog), time, test.approved));
       failure ??= difference && (test.times > 1 ? `time ${round}: ${difference}` : difference);
     }
     results.push({ path: ['chain', at], tool, failure });
@@ -53,37 +54,46 @@ export function runCase(
   return results;
 }
 
-/** What the test says of the tool stands in for what the config does. */
-function prepare(tool: string, test: TestCall, { catalog }: Fixture): PricedCall {
-  const priced = catalog.prepare({ ...test, tool });
-  const { call } = priced;
-  call.skill = test.skill ?? call.skill;
+/** What the test says about the tool replaces what the config says. */
+function prepare(tool: string, test: TestCall, catalog: ToolCatalog): Call {
+  const call = catalog.prepare({ ...test, tool });
   call.inputSchema = test.input_schema ?? call.inputSchema;
   call.destinationArgs = test.destination_args ?? call.destinationArgs;
   call.destinations = [...(call.destinations ?? []), ...(test.destinations ?? [])];
   call.addresses = test.addresses && new Map(Object.entries(test.addresses));
-  return priced;
+  return call;
 }
 
-function alone(test: LoneCall, priced: PricedCall, { context, policy }: Fixture): ActualResult {
-  const { tool, skill, args } = priced.call;
-  if (test.result !== undefined) return decideResult(policy, priced.call, test.result);
-  if (!test.stage) return inSession(new Rehearsal(context, policy), priced, 0, false);
-  if (!policy) return { verdict: 'allow', flags: [], args };
-  return dryRun(policy, { ...test, stage: test.stage, tool_name: tool, skill, args });
+function runAlone({ result, stage, spend_cents }: LoneCall, call: Call, rules: Rules): ActualResult {
+  if (result !== undefined) return decideResult(rules.policy, call, result);
+  if (!stage) return openSession(rules)(call, 0, false);
+  // `spend_cents` includes this call's price.
+  if (spend_cents !== undefined) call.microcents = toMicrocents(spend_cents);
+  return withCode(dryRun(rules, stage, call));
 }
 
-function inSession(session: Rehearsal, priced: PricedCall, time: number, approved: boolean): ActualResult {
-  const rehearsed = session.inUse(priced, time);
-  const { decision, capped, matches } = rehearsed;
-  const isHeld = decision.verdict === 'pending_approval';
-  const runs = isHeld ? approved : decision.verdict !== 'deny';
-  if (runs) rehearsed.run();
-  return {
-    ...decision,
-    code: isHeld ? HELD : capped && !runs ? CAPPED : decision.refusal?.code,
-    matches: matches
-      .map(({ sequence }) => sequence.rule)
-      .filter(({ id }) => runs || id === decision.rule?.id),
+/** Keeps in memory what the gateway and the sequence matcher keep in NATS. */
+function openSession(rules: Rules) {
+  const sequences = rules.policy?.sequences ?? [];
+  const watched = sequences.filter(({ inline }) => !inline);
+  let state = NEW_CONVERSATION;
+  let progress: Progress = {};
+  return (call: Call, time: number, approved: boolean): ActualResult => {
+    const evaluation = evaluate(rules, call, state, time);
+    const { decision, completion } = evaluation;
+    const matched = [completion?.sequence];
+    const { effect } = VERDICTS[decision.verdict];
+    if (effect === 'run' || (effect === 'hold' && approved)) {
+      state = stateAfter(state, evaluation);
+      const stepped = stepSequences(watched, progress, { ...traitsOf(call, decision.hasDestination), id: '', time });
+      progress = stepped.progress;
+      matched.push(...stepped.matches.map(({ sequence }) => sequence));
+    }
+    const matches = sequences.filter((sequence) => matched.includes(sequence)).map(({ rule }) => rule);
+    return { ...withCode(decision), matches };
   };
+}
+
+function withCode(decision: Decision): ActualResult {
+  return { ...decision, code: VERDICTS[decision.verdict].effect === 'hold' ? HELD : decision.refusal?.code };
 }

@@ -15,7 +15,7 @@ export interface TestResult {
   failure?: string;
 }
 
-const ANY_TOOL: SecurityContext = { name: 'any', deny_list: [], capabilities: [{ tool_pattern: '*' }] };
+export const ANY_TOOL: SecurityContext = { name: 'any', deny_list: [], capabilities: [{ tool_pattern: '*' }] };
 
 /** Runs a test file against its config. A case that names what the config lacks is a problem, and is not run. */
 export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyConfig) {
@@ -31,7 +31,7 @@ export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyCon
       continue;
     }
     const policy = chosen.policy && compilePolicy(numbered(chosen.policy));
-    for (const result of runCase(each, { context: compileContext(chosen.context), policy, catalog })) {
+    for (const result of runCase(each, { context: compileContext(chosen.context), policy }, catalog)) {
       results.push({ case: each.name, ...result, path: ['cases', at, ...result.path] });
     }
   }

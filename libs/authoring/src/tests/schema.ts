@@ -4,9 +4,12 @@ import {
   argumentNamesSchema,
   centsSchema,
   contextSchema,
+  decidesCall,
   destinationSchema,
+  isStricter,
   nameSchema,
   policySchema,
+  RULE_VERDICTS,
   STAGES,
 } from '#policy';
 
@@ -15,7 +18,7 @@ const json = z.custom<Json>();
 const tool = z.string().min(1);
 const rule = z.union([z.string(), z.int()], { error: "must be a rule's label or number" });
 
-const VERDICTS = ['allow', 'audit', 'sanitize', 'pending_approval', 'deny'] as const;
+const VERDICTS = RULE_VERDICTS.filter(decidesCall).sort((a, b) => (isStricter(a, b) ? 1 : -1));
 
 const factsSchema = z
   .strictObject({

@@ -12,7 +12,9 @@ export interface Call {
   destinationArgs?: readonly string[];
   /** From the tool's settings: hosts or URLs that every call reaches. */
   destinations?: readonly string[];
-  /** Set if a model has only emitted the call: stage `response`. A `governed` tool is judged again when it runs. */
+  /** What the call adds to the session's spend. */
+  microcents?: number;
+  /** Set if a model has only emitted the call: stage `response`. A `governed` tool is evaluated again when it runs. */
   emitted?: { governed: boolean };
   /** The ids of the rules whose inline sequence this call would complete. */
   completes?: readonly number[];

@@ -7,6 +7,7 @@ import { HostList } from '../network/host-list.ts';
 import type { Clause } from './clause-schema.ts';
 import { compileClause, type ValueTest } from './clause.ts';
 import type { Rule, Stage, StoredRule } from './schema.ts';
+import { VERDICTS } from './verdict-table.ts';
 
 export interface RuleRef {
   readonly id: number;
@@ -51,13 +52,9 @@ export function compileRule(rule: StoredRule, rank: number): CompiledRule {
   };
 }
 
-// A plain rule that lets a tool through must not also wave its destinations past the egress rules.
-export function stagesOf({ stage, verdict, sequence }: Rule): Stage[] {
+export function stagesOf({ stage, verdict, sequence }: Rule): readonly Stage[] {
   if (sequence) return sequence.enforce === 'inline' ? [stage || 'mcp'] : [];
-  if (stage) return [stage];
-  if (verdict === 'pending_approval') return ['response', 'mcp'];
-  if (verdict === 'cap_cost') return ['inbound', 'mcp'];
-  return verdict === 'deny' ? ['inbound', 'response', 'mcp', 'egress'] : ['inbound', 'response', 'mcp'];
+  return stage ? [stage] : VERDICTS[verdict].defaultStages;
 }
 
 function hostsOf({ egress, verdict }: StoredRule): CompiledRule['hosts'] {

@@ -8,6 +8,7 @@ import { hostEntrySchema } from '../network/host-list.ts';
 import { checkSequenceRule, sequenceSchema } from '../sequence/schema.ts';
 import { DESPITE_OTHER_FAULTS } from '../validation.ts';
 import { clauseSchema, regexSchema } from './clause-schema.ts';
+import { RULE_VERDICTS, VERDICTS } from './verdict-table.ts';
 
 export const STAGES = ['inbound', 'response', 'mcp', 'egress', 'result'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -18,11 +19,6 @@ export interface PolicyLimits {
 }
 
 export const DEFAULT_POLICY_LIMITS: PolicyLimits = { maxRules: 10_000, maxRegexBytes: 4096 };
-
-const verdictSchema = z.enum(['allow', 'audit', 'flag', 'deny', 'sanitize', 'pending_approval', 'cap_cost']);
-
-/** Where it is too late to hold a call or to spare its cost. */
-const LATE_STAGES: readonly unknown[] = ['response', 'egress', 'result'] satisfies Stage[];
 
 function ruleFields(maxRegexBytes: number) {
   return z.strictObject({
@@ -36,7 +32,7 @@ function ruleFields(maxRegexBytes: number) {
       ),
     tool_name_glob: globSchema.optional().describe('The tools that it matches. Without it, all'),
     skill_name_glob: globSchema.optional().describe('The skills whose tools it matches'),
-    verdict: verdictSchema.describe('What happens on a match'),
+    verdict: z.enum(RULE_VERDICTS).describe('What happens on a match'),
     args_match: z
       .strictObject({ clauses: z.array(clauseSchema(maxRegexBytes)).describe('All must hold') })
       .optional()
@@ -87,7 +83,7 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
     refuse(['cap_cost_cents'], 'the verdict cap_cost needs a cap');
   if (verdict !== 'cap_cost' && cap !== undefined)
     refuse(['cap_cost_cents'], 'has no effect unless the verdict is cap_cost');
-  if ((verdict === 'pending_approval' || verdict === 'cap_cost') && LATE_STAGES.includes(stage)) {
+  if (RULE_VERDICTS.includes(verdict) && VERDICTS[verdict].invalidStages.some((invalid) => invalid === stage)) {
     refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
   }
   checkSequenceRule(rule, refuse);

@@ -3,9 +3,10 @@ import type { Call } from '../call/call.ts';
 import type { VerdictCollector } from './verdict.ts';
 import { type CompiledRule, coversSkill, holds } from './rule.ts';
 import type { Stage } from './schema.ts';
+import { VERDICTS } from './verdict-table.ts';
 
 export interface Subject extends Pick<Call, 'tool' | 'skill' | 'completes'> {
-  /** A connector's tool or a local one, which will be judged again at `mcp`. */
+  /** A connector's tool or a local one, which will be evaluated again at `mcp`. */
   governed?: boolean;
   /** The model's provider runs it, so there is no later stage. */
   hosted?: boolean;
@@ -28,7 +29,7 @@ export function applyStage(
   const decided = collector.firstMatch(stage, candidates, matches, subject.governed);
   if (decided || stage === 'result') return;
 
-  // A default deny leaves to a later stage what that stage may let through.
+  // A default deny does not apply yet if a rule of a later stage could let the call through.
   const isSpared =
     defaultVerdict === 'deny' &&
     !subject.hosted &&
@@ -40,5 +41,6 @@ export function applyStage(
 }
 
 function couldLetThrough(rule: CompiledRule, { skill }: Subject): boolean {
-  return rule.verdict !== 'deny' && rule.verdict !== 'flag' && coversSkill(rule, skill);
+  const { effect } = VERDICTS[rule.verdict];
+  return (effect === 'run' || effect === 'hold') && coversSkill(rule, skill);
 }

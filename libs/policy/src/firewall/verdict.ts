@@ -4,10 +4,7 @@ import type { Cap } from './cap.ts';
 import type { CompiledPolicy } from './compile.ts';
 import type { CompiledRule, RuleRef } from './rule.ts';
 import type { Stage } from './schema.ts';
-
-export const STRICTNESS = { allow: 0, audit: 1, sanitize: 2, pending_approval: 3, deny: 4 } as const;
-
-export type Verdict = keyof typeof STRICTNESS;
+import { decidesCall, isStricter, type Verdict, VERDICTS } from './verdict-table.ts';
 
 export interface PolicyDecision {
   verdict: Verdict;
@@ -36,9 +33,9 @@ export class VerdictCollector {
 
   constructor(readonly policy: CompiledPolicy) {}
 
-  /** In shadow mode too, where the decision only says so. */
+  /** True in shadow mode too, although the decision is then `audit`. */
   get denies(): boolean {
-    return this.strictest?.verdict === 'deny';
+    return this.strictest !== undefined && VERDICTS[this.strictest.verdict].effect === 'refuse';
   }
 
   /** Lets the first matching rule decide, noting the flags before it. False if none did. */
@@ -50,7 +47,7 @@ export class VerdictCollector {
   ): boolean {
     for (const rule of rules) {
       if (rule.verdict === 'cap_cost' || !matches(rule)) continue;
-      if (rule.verdict === 'flag') {
+      if (!decidesCall(rule.verdict)) {
         this.flag(rule);
         continue;
       }
@@ -72,9 +69,7 @@ export class VerdictCollector {
   }
 
   find(finding: Finding): void {
-    if (STRICTNESS[finding.verdict] > (this.strictest ? STRICTNESS[this.strictest.verdict] : -1)) {
-      this.strictest = finding;
-    }
+    if (!this.strictest || isStricter(finding.verdict, this.strictest.verdict)) this.strictest = finding;
   }
 
   /** Applies every sanitizer that matched. The same value if nothing changed. */
@@ -87,7 +82,7 @@ export class VerdictCollector {
     const { flags, strictest, cap } = this;
     if (!strictest) return { verdict: 'allow', flags };
     const { verdict, stage, rule, cause } = strictest;
-    return this.policy.shadowMode && STRICTNESS[verdict] > STRICTNESS.audit
+    return this.policy.shadowMode && isStricter(verdict, 'audit')
       ? { verdict: 'audit', stage, rule, reason: `[shadow] would ${verdict}: ${cause}`, flags, cap }
       : { verdict, stage, rule, reason: cause, flags, cap };
   }
@@ -100,9 +95,8 @@ export class VerdictCollector {
 }
 
 function verdictAt(stage: Stage, verdict: Verdict, governed: boolean): Verdict {
-  // An offered tool has no arguments to clean or to review.
-  if (stage === 'inbound' && (verdict === 'sanitize' || verdict === 'pending_approval')) return 'deny';
+  if (stage === 'inbound' && VERDICTS[verdict].needsArguments) return 'deny';
   // A governed tool is held when it runs. Any other would run unseen.
-  if (stage === 'response' && verdict === 'pending_approval') return governed ? 'allow' : 'deny';
+  if (stage === 'response' && VERDICTS[verdict].effect === 'hold') return governed ? 'allow' : 'deny';
   return verdict;
 }

@@ -26,11 +26,12 @@ export interface Match {
 
 const NO_CALLS: readonly string[] = [];
 
-/** Takes one call into a session's progress. After a match, that sequence starts afresh. */
+/** Takes one call into a session's progress. After a match, that sequence starts afresh if `restarts` says so. */
 export function stepSequences(
   sequences: readonly CompiledSequence[],
   before: Progress,
   call: SequenceCall,
+  restarts: (sequence: CompiledSequence) => boolean = () => true,
 ): { progress: Progress; matches: Match[]; moved: boolean } {
   const progress: Record<string, Chain> = {};
   const matches: Match[] = [];
@@ -43,7 +44,7 @@ export function stepSequences(
     const isNew = chain[last] !== old?.[last] && sequence.mayComplete(call);
     const whole = isNew ? through(sequence, chain, last, call.time) : undefined;
     if (whole) matches.push({ sequence, callIds: whole.calls });
-    else progress[sequence.key] = chain;
+    if (!whole || !restarts(sequence)) progress[sequence.key] = chain;
     moved ||= chain !== old;
   }
   return { progress, matches, moved };

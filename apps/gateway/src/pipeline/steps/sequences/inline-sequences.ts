@@ -1,29 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Bus, Ledger, Publisher, type Step } from '#bus';
 import { newId } from '#events';
-import { type CallTraits, decide, type Match, type Progress, stepSequences } from '#policy';
+import {
+  type Chains,
+  evaluate,
+  mayBeOvertaken,
+  mustStayBehind,
+  NO_CHAINS,
+  positionsOf,
+  restartChain,
+  type StepsMet,
+} from '#policy';
 import { Refusal } from '#refusal';
 import { inlineProgressBucket, scopedId } from '#state';
-import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
-import type { Permit, Authorization } from '../../call-evaluator.ts';
+import { type Claim, type ClaimStep, noteLeak, refusePermit } from '../../claim.ts';
+import type { Permit } from '../../call-evaluator.ts';
 import type { ToolCall } from '../../tool-call.ts';
 
-const UNRESOLVED = new Refusal(
+const LEASE_MS = 15_000;
+/** Longer than a lease, so that a replica's crash gets no call refused. */
+const MAX_WAIT_MS = 20_000;
+/** A lease that a fault left open ends by itself. */
+const MAX_LEASE_MS = 3_600_000;
+
+const UNRESOLVED = new Refusal('UNAVAILABLE', 'A destination of this call was not resolved, and nothing ran.');
+const STILL_RUNNING = new Refusal(
   'UNAVAILABLE',
-  'A destination of this call was not resolved, and nothing ran.',
+  'This call may not overlap an earlier one that is still running, and nothing ran. Try again when that has ended.',
 );
 
-interface Saved {
-  progress: Progress;
-  /** Of the last call. Replicas' clocks differ, and a session's time must not go back. */
-  time: number;
-  /** Names the step that led here. */
-  by?: string;
+/** A call that was let through and has not been answered. Its replica renews `until`. */
+interface Running {
+  id: string;
+  positions: StepsMet;
+  until: number;
 }
 
-const NOTHING_YET: Saved = { progress: {}, time: 0 };
+interface Saved extends Chains {
+  running?: Running[];
+}
 
-/** Stops the call that would complete a chain with `enforce: inline`. */
+/**
+ * Stops the call that would complete a chain with `enforce: inline`. Tools must see calls in the order in which
+ * they were counted, so a call also waits for any running call with which it would form a chain by overtaking it.
+ */
 @Injectable()
 export class InlineSequences implements ClaimStep {
   readonly #ledger: Ledger<Saved>;
@@ -32,73 +53,78 @@ export class InlineSequences implements ClaimStep {
     this.#ledger = new Ledger(inlineProgressBucket(bus), publisher);
   }
 
-  appliesTo(permit: Permit): boolean {
-    const sequences = permit.effectivePolicy.policy?.inlineSequences;
-    if (!sequences?.length) return false;
-    const call = traitsOf(permit);
-    return sequences.some(({ steps }) => steps.some((step) => step.meets(call)));
+  appliesTo({ decision }: Permit): boolean {
+    return decision.inlineSteps !== undefined;
   }
 
   async claim({ caller: { session } }: ToolCall, permit: Permit): Promise<Claim> {
+    const { effectivePolicy: rules, evaluated } = permit;
     const key = scopedId(session.workspace, session.id);
-    const update = <Answer>(step: Step<Saved, Answer>) => this.#ledger.update(key, () => NOTHING_YET, step);
-    const sequences = permit.effectivePolicy.policy?.inlineSequences ?? [];
-    const by = newId();
+    const id = newId();
+    const positions = rules.policy?.shadowMode ? {} : positionsOf(rules, evaluated, permit.decision);
+    const isListed = mayBeOvertaken(positions);
 
-    return update<Claim>((saved) => {
-      const time = Math.max(Date.now(), saved.time);
-      const call = { ...traitsOf(permit), id: '', time };
-      const { progress, matches, moved } = stepSequences(sequences, saved.progress, call);
-      // A step can be undone only while no other stands on it.
-      const rollBack = () => update((now) => [now.by === by ? saved : now, undefined]);
-      if (matches.length === 0)
-        return moved
-          ? [
-              { progress, time, by },
-              { authorization: permit, rollBack },
-            ]
-          : [saved, { authorization: permit }];
-
-      const authorization = completing(permit, matches);
-      if (authorization.refusal) return [saved, { authorization }];
-      // A chain stands until its last call is surely through: another call must not slip past meanwhile.
-      const currentPolicy = Object.entries(saved.progress).filter(([chain]) => isAmong(matches, chain));
-      // If this fails the chain goes on standing, which lets nothing through.
-      const confirm = () => update(startAfresh(matches)).catch(() => undefined);
-      return [
-        { progress: { ...progress, ...Object.fromEntries(currentPolicy) }, time, by },
-        { authorization: { ...authorization, confirm }, rollBack },
-      ];
+    const { before, evaluation, ahead } = await this.#update(key, (saved) => {
+      const now = Date.now();
+      const evaluation = evaluate(rules, evaluated, { chains: saved }, now, permit.decision);
+      const { decision, changes } = evaluation;
+      const running = saved.running?.filter(({ until }) => until > now) ?? [];
+      const ahead = running.filter((other) => mustStayBehind(positions, other.positions)).map((other) => other.id);
+      if (isListed) running.push({ id, positions, until: now + LEASE_MS });
+      const isChanged = !decision.refusal && (isListed || changes.chains);
+      return [isChanged ? { ...saved, ...changes.chains, running } : saved, { before: saved, evaluation, ahead }];
     });
+    const { decision, call, changes, completion } = evaluation;
+    if (decision.refusal) return { authorization: { ...permit, decision, refusal: decision.refusal } };
+
+    const renewal = isListed ? this.#keepListed(key, id) : undefined;
+    const leave = async (change: (saved: Saved) => Saved) => {
+      clearInterval(renewal);
+      if (!isListed && !changes.chains) return;
+      await this.#update(key, (saved) => [
+        { ...change(saved), running: saved.running?.filter((other) => other.id !== id) },
+        undefined,
+      ]).catch(noteLeak);
+    };
+    // A call is uncounted only if none has counted since. Otherwise it stays, which lets nothing through.
+    const rollBack = () =>
+      leave((saved) => (changes.chains && saved.count === changes.chains.count ? before : saved));
+    // Only a restart is waited for: the agent's next call must find it done.
+    const complete = async () => {
+      if (completion) await leave((saved) => restartChain(saved, completion));
+      else if (isListed) void leave((saved) => saved);
+    };
+
+    const refusal = decision.unresolved.length > 0 && completion ? UNRESOLVED : await this.#waitFor(key, ahead);
+    return {
+      authorization: refusal ? refusePermit(permit, refusal) : { ...permit, evaluated: call, decision, complete },
+      rollBack,
+    };
   }
-}
 
-/** Decides again, now that these rules take part in first-match order. */
-function completing(permit: Permit, matches: Match[]): Authorization {
-  const evaluated = { ...permit.evaluated, completes: matches.map(({ sequence }) => sequence.rule.id) };
-  const decision = decide(permit.effectivePolicy.context, permit.effectivePolicy.policy, evaluated);
-  if (decision.refusal) return { ...permit, decision, refusal: decision.refusal };
-  return decision.unresolved.length > 0
-    ? refusePermit(permit, UNRESOLVED)
-    : { ...permit, evaluated, decision };
-}
+  #update<Answer>(key: string, step: Step<Saved, Answer>): Promise<Answer> {
+    return this.#ledger.update(key, () => NO_CHAINS, step);
+  }
 
-function startAfresh(matches: Match[]): Step<Saved, void> {
-  return ({ progress, time }) => {
-    const others = Object.entries(progress).filter(([chain]) => !isAmong(matches, chain));
-    return [{ progress: Object.fromEntries(others), time }, undefined];
-  };
-}
+  #keepListed(key: string, id: string): NodeJS.Timeout {
+    const end = Date.now() + MAX_LEASE_MS;
+    const renew = (call: Running) => (call.id === id ? { ...call, until: Date.now() + LEASE_MS } : call);
+    const timer = setInterval(() => {
+      if (Date.now() > end) clearInterval(timer);
+      this.#update(key, (saved) => [{ ...saved, running: saved.running?.map(renew) }, undefined]).catch(noteLeak);
+    }, LEASE_MS / 3);
+    return timer.unref();
+  }
 
-function traitsOf({ evaluated: { tool, skill, emitted }, decision }: Permit): CallTraits {
-  return {
-    stage: emitted ? 'response' : 'mcp',
-    tool,
-    skill,
-    hasDestination: decision.hasDestination ?? false,
-  };
-}
-
-function isAmong(matches: Match[], chain: string): boolean {
-  return matches.some(({ sequence }) => sequence.key === chain);
+  async #waitFor(key: string, calls: string[]): Promise<Refusal | undefined> {
+    if (calls.length === 0) return undefined;
+    const isAhead = ({ id, until }: Running) => calls.includes(id) && until > Date.now();
+    const deadline = performance.now() + MAX_WAIT_MS;
+    for (let pause = 2; performance.now() < deadline; pause = Math.min(2 * pause, 100)) {
+      await sleep(pause);
+      const isBlocked = this.#update(key, (saved) => [saved, saved.running?.some(isAhead)]);
+      if (!(await isBlocked.catch(() => true))) return undefined;
+    }
+    return STILL_RUNNING;
+  }
 }

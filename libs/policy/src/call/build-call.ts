@@ -1,0 +1,34 @@
+import type { JsonObject } from '#json';
+import { Refusal } from '#refusal';
+import { toMicrocents } from '../cost.ts';
+import type { Call } from './call.ts';
+
+/** What the agent sent, and the skill that owns the tool. */
+interface SentCall extends Pick<Call, 'tool' | 'args' | 'skill' | 'emitted'> {
+  /** A cost that the agent reports, on top of the tool's price. */
+  reportedCents?: number;
+}
+
+/** What the connector and the config say about a tool. */
+interface ToolDefinition extends Pick<Call, 'inputSchema' | 'checkArguments'> {
+  settings: { destination_args?: readonly string[]; destinations?: readonly string[]; cost_cents?: number };
+}
+
+/** Makes the evaluator's input. `own` has the arguments without `_select` and `_transform`, or refuses those. */
+export function buildCall(
+  { tool, args, skill, emitted, reportedCents = 0 }: SentCall,
+  definition: ToolDefinition | undefined,
+  own: { args: JsonObject } | Refusal,
+): Call & { microcents: number } {
+  return {
+    tool,
+    args: own instanceof Refusal ? args : own.args,
+    skill,
+    inputSchema: definition?.inputSchema,
+    checkArguments: own instanceof Refusal ? () => own : definition?.checkArguments,
+    destinationArgs: definition?.settings.destination_args,
+    destinations: definition?.settings.destinations,
+    emitted,
+    microcents: toMicrocents(definition?.settings.cost_cents ?? 0) + toMicrocents(reportedCents),
+  };
+}

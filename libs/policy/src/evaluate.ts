@@ -1,0 +1,70 @@
+import type { Call } from './call/call.ts';
+import type { CompiledContext } from './context/compile.ts';
+import { decide, type Decision } from './decide.ts';
+import { OVER_CAP, pastCap } from './firewall/cap.ts';
+import type { CompiledPolicy } from './firewall/compile.ts';
+import { type Chains, type Completion, countCall, NO_CHAINS, restartChain } from './sequence/inline.ts';
+
+export interface Rules {
+  context: CompiledContext;
+  policy?: CompiledPolicy;
+}
+
+/** What a conversation's earlier calls left behind. A part that is left out is neither checked nor changed. */
+export interface ConversationState {
+  /** In microcents. */
+  spent?: number;
+  chains?: Chains;
+}
+
+export const NEW_CONVERSATION: ConversationState = { spent: 0, chains: NO_CHAINS };
+
+export interface Evaluation {
+  decision: Decision;
+  /** The call as it was last decided. */
+  call: Call;
+  /** The parts of the state that change if the call is let through. */
+  changes: ConversationState;
+  /** Set if an inline sequence gave the verdict. Its chain restarts only once the call has run. */
+  completion?: Completion;
+}
+
+/**
+ * The one evaluator: the context, the tool's schema and the firewall, then cost caps, then inline sequences.
+ * The gateway keeps each part of the state under its own key in NATS, so it calls this once for each part, and
+ * passes on the `decision` so far. Everyone else passes the whole state.
+ */
+export function evaluate(
+  { context, policy }: Rules,
+  call: Call,
+  { spent, chains }: ConversationState,
+  now: number,
+  decision = decide(context, policy, call),
+): Evaluation {
+  const changes: ConversationState = {};
+  if (spent !== undefined) {
+    changes.spent = spent + (call.microcents ?? 0);
+    const { cap, refusal } = decision;
+    if (cap && !refusal && changes.spent > cap.microcents)
+      decision = { ...decision, ...pastCap(cap), refusal: cap.enforced ? OVER_CAP : undefined };
+  }
+  if (!chains || !policy) return { decision, call, changes };
+
+  const { next, completions } = countCall(policy.inlineSequences, chains, call, decision, now);
+  if (next !== chains) changes.chains = next;
+  if (decision.refusal || completions.length === 0) return { decision, call, changes };
+
+  // The rules of these sequences now join the first-match order. An earlier rule may still exempt the call.
+  const completing = { ...call, completes: completions.map(({ sequence }) => sequence.rule.id) };
+  const again = decide(context, policy, completing);
+  const completion = completions.find(({ sequence }) => sequence.rule.id === again.rule?.id);
+  return completion || again.refusal
+    ? { decision: { ...again, cap: decision.cap }, call: completing, changes, completion }
+    : { decision, call, changes };
+}
+
+/** The state once the call has run. */
+export function stateAfter(state: ConversationState, { changes, completion }: Evaluation): ConversationState {
+  const next = { ...state, ...changes };
+  return completion && next.chains ? { ...next, chains: restartChain(next.chains, completion) } : next;
+}
