@@ -42,7 +42,7 @@ const CASES = {
   "a tool's fixed destination": [['t.locate', { city: 'Oslo' }, 2100]],
   "a tool's skill": [['t.echo', { text: 'skilled' }, 2100]],
   "the context's deny list": [['t.big', { bytes: 1 }, 2001]],
-  "the context's paths": [['t.echo', { path: '/etc/passwd' }, 2002]],
+  "the context's paths": [['t.slow', { ms: 0, path: '/etc/passwd' }, 2002]],
   'a cap': [
     ['t.record', {}, 'audit'],
     ['t.record', {}, 2102, 'audit'],
@@ -60,7 +60,7 @@ beforeAll(async () => {
   const context = {
     policy: 'p',
     deny_list: ['t.big'],
-    capabilities: [{ tool_pattern: 't.echo', path_allowlist: ['/data'] }, { tool_pattern: '*' }],
+    capabilities: [{ tool_pattern: 't.slow', path_allowlist: ['/data'] }, { tool_pattern: '*' }],
   };
   config = {
     connectors: { t: { ...recordingServer().connector, tools: toolSettings } },

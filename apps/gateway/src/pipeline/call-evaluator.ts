@@ -11,7 +11,7 @@ import { checkAnswer, checkAnswers } from './answers.ts';
 import type { Rollback } from './claim.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
-interface Grounds {
+interface Reasons {
   skill?: string;
   /** Of a model request: the offered tool that was denied, or in shadow mode would have been. */
   offeredTool?: string;
@@ -21,7 +21,7 @@ interface Grounds {
   annotations?: AuditEvent['annotations'];
 }
 
-export interface Permit extends Grounds {
+export interface Permit extends Reasons {
   refusal?: undefined;
   tool: Tool;
   /** The call as `decide` saw it. */
@@ -45,13 +45,13 @@ export interface Permit extends Grounds {
 /** What the permits of tool calls and of model requests have in common. */
 export type BasePermit = Omit<Permit, 'tool' | 'evaluated'>;
 
-export interface Refused extends Grounds {
+export interface Refused extends Reasons {
   refusal: Refusal;
   /** Of a call that has just been held. Resolves `true` if the hold ended within the time that a call may wait. */
   wait?: () => Promise<boolean>;
 }
 
-/** What was decided about a call, with the grounds that its event gives. */
+/** What was decided about a call, with the reasons for its event. */
 export type Authorization = Permit | Refused;
 
 export const OUTSIDE_SESSION = new Refusal(
@@ -88,7 +88,7 @@ export class CallEvaluator {
       decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
     }
 
-    // The rules speak first, so that a refusal does not reveal which tools exist.
+    // The rules' refusal comes first, so that a refusal does not reveal which tools exist.
     if (decision.refusal) return { refusal: decision.refusal, skill, effectivePolicy, decision };
     if (tool instanceof Refusal) return { refusal: tool, skill };
     const { microcents } = call;

@@ -1,6 +1,6 @@
 import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
-import { type Decision, toCents } from '#policy';
+import { type Decision, toCents, VERDICTS } from '#policy';
 import { Refusal } from '#refusal';
 import type { Presented } from './results/presentation.ts';
 import type { BasePermit, Refused } from './call-evaluator.ts';
@@ -98,7 +98,7 @@ export function outcomeEvent(
 /** A call that a person approved is allowed. */
 function verdictOf({ refusal, decision }: BasePermit | Refused): Decision['verdict'] {
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
-  return decision.verdict === 'pending_approval' ? 'allow' : decision.verdict;
+  return VERDICTS[decision.verdict].effect === 'hold' ? 'allow' : decision.verdict;
 }
 
 export function statusOf(answer: Presented['answer']): NonNullable<AuditEvent['status']> {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, Ledger, Publisher } from '#bus';
 import { newId } from '#events';
+import { VERDICTS } from '#policy';
 import { canonicalJson } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
@@ -30,7 +31,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
   }
 
   appliesTo({ decision }: Permit): boolean {
-    return decision.verdict === 'pending_approval';
+    return VERDICTS[decision.verdict].effect === 'hold';
   }
 
   async claim(call: ToolCall, permit: Permit): Promise<Claim> {

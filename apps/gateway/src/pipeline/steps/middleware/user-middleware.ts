@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, type JsonObject, parseJson, stringifyJson } from '#json';
 import type { Outcome } from '#middleware';
+import { VERDICTS } from '#policy';
 import type { Refusal } from '#refusal';
 import { GatewaySettings } from '../../../settings.ts';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
@@ -74,7 +75,7 @@ export class UserMiddleware implements ClaimStep {
     if (again.refusal) return again;
     const { decision: was } = first;
     const stricter =
-      again.decision.verdict === 'pending_approval' || was.verdict === 'allow' ? again.decision : was;
+      VERDICTS[again.decision.verdict].effect === 'hold' || was.verdict === 'allow' ? again.decision : was;
     const cap = [was.cap, again.decision.cap].sort((a, b) => capOf(a) - capOf(b))[0];
     // Only the grounds may be the old ones. What the call sends, and where, is true of the new arguments.
     const { verdict, stage, rule, reason, flags } = stricter;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Bucket, Bus, Ledger, Publisher } from '#bus';
 import { newId, SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
+import { OVER_CAP } from '#policy';
 import { Refusal, tooOften } from '#refusal';
 import { pause, repeat } from '#runtime';
 import { scopedId } from '#state';
@@ -14,10 +15,6 @@ const RECOUNT_TIMEOUT_MS = 4000;
 const WAIT_MS = 20_000;
 const POLL_MS = 100;
 
-export const OVER_CAP = new Refusal(
-  'COST_CAP_EXCEEDED',
-  'This call would take the session past its cost cap, and did not run. Stop, and tell your user.',
-);
 const RESERVED = tooOften(
   "The rest of the session's cost cap is reserved for model requests that are still running.",
   5,
