@@ -66,7 +66,9 @@ beforeAll(async () => {
     connectors: { t: { ...recordingServer().connector, tools: toolSettings } },
     local_tools: Object.fromEntries(Object.entries(toolSettings).map(([name, each]) => [`t.${name}`, each])),
     skills: { admin: { tools: ['t.echo'] } },
-    providers: { openai: { api: 'openai', url: `${provider.url}/v1` } },
+    providers: {
+      openai: { api: 'openai', url: `${provider.url}/v1`, prices: { m: { input: 0, output: 0 } } },
+    },
     contexts: [{ name: 'c', ...context }],
     policies: [{ name: 'p', rules: RULES }],
     audit: { payloads: true },
@@ -98,7 +100,11 @@ test.each(Object.keys(ENDPOINTS))('the %s endpoint', async (endpoint) => {
   for (const [name, calls] of Object.entries(CASES)) {
     const { sessionId, call } = await ENDPOINTS[endpoint]();
     for (const [tool, args] of calls) await call(tool, args);
-    sessions.push([name, sessionId, calls.map(([, , is, inRelay = is]) => (endpoint === 'relay' ? inRelay : is))]);
+    sessions.push([
+      name,
+      sessionId,
+      calls.map(([, , is, inRelay = is]) => (endpoint === 'relay' ? inRelay : is)),
+    ]);
   }
   for (const [name, session_id, expected] of sessions) {
     await eventually(async () => {
@@ -112,7 +118,9 @@ test.each(Object.keys(ENDPOINTS))('the %s endpoint', async (endpoint) => {
 
 test.each(Object.entries(CASES))('the Test API: %s', async (_, [[tool_name, args, is, inRelay = is]]) => {
   const ask = async (stage) => {
-    const { code, verdict } = await ok(api('POST', '/firewall/test', { context: 'c', stage, tool_name, args }));
+    const { code, verdict } = await ok(
+      api('POST', '/firewall/test', { context: 'c', stage, tool_name, args }),
+    );
     return verdict === 'pending_approval' ? 2101 : (code ?? verdict);
   };
   expect([await ask('mcp'), await ask('response')]).toEqual([is, inRelay]);
@@ -132,12 +140,16 @@ test('policy test', () => {
     chain: calls.map(([tool, args, is]) => ({ tool, args, addresses, is })),
   }));
   const results = runTestFile(writeConfig({ cases }), writeConfig(config));
-  expect(results.map(({ failure }) => failure)).toEqual(Object.values(CASES).flat().map(() => undefined));
+  expect(results.map(({ failure }) => failure)).toEqual(
+    Object.values(CASES)
+      .flat()
+      .map(() => undefined),
+  );
 });
 
 test('a backtest', async () => {
   // A rule that never matches makes the policy a different one, so each call is evaluated and not read off the record.
-  const rules = [...RULES, { verdict: 'deny', ...when('never sent') }];
+  const rules = [...RULES, { stage: 'mcp', verdict: 'deny', ...when('never sent') }];
   const { changed, unchanged } = await ok(api('POST', '/firewall/backtest', { policy: { rules } }));
   expect(changed).toEqual([]);
   expect(unchanged).toBeGreaterThanOrEqual(3 * Object.values(CASES).flat().length);

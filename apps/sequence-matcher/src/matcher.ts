@@ -47,14 +47,19 @@ export class Matcher {
     const before = saved?.progress ?? {};
     // An inline sequence matches only if its rule gave the verdict. A call that an earlier rule exempts ends no chain.
     const mayMatch = ({ inline, rule }: CompiledSequence) => !inline || rule.id === event.rule_id;
-    const stepped = stepSequences(sequences, before, {
-      id: event.call_id ?? '',
-      time: Math.max(position.time, saved?.last.time ?? 0),
-      stage: event.door === 'llm' ? 'response' : 'mcp',
-      tool: event.tool_name ?? '',
-      skill: event.skill,
-      hasDestination: event.has_destination ?? false,
-    }, mayMatch);
+    const stepped = stepSequences(
+      sequences,
+      before,
+      {
+        id: event.call_id ?? '',
+        time: Math.max(position.time, saved?.last.time ?? 0),
+        stage: event.door === 'llm' ? 'response' : 'mcp',
+        tool: event.tool_name ?? '',
+        skill: event.skill,
+        hasDestination: event.has_destination ?? false,
+      },
+      mayMatch,
+    );
     let { progress, moved } = stepped;
     let matches = stepped.matches.filter(({ sequence }) => mayMatch(sequence));
     if (event.type !== 'ToolCallAuthorized' && event.type !== 'ToolCallReleased') {

@@ -36,7 +36,10 @@ export class ToolCatalog {
     const own = <Entry extends { workspace: string }>(entries: Record<string, Entry>) =>
       Object.entries(entries).filter(([, entry]) => entry.workspace === workspace);
     this.#connectors = new Map(
-      own(connectors).map(([name, { tools, strict }]) => [name, { settingsFor: compileToolSettings(tools), strict }]),
+      own(connectors).map(([name, { tools, strict }]) => [
+        name,
+        { settingsFor: compileToolSettings(tools), strict },
+      ]),
     );
     this.#localGlobs = own(local_tools).map(([glob]) => glob);
     this.#local = compileToolSettings(Object.fromEntries(own(local_tools)));
@@ -61,7 +64,9 @@ export class ToolCatalog {
     const own = (local ?? !connector) ? this.#local(tool) : undefined;
     const configured: ToolSettings = own ?? connector?.settingsFor(tool.slice(dot + 1)) ?? {};
     const inputSchema = own ? own.input_schema?.schema : this.schemas.get(tool);
-    const check = own ? own.input_schema?.check : inputSchema && lazyArgumentCheck(inputSchema, connector?.strict ?? true);
+    const check = own
+      ? own.input_schema?.check
+      : inputSchema && lazyArgumentCheck(inputSchema, connector?.strict ?? true);
     const { destination_args, destinations = [] } = configured;
 
     // A tool's price, its schema's check and the options for its result apply only when it runs.
@@ -71,9 +76,18 @@ export class ToolCatalog {
       destination_args,
       destinations: destination ? [...destinations, destination] : destinations,
     };
-    const { skill = this.#skills.ownerOf(this.workspace, tool), governed = !own || own.workspace !== undefined } = sent;
+    const {
+      skill = this.#skills.ownerOf(this.workspace, tool),
+      governed = !own || own.workspace !== undefined,
+    } = sent;
     return buildCall(
-      { tool, args, skill, reportedCents: cost_cents, emitted: stage === 'response' ? { governed } : undefined },
+      {
+        tool,
+        args,
+        skill,
+        reportedCents: cost_cents,
+        emitted: stage === 'response' ? { governed } : undefined,
+      },
       { inputSchema, checkArguments: runs ? check : undefined, settings },
       takeResultOptions(args, settings),
     );

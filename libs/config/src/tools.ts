@@ -10,7 +10,11 @@ import { Values } from './values.ts';
 const KEYS = ['workspace', 'tools', 'strict'];
 const connectorsSchema = z.record(
   z.string(),
-  z.object({ workspace: workspaceSchema, tools: z.record(globSchema, toolSettings).default({}), strict: z.boolean().default(true) }),
+  z.object({
+    workspace: workspaceSchema,
+    tools: z.record(globSchema, toolSettings).default({}),
+    strict: z.boolean().default(true),
+  }),
 );
 
 export type ToolsConfig = ReturnType<typeof loadTools>;

@@ -47,10 +47,12 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
 
   const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
   const { inlineSequences } = policy;
-  const steps = inlineSequences.length > 0 ? stepsMet(inlineSequences, traitsOf(call, hasDestination)) : undefined;
+  const steps =
+    inlineSequences.length > 0 ? stepsMet(inlineSequences, traitsOf(call, hasDestination)) : undefined;
 
   const args = collector.clean(call.args);
-  if (args === call.args) return decision(check, collector.decision(), args, unresolved, hasDestination, steps);
+  if (args === call.args)
+    return decision(check, collector.decision(), args, unresolved, hasDestination, steps);
 
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);

@@ -27,14 +27,28 @@ export { decide, type Decision } from './decide.ts';
 export { decideOffer, type OfferDecision } from './decide-offer.ts';
 export { decideResult, mayCleanResult } from './decide-result.ts';
 export { dryRun } from './dry-run.ts';
-export { type ConversationState, evaluate, type Evaluation, NEW_CONVERSATION, type Rules, stateAfter } from './evaluate.ts';
+export {
+  type ConversationState,
+  evaluate,
+  type Evaluation,
+  NEW_CONVERSATION,
+  type Rules,
+  stateAfter,
+} from './evaluate.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
 export { destinationSchema } from './network/destinations.ts';
 export { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from './presets/presets.ts';
 export { type CallTraits, type CompiledSequence, compileSequences } from './sequence/compile.ts';
 export { type ActionTargets, sequenceProblems } from './sequence/problems.ts';
 export { endOfProgress, type Match, type Progress, stepSequences } from './sequence/step.ts';
-export { type Chains, NO_CHAINS, restartChain, type StepsMet, stepsMet, traitsOf } from './sequence/inline.ts';
+export {
+  type Chains,
+  NO_CHAINS,
+  restartChain,
+  type StepsMet,
+  stepsMet,
+  traitsOf,
+} from './sequence/inline.ts';
 export { mayBeOvertaken, mustStayBehind, positionsOf } from './sequence/order.ts';
 export { decidesCall, isStricter, RULE_VERDICTS, type Verdict, VERDICTS } from './firewall/verdict-table.ts';
 export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';

@@ -6,7 +6,8 @@ export function contextOf(context = { capabilities: [{ tool_pattern: '*' }] }) {
 
 const anyTool = contextOf();
 
-export const tryAt = (policy, stage, tool, args) => dryRun({ context: anyTool, policy }, stage, { tool, args });
+export const tryAt = (policy, stage, tool, args) =>
+  dryRun({ context: anyTool, policy }, stage, { tool, args });
 
 /** Rules are numbered from 1 in the order they are written. */
 export function storedPolicyOf(policy) {

@@ -424,7 +424,7 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Judge a call, and neither run nor record it */
+    /** Evaluate a call, and neither run nor record it */
     post: operations['DryRunController_run'];
     delete?: never;
     options?: never;
@@ -4800,7 +4800,10 @@ export interface operations {
               notes?: string;
             }[];
           };
+          /** @description Its checks apply too, and its policy if the request gives none */
+          context?: string;
           /**
+           * @description At `mcp` and `response`, the context and destinations are checked too
            * @default mcp
            * @enum {string}
            */
@@ -4827,6 +4830,10 @@ export interface operations {
               label: string | null;
             } | null;
             reason: string;
+            /** @description Of a refused call: the error code that the gateway would return */
+            code?: number;
+            /** @description Of a call that the firewall refused: where */
+            stage?: string;
             /** @description The `flag` rules that matched */
             flags: {
               id: number;

@@ -69,7 +69,8 @@ function TestResult({
   return (
     <Stack gap="xs" fz="sm">
       <div>
-        <Tag of={verdict} /> by {rule ? named(rule) : code && code !== FIREWALL_BLOCKED ? `error ${code}` : 'default'}: {reason}
+        <Tag of={verdict} /> by{' '}
+        {rule ? named(rule) : code && code !== FIREWALL_BLOCKED ? `error ${code}` : 'default'}: {reason}
       </div>
       {decider && (
         <Text size="sm" c="dimmed" lineClamp={4}>

@@ -14,11 +14,18 @@ const LAST_MOVE = `SELECT max(time) AS time FROM (
     OR change->>'object' = 'policy' AND change->>'object_id' = $2 AND (change->'fields')::jsonb ? 'is_default'`;
 
 /** Each context of a workspace, or `only` one, with the policy that applies to its calls. */
-export async function contextsInForce(tx: EntityManager, workspace: string, only?: string): Promise<InForce[]> {
+export async function contextsInForce(
+  tx: EntityManager,
+  workspace: string,
+  only?: string,
+): Promise<InForce[]> {
   const fallback = await findDefaultPolicy(tx, workspace);
   const policies = new Map<number, { policy: StoredPolicy; since: number }>();
   const inForce: InForce[] = [];
-  for (const { name, definition, policy_id } of await tx.findBy(ContextRow, { workspace, ...(only && { name: only }) })) {
+  for (const { name, definition, policy_id } of await tx.findBy(ContextRow, {
+    workspace,
+    ...(only && { name: only }),
+  })) {
     const id = policy_id ?? fallback?.id ?? 0;
     if (id && !policies.has(id)) {
       const [{ time }] = await tx.query<[{ time: Date | null }]>(LAST_MOVE, [workspace, String(id)]);

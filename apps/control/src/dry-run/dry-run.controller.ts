@@ -21,7 +21,11 @@ export class DryRunController {
   constructor(private readonly dryRuns: DryRunService) {}
 
   @Post()
-  @Route({ role: 'developer', summary: 'Evaluate a call, and neither run nor record it', returns: decisionSchema })
+  @Route({
+    role: 'developer',
+    summary: 'Evaluate a call, and neither run nor record it',
+    returns: decisionSchema,
+  })
   run(@Caller() operator: Operator, @Body({ schema: policyRequests.dryRun }) body: PolicyRequests['dryRun']) {
     return this.dryRuns.run(operator, body);
   }

@@ -40,7 +40,10 @@ export class DryRunService {
   }
 
   /** A policy in the request takes the place of the context's own. */
-  async #rulesFor(operator: Operator, { context: name, policy_id, policy: candidate }: PolicyRequests['dryRun']) {
+  async #rulesFor(
+    operator: Operator,
+    { context: name, policy_id, policy: candidate }: PolicyRequests['dryRun'],
+  ) {
     const [inForce] = name ? await contextsInForce(this.store.manager, operator.workspace, name) : [];
     if (name && !inForce) return new Problem('not_found', `There is no context "${name}".`);
     const saved = policy_id ? await this.policies.get(operator, policy_id) : inForce?.policy;

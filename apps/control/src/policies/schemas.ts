@@ -48,8 +48,13 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
       .strictObject({
         policy_id: idSchema.optional(),
         policy: candidate.optional(),
-        context: nameSchema.optional().describe('Its checks apply too, and its policy if the request gives none'),
-        stage: z.enum(STAGES).default('mcp').describe('At `mcp` and `response`, the context and destinations are checked too'),
+        context: nameSchema
+          .optional()
+          .describe('Its checks apply too, and its policy if the request gives none'),
+        stage: z
+          .enum(STAGES)
+          .default('mcp')
+          .describe('At `mcp` and `response`, the context and destinations are checked too'),
         tool_name: z.string().min(1).max(1024),
         args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),
         skill: z.string().max(128).optional(),

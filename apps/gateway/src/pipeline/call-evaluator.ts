@@ -81,7 +81,11 @@ export class CallEvaluator {
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
     const taken = takeResultOptions(sent, known?.settings ?? {});
-    const call = buildCall({ tool: name, args: sent, skill, emitted: toolCall.emitted, reportedCents }, known, taken);
+    const call = buildCall(
+      { tool: name, args: sent, skill, emitted: toolCall.emitted, reportedCents },
+      known,
+      taken,
+    );
     let decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
     if (known && !decision.refusal && decision.unresolved.length > 0) {
       call.addresses = await this.resolver.resolve(decision.unresolved);

@@ -1,5 +1,12 @@
 import type { AuditEvent } from '#events';
-import { type CompiledRule, coversSkill, decidesCall, type Evaluation, isStricter, type Verdict } from '#policy';
+import {
+  type CompiledRule,
+  coversSkill,
+  decidesCall,
+  type Evaluation,
+  isStricter,
+  type Verdict,
+} from '#policy';
 import type { PolicyVersion } from './policy-version.ts';
 import { verdictOf } from './recorded-call.ts';
 
@@ -23,9 +30,7 @@ export function certainVerdict(replayed: ReplayedCall, hasArguments: boolean): V
 
   const atEgress = egressVerdicts(replayed);
   const verdicts = [decision.verdict, ...(hasArguments ? [] : clauseVerdicts(replayed))]
-    .flatMap((verdict) =>
-      atEgress.map((other) => (isStricter(other, verdict) ? other : verdict)),
-    )
+    .flatMap((verdict) => atEgress.map((other) => (isStricter(other, verdict) ? other : verdict)))
     .map((verdict) => (shadowMode && verdict !== 'allow' ? 'audit' : verdict));
   return new Set(verdicts).size === 1 ? verdicts[0] : undefined;
 }
@@ -50,7 +55,9 @@ function clauseVerdicts({
 function ahead({ compiled }: PolicyVersion, tool: string, decider: number | undefined): CompiledRule[] {
   const { mcp } = compiled.rules.forTool(tool);
   const end = decider === undefined ? mcp.length : mcp.findIndex(({ ref }) => ref.id === decider);
-  return mcp.slice(0, Math.max(end, 0)).filter(({ verdict, endsChain }) => decidesCall(verdict) && !endsChain);
+  return mcp
+    .slice(0, Math.max(end, 0))
+    .filter(({ verdict, endsChain }) => decidesCall(verdict) && !endsChain);
 }
 
 /** The verdicts that the call's destinations could get. If the egress rules are unchanged, the record rules some out. */
@@ -60,9 +67,7 @@ function egressVerdicts({ event, evaluation: { call }, candidate, original }: Re
   const any: Verdict[] = ['allow', egressDefault, ...verdictsOf(own)];
   if (original?.digestsFor(call.tool).egress !== candidate.digestsFor(call.tool).egress) return any;
   const found = unshadowed(event);
-  return event.stage === 'egress'
-    ? [found]
-    : any.filter((verdict) => !isStricter(verdict, found));
+  return event.stage === 'egress' ? [found] : any.filter((verdict) => !isStricter(verdict, found));
 }
 
 function unshadowed(event: AuditEvent): Verdict {

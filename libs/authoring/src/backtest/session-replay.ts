@@ -1,5 +1,17 @@
 import type { AuditEvent } from '#events';
-import { type Call, type CompiledContext, decide, evaluate, NEW_CONVERSATION, stateAfter, stepsMet, toMicrocents, traitsOf, type Verdict, VERDICTS } from '#policy';
+import {
+  type Call,
+  type CompiledContext,
+  decide,
+  evaluate,
+  NEW_CONVERSATION,
+  stateAfter,
+  stepsMet,
+  toMicrocents,
+  traitsOf,
+  type Verdict,
+  VERDICTS,
+} from '#policy';
 import type { ToolCatalog } from '../tool-catalog.ts';
 import { certainVerdict } from './certain-verdict.ts';
 import type { PolicyVersion } from './policy-version.ts';
@@ -71,8 +83,7 @@ export class SessionReplay {
 
     const ran = this.#ran(event, verdict);
     if (ran) this.#state = stateAfter(this.#state, evaluation);
-    if (ran === undefined ? microcents > 0 || !knowsPrice : ran && !knowsPrice)
-      this.#knows.spend = false;
+    if (ran === undefined ? microcents > 0 || !knowsPrice : ran && !knowsPrice) this.#knows.spend = false;
     if (ran === undefined ? steps.any : ran && !knowsSteps) this.#knows.chains = false;
     if (ran !== (event.code === undefined) && (microcents > 0 || steps.any || !knowsPrice))
       this.#onRecord = false;
@@ -81,7 +92,9 @@ export class SessionReplay {
 
   #stepsMet(call: Call) {
     const met = (hasDestination: boolean) =>
-      Object.values(stepsMet(this.candidate.compiled.inlineSequences, traitsOf(call, hasDestination)) ?? {}).flat().length;
+      Object.values(
+        stepsMet(this.candidate.compiled.inlineSequences, traitsOf(call, hasDestination)) ?? {},
+      ).flat().length;
     return { any: met(true) > 0, byDestination: met(true) > met(false) };
   }
 

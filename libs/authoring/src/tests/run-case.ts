@@ -85,7 +85,11 @@ function openSession(rules: Rules) {
     const { effect } = VERDICTS[decision.verdict];
     if (effect === 'run' || (effect === 'hold' && approved)) {
       state = stateAfter(state, evaluation);
-      const stepped = stepSequences(watched, progress, { ...traitsOf(call, decision.hasDestination), id: '', time });
+      const stepped = stepSequences(watched, progress, {
+        ...traitsOf(call, decision.hasDestination),
+        id: '',
+        time,
+      });
       progress = stepped.progress;
       matched.push(...stepped.matches.map(({ sequence }) => sequence));
     }

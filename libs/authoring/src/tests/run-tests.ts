@@ -15,7 +15,11 @@ export interface TestResult {
   failure?: string;
 }
 
-export const ANY_TOOL: SecurityContext = { name: 'any', deny_list: [], capabilities: [{ tool_pattern: '*' }] };
+export const ANY_TOOL: SecurityContext = {
+  name: 'any',
+  deny_list: [],
+  capabilities: [{ tool_pattern: '*' }],
+};
 
 /** Runs a test file against its config. A case that names what the config lacks is a problem, and is not run. */
 export function runTests({ workspace, cases }: TestFile, policyConfig: PolicyConfig) {

@@ -83,7 +83,10 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
     refuse(['cap_cost_cents'], 'the verdict cap_cost needs a cap');
   if (verdict !== 'cap_cost' && cap !== undefined)
     refuse(['cap_cost_cents'], 'has no effect unless the verdict is cap_cost');
-  if (RULE_VERDICTS.includes(verdict) && VERDICTS[verdict].invalidStages.some((invalid) => invalid === stage)) {
+  if (
+    RULE_VERDICTS.includes(verdict) &&
+    VERDICTS[verdict].invalidStages.some((invalid) => invalid === stage)
+  ) {
     refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
   }
   checkSequenceRule(rule, refuse);

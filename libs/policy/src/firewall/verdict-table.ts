@@ -13,7 +13,11 @@ interface VerdictProperties {
   needsArguments: boolean;
 }
 
-const PLAIN = { defaultStages: ['inbound', 'response', 'mcp'], invalidStages: [], needsArguments: false } as const;
+const PLAIN = {
+  defaultStages: ['inbound', 'response', 'mcp'],
+  invalidStages: [],
+  needsArguments: false,
+} as const;
 const TOO_LATE = ['response', 'egress', 'result'] as const;
 
 /** Every verdict that a rule may have. Other code asks this table, and does not list verdicts. */
@@ -30,7 +34,13 @@ export const VERDICTS = {
     invalidStages: TOO_LATE,
     needsArguments: true,
   },
-  cap_cost: { ...PLAIN, strictness: 0, effect: 'none', defaultStages: ['inbound', 'mcp'], invalidStages: TOO_LATE },
+  cap_cost: {
+    ...PLAIN,
+    strictness: 0,
+    effect: 'none',
+    defaultStages: ['inbound', 'mcp'],
+    invalidStages: TOO_LATE,
+  },
 } as const satisfies Record<string, VerdictProperties>;
 
 export type RuleVerdict = keyof typeof VERDICTS;

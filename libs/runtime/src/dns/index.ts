@@ -12,7 +12,9 @@ export class HostResolver {
   #systemLookups = 0;
 
   /** With `servers`, only they are asked. */
-  constructor(private readonly servers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? []) {
+  constructor(
+    private readonly servers = process.env['CALLWARD_DNS_SERVERS']?.split(',').filter(Boolean) ?? [],
+  ) {
     if (servers.length > 0) this.#dns.setServers(servers);
   }
 

@@ -24,7 +24,10 @@ const MAX_WAIT_MS = 20_000;
 /** A lease that a fault left open ends by itself. */
 const MAX_LEASE_MS = 3_600_000;
 
-const UNRESOLVED = new Refusal('UNAVAILABLE', 'A destination of this call was not resolved, and nothing ran.');
+const UNRESOLVED = new Refusal(
+  'UNAVAILABLE',
+  'A destination of this call was not resolved, and nothing ran.',
+);
 const STILL_RUNNING = new Refusal(
   'UNAVAILABLE',
   'This call may not overlap an earlier one that is still running, and nothing ran. Try again when that has ended.',
@@ -69,10 +72,15 @@ export class InlineSequences implements ClaimStep {
       const evaluation = evaluate(rules, evaluated, { chains: saved }, now, permit.decision);
       const { decision, changes } = evaluation;
       const running = saved.running?.filter(({ until }) => until > now) ?? [];
-      const ahead = running.filter((other) => mustStayBehind(positions, other.positions)).map((other) => other.id);
+      const ahead = running
+        .filter((other) => mustStayBehind(positions, other.positions))
+        .map((other) => other.id);
       if (isListed) running.push({ id, positions, until: now + LEASE_MS });
       const isChanged = !decision.refusal && (isListed || changes.chains);
-      return [isChanged ? { ...saved, ...changes.chains, running } : saved, { before: saved, evaluation, ahead }];
+      return [
+        isChanged ? { ...saved, ...changes.chains, running } : saved,
+        { before: saved, evaluation, ahead },
+      ];
     });
     const { decision, call, changes, completion } = evaluation;
     if (decision.refusal) return { authorization: { ...permit, decision, refusal: decision.refusal } };
@@ -95,9 +103,12 @@ export class InlineSequences implements ClaimStep {
       else if (isListed) void leave((saved) => saved);
     };
 
-    const refusal = decision.unresolved.length > 0 && completion ? UNRESOLVED : await this.#waitFor(key, ahead);
+    const refusal =
+      decision.unresolved.length > 0 && completion ? UNRESOLVED : await this.#waitFor(key, ahead);
     return {
-      authorization: refusal ? refusePermit(permit, refusal) : { ...permit, evaluated: call, decision, complete },
+      authorization: refusal
+        ? refusePermit(permit, refusal)
+        : { ...permit, evaluated: call, decision, complete },
       rollBack,
     };
   }
@@ -111,7 +122,9 @@ export class InlineSequences implements ClaimStep {
     const renew = (call: Running) => (call.id === id ? { ...call, until: Date.now() + LEASE_MS } : call);
     const timer = setInterval(() => {
       if (Date.now() > end) clearInterval(timer);
-      this.#update(key, (saved) => [{ ...saved, running: saved.running?.map(renew) }, undefined]).catch(noteLeak);
+      this.#update(key, (saved) => [{ ...saved, running: saved.running?.map(renew) }, undefined]).catch(
+        noteLeak,
+      );
     }, LEASE_MS / 3);
     return timer.unref();
   }
