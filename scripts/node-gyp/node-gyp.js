@@ -6,13 +6,22 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const { npm_config_node_gyp: nodeGyp, npm_config_nodedir: nodedir, CXXFLAGS = '' } = process.env;
-if (!nodeGyp) throw new Error('re2 must be compiled through npm: run `callward --version`');
 
+// npm installs a git URL twice, and sets this the first time. Only the second is kept.
+if (process.env['_PACOTE_NO_PREPARE_']) process.exit(0);
+if (!nodeGyp) throw new Error('this must be run by npm');
+
+const args = process.argv.slice(2);
+// Debug symbols slow the compiler down, and are most of the binary's size.
+const flags = ['-g0'];
 const prefix = dirname(dirname(process.execPath));
-const headers = !nodedir && existsSync(join(prefix, 'include/node/node.h')) ? [`--nodedir=${prefix}`] : [];
-const { status } = spawnSync(process.execPath, [nodeGyp, ...process.argv.slice(2), ...headers], {
+if (!nodedir && existsSync(join(prefix, 'include/node/node.h'))) {
+  args.push(`--nodedir=${prefix}`);
+  // A Node that shares its libuv, as conda's does, keeps that header outside its own folder.
+  flags.push(`-idirafter "${join(prefix, 'include')}"`);
+}
+const { status } = spawnSync(process.execPath, [nodeGyp, ...args], {
   stdio: 'inherit',
-  // Debug symbols slow the compiler down, and are most of the binary's size.
-  env: { ...process.env, CXXFLAGS: `-g0 ${CXXFLAGS}` },
+  env: { ...process.env, CXXFLAGS: [...flags, CXXFLAGS].join(' ') },
 });
 process.exit(status ?? 1);
