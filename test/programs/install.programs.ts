@@ -1,7 +1,7 @@
-// Installs the last commit as the manual says, with an empty home folder and the Node that runs this test.
+// Installs the last commit as the manual says, with a new home folder and the Node that runs this test.
 import { execFile, execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -25,6 +25,9 @@ function newHome({ uid, gid }) {
   // Not in the test run's own folder, which an ordinary user may not enter.
   const home = mkdtempSync(join(tmpdir(), 'callward-install-'));
   execFileSync('git', ['clone', '--quiet', '--no-hardlinks', '.', join(home, 'source')]);
+  // With an empty cache, npm would download a gigabyte of package descriptions.
+  const cache = join(process.env.npm_config_cache ?? join(homedir(), '.npm'), '_cacache');
+  if (existsSync(cache)) cpSync(cache, join(home, '.npm/_cacache'), { recursive: true });
   execFileSync('chown', ['-R', `${uid}:${gid}`, home]);
   return home;
 }
