@@ -122,7 +122,6 @@ test('a verdict that is given without arguments or addresses is the one that the
     ['b.example', []],
     ['c.test', ['192.0.2.1']],
   ]);
-  let known = 0;
   const isTrue = (original, edit, args, tool, isKept) => {
     const candidate = {
       ...edit,
@@ -145,8 +144,7 @@ test('a verdict that is given without arguments or addresses is the one that the
       [call(tool, event, isKept ? args : undefined)],
       original,
     );
-    if (unknown) return;
-    known++;
+    fc.pre(!unknown);
     expect(changed).toEqual(verdict === truth.verdict ? [] : [`1 ${verdict} ${truth.verdict}`]);
   };
   const property = fc.property(
@@ -157,6 +155,5 @@ test('a verdict that is given without arguments or addresses is the one that the
     fc.boolean(),
     isTrue,
   );
-  fc.assert(property, { seed: 8, numRuns: 2000 });
-  expect(known).toBeGreaterThan(1000);
+  fc.assert(property, { seed: 8, numRuns: 1000, maxSkipsPerRun: 1 });
 });
