@@ -11,7 +11,7 @@ interface Flags {
 export function approvals(program: Command): void {
   const parent = program
     .command('approvals')
-    .description('see and decide the calls that are held for a person');
+    .description('list, approve and reject calls that are waiting for approval');
   const define = (name: string, description: string, isDefault = false) =>
     parent
       .command(name, { isDefault })
@@ -21,11 +21,11 @@ export function approvals(program: Command): void {
 
   define('list', 'list approvals, newest first (the default)', true)
     .addOption(
-      new Option('--state <state>', 'in this state')
+      new Option('--state <state>', 'only approvals in this state')
         .choices(['pending', 'approved', 'rejected', 'expired'])
         .default('pending'),
     )
-    .option('--session <id>', 'of one session')
+    .option('--session <id>', 'only this session')
     .action(async ({ dataDir, json, state, session }: Flags) => {
       const { listApprovals } = await import('../operator/approvals.ts');
       await listApprovals(dataDir, { state, ...(session !== undefined && { session_id: session }) }, json);

@@ -5,7 +5,7 @@ import type { VerifyFlags } from '../audit/verify.ts';
 import { say, UsageError } from '../failure.ts';
 import { dataDirOption } from './options.ts';
 
-const EVENT = 'the id of the decision, or its call_id';
+const EVENT = 'the id of the decision event, or its call_id';
 
 function eventId(text: string): string {
   if (/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text)) return text.toLowerCase();
@@ -19,7 +19,7 @@ function withCheckOptions(command: Command): Command {
   );
   return command
     .addOption(dataDirOption())
-    .option('--file <export>', 'read an export, and need no server')
+    .option('--file <export>', 'read an exported trail; needs no server')
     .addOption(key.argParser((given, earlier?: string[]) => [...(earlier ?? []), given]))
     .option('--json', 'print JSON');
 }
@@ -35,7 +35,7 @@ export function audit(program: Command): void {
 
   withCheckOptions(group.command('verify'))
     .description('check every row against its signed checkpoint, and name the first bad one')
-    .option('--checkpoint <file>', 'one that was kept elsewhere, to find a cut tail')
+    .option('--checkpoint <file>', 'a checkpoint that you saved, to detect removal of the newest rows')
     .action(async (flags: VerifyFlags) => (await import('../audit/verify.ts')).verify(flags));
 
   group
@@ -65,7 +65,7 @@ export function audit(program: Command): void {
 
   group
     .command('payload')
-    .description('print a payload that audit.payloads kept; for admins, and recorded')
+    .description('print a payload stored by audit.payloads; needs an admin, and the read is audited')
     .argument('<event>', EVENT, eventId)
     .addOption(dataDirOption())
     .action(async (id: string, { dataDir }: { dataDir?: string }) => {

@@ -5,7 +5,7 @@ import { dataDirOption } from './options.ts';
 export function connect(program: Command): void {
   program
     .command('connect')
-    .description('be a stdio MCP server that signs each call and sends it to the gateway')
+    .description('run a stdio MCP server that signs each call and sends it to the gateway')
     .addOption(dataDirOption())
     .option(
       '--context <name>',

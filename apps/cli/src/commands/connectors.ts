@@ -34,9 +34,9 @@ export function connectors(program: Command): void {
     });
   group
     .command('accept')
-    .description('accept changed definitions, and open their tools again')
+    .description('accept changed tool definitions, so that those tools can be called again')
     .argument('<connector>')
-    .argument('[digests...]', 'the changes that you reviewed (default: all that are waiting)')
+    .argument('[digests...]', 'the digests of the changes that you reviewed (default: all that are waiting)')
     .addOption(dataDirOption())
     .option('--json', 'print JSON Lines')
     .action(async (name: string, digests: string[], flags: Flags) => {

@@ -12,7 +12,7 @@ interface Flags {
 
 export function halt(program: Command): void {
   withTarget(program.command('halt'))
-    .description('stop the calls of the whole workspace, of a connector or of a session')
+    .description('block all calls in the workspace, to one connector, or from one session')
     .addOption(new Option('--list', 'only show what is halted').conflicts(['connector', 'session', 'reason']))
     .action((flags: Flags) => (flags.list ? list(flags) : set(true, flags)));
 }
@@ -26,9 +26,9 @@ export function resume(program: Command): void {
 function withTarget(command: Command): Command {
   return command
     .addOption(dataDirOption())
-    .option('--connector <name>', 'of one connector')
-    .addOption(new Option('--session <id>', 'of one session').conflicts('connector'))
-    .option('--reason <text>', 'for the audit trail')
+    .option('--connector <name>', 'only this connector')
+    .addOption(new Option('--session <id>', 'only this session').conflicts('connector'))
+    .option('--reason <text>', 'the reason to record in the audit trail')
     .option('--json', 'print JSON');
 }
 

@@ -4,7 +4,7 @@ import { UsageError } from '../failure.ts';
 export function migrate(program: Command): void {
   program
     .command('migrate')
-    .description('bring the database in CALLWARD_DATABASE_URL up to date, once it answers, and exit')
+    .description('wait for the database in CALLWARD_DATABASE_URL, migrate it, and exit')
     .action(async () => {
       const { secretsFromEnvironment } = await import('../stack/service-options.ts');
       const { databaseUrl } = secretsFromEnvironment();

@@ -18,7 +18,7 @@ export function policy(program: Command): void {
     .description('check, test and backtest policies, and learn a context');
   group
     .command('check')
-    .description('find errors and doubtful rules; needs no server')
+    .description('find errors and likely mistakes in rules; needs no server')
     .argument('<file>', FILE)
     .option('--strict', 'fail on a warning too')
     .option('--json', 'print JSON')
@@ -27,7 +27,7 @@ export function policy(program: Command): void {
     );
   group
     .command('test')
-    .description('judge calls, and compare with the expected verdicts; needs no server')
+    .description('check that calls get the verdicts that you expect; needs no server')
     .argument('<files...>', 'YAML test files')
     .option('--config <file>', `${FILE}, in place of the one that a test file names`)
     .option('--junit <file>', 'also write a JUnit XML report')
@@ -42,7 +42,7 @@ export function policy(program: Command): void {
     .option('--policy <name>', "which of the file's policies (default: its only or its default one)")
     .option('--all', 'replay the calls of every context, and not only of those that use the policy now')
     .option('--since <time>', 'only calls from this time on (RFC 3339)')
-    .option('--limit <number>', 'only the newest so many calls', count)
+    .option('--limit <number>', 'replay at most this many of the newest calls', count)
     .addOption(dataDirOption())
     .option('--json', 'print JSON')
     .action(async (file: string, flags: BacktestFlags) =>

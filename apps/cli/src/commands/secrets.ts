@@ -22,16 +22,16 @@ function uid(text: string): number {
 export function secrets(program: Command): void {
   program
     .command('secrets')
-    .description('make the passwords, keys and certificates of a deployment, or renew those that need it')
-    .argument('<folder>', 'gets a folder for each service and store, with only its own secrets')
+    .description('create or renew the passwords, keys and certificates of a deployment')
+    .argument('<folder>', 'where to write them; each service and store gets its own subfolder')
     .requiredOption('--nats <host:port>', 'where the services reach NATS', address)
     .requiredOption('--postgres <host:port>', 'where the services reach Postgres', address)
     .addOption(
-      new Option('--name <names>', 'further names of the gateway and the operator API, between commas')
+      new Option('--name <names>', 'extra host names for the gateway and the operator API, comma-separated')
         .argParser(names)
         .default([], 'none'),
     )
-    .option('--owner <uid>', 'hand the folders to this user', uid)
+    .option('--owner <uid>', 'make this user the owner of the folders', uid)
     .action(async (folder: string, deployment: Deployment) => {
       const { writeSecrets } = await import('../secrets/write-secrets.ts');
       await writeSecrets(resolve(folder), deployment);

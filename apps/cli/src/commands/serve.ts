@@ -29,7 +29,7 @@ export function serve(program: Command): void {
   program
     .command('serve')
     .description('run one service')
-    .addArgument(new Argument('<service>', 'which one').choices(serviceNames))
+    .addArgument(new Argument('<service>', 'the service to run').choices(serviceNames))
     .addOption(configOption())
     .addOption(dataDirOption('join the stack that `callward up` runs there, and use its config file'))
     .addOption(hostOption())
@@ -37,9 +37,17 @@ export function serve(program: Command): void {
     .addOption(metricsPortOption('serve /metrics, /healthz and /readyz there'))
     .addOption(workersOption())
     .addOption(
-      secondsOption('--drain-delay', 'on a signal to stop, serve this long while /readyz fails (default: 0)'),
+      secondsOption(
+        '--drain-delay',
+        'after a stop signal, keep serving for this long while /readyz fails (default: 0)',
+      ),
     )
-    .addOption(secondsOption('--drain-timeout', 'then give requests in flight this long (default: 8)'))
+    .addOption(
+      secondsOption(
+        '--drain-timeout',
+        'after the drain delay, wait this long for requests in flight (default: 8)',
+      ),
+    )
     .addOption(new Option('--supervised').hideHelp())
     .addHelpText(
       'after',

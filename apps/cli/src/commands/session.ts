@@ -19,16 +19,20 @@ export function session(program: Command): void {
     .command('create')
     .description('open a session and print its variables, or run a command in it and revoke it at exit')
     .usage('--context <name> [options] [-- command...]')
-    .argument('[command...]', 'the agent, after --')
+    .argument('[command...]', 'the command that starts the agent, after --')
     .requiredOption('--context <name>', 'the security context')
-    .option('--bearer', 'a bearer token, for an agent that cannot sign')
-    .option('--expires-in <time>', 'such as 8h (default: 1h; at most 24h, or 90d with --bearer)', seconds)
+    .option('--bearer', 'issue a bearer token, for an agent that cannot sign')
+    .option(
+      '--expires-in <time>',
+      'how long the session lasts, such as 8h (default: 1h; at most 24h, or 90d with --bearer)',
+      seconds,
+    )
     .option('--id <id>', 'the id of the session (default: a UUID)')
     .option('--sub <subject>', 'who the agent acts for (default: the name of your key)')
-    .option('--wid <workload>', 'the workload that it runs in')
+    .option('--wid <workload>', 'the id of the workload that the agent runs in')
     .option(
       '--allow <glob>',
-      'only these tools of the context; may be repeated',
+      'limit the session to the tools that match; may be repeated',
       (glob: string, all?: string[]) => [...(all ?? []), glob],
     )
     .addOption(dataDirOption())

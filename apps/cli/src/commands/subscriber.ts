@@ -6,7 +6,7 @@ export function subscriber(program: Command): void {
     .command('subscriber')
     .description("print a NATS credential that can read one workspace's public subjects and nothing else")
     .requiredOption('--workspace <name>', 'the workspace')
-    .option('--rotate', 'make a new password, and end the use of the old one')
+    .option('--rotate', 'make a new password, and revoke the old one')
     .addOption(dataDirOption())
     .option('--json', 'print JSON')
     .action(async (flags: { workspace: string; rotate?: true; dataDir?: string; json?: true }) => {

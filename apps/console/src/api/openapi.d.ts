@@ -73,7 +73,7 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** This document */
+    /** Get this OpenAPI document */
     get: operations['OpenApiController_get'];
     put?: never;
     post?: never;
@@ -144,7 +144,7 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** Follow events; Last-Event-ID resumes */
+    /** Stream events; send Last-Event-ID to resume */
     get: operations['EventsController_follow'];
     put?: never;
     post?: never;
@@ -282,7 +282,7 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** Read a kept payload, which is recorded */
+    /** Read a kept payload; the read is audited */
     get: operations['AuditController_payload'];
     put?: never;
     post?: never;
@@ -322,7 +322,7 @@ export interface paths {
     get: operations['PoliciesController_get'];
     put?: never;
     post?: never;
-    /** Delete a policy that no context names */
+    /** Delete a policy, unless a context uses it */
     delete: operations['PoliciesController_delete'];
     options?: never;
     head?: never;
@@ -390,7 +390,7 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Copy a preset's rules in, ahead of the policy's own */
+    /** Insert a preset's rules before the policy's own rules */
     post: operations['PresetsController_copy'];
     delete?: never;
     options?: never;
@@ -407,7 +407,7 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Write the default policy of an autonomy level */
+    /** Set the default policy from an autonomy level */
     post: operations['PresetsController_setAutonomy'];
     delete?: never;
     options?: never;
@@ -441,7 +441,7 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Warn of rules that are unlikely to do what was meant */
+    /** Check a policy for likely mistakes */
     post: operations['AuthoringController_check'];
     delete?: never;
     options?: never;
@@ -475,7 +475,7 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Replay any number of calls: lines of `{done, total}`, and then `{report}` */
+    /** Replay any number of calls, streaming `{done, total}` lines and then a `{report}` */
     post: operations['AuthoringController_streamBacktest'];
     delete?: never;
     options?: never;
@@ -592,7 +592,7 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** Whose credential this is */
+    /** Identify the caller from its credential */
     get: operations['SignInController_me'];
     put?: never;
     post?: never;
@@ -611,9 +611,9 @@ export interface paths {
     };
     get?: never;
     put?: never;
-    /** Make the code of a sign-in link */
+    /** Create a one-time code for a sign-in link */
     post: operations['SignInController_link'];
-    /** End this token, if a sign-in link gave it */
+    /** Sign out: revoke a token that came from a sign-in link */
     delete: operations['SignInController_end'];
     options?: never;
     head?: never;
@@ -627,10 +627,10 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** List the issuers to sign in at */
+    /** List the OIDC providers for signing in */
     get: operations['SignInController_providers'];
     put?: never;
-    /** Trade the code of a sign-in link for a token */
+    /** Exchange a sign-in code for a token */
     post: operations['SignInController_redeem'];
     delete?: never;
     options?: never;
@@ -645,7 +645,7 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** List the deliveries that no receiver has taken yet */
+    /** List webhook deliveries that have not succeeded yet */
     get: operations['WebhooksController_list'];
     put?: never;
     post?: never;

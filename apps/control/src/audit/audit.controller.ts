@@ -48,7 +48,7 @@ export class AuditController {
   }
 
   @Get('events/:id/payload')
-  @Route({ role: 'admin', summary: 'Read a kept payload, which is recorded', returns: keptPayloadSchema })
+  @Route({ role: 'admin', summary: 'Read a kept payload; the read is audited', returns: keptPayloadSchema })
   payload(@Caller() operator: Operator, @Param('id', id) eventId: string) {
     return this.payloads.read(operator, eventId);
   }

@@ -29,7 +29,7 @@ export class AuthoringController {
   @Post('check')
   @Route({
     role: 'developer',
-    summary: 'Warn of rules that are unlikely to do what was meant',
+    summary: 'Check a policy for likely mistakes',
     returns: warningsSchema,
   })
   check(@Caller() operator: Operator, @Body({ schema: policyRequests.check }) body: PolicyRequests['check']) {
@@ -52,7 +52,7 @@ export class AuthoringController {
   @Post('backtest/stream')
   @Route({
     role: 'developer',
-    summary: 'Replay any number of calls: lines of `{done, total}`, and then `{report}`',
+    summary: 'Replay any number of calls, streaming `{done, total}` lines and then a `{report}`',
     returns: z.string(),
     mediaType: JSON_LINES,
   })

@@ -27,7 +27,7 @@ export class EventsController {
   @Get('stream')
   @Route({
     role: 'developer',
-    summary: 'Follow events; Last-Event-ID resumes',
+    summary: 'Stream events; send Last-Event-ID to resume',
     returns: z.string(),
     mediaType: SSE,
   })

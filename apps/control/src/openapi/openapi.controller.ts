@@ -19,7 +19,7 @@ export class OpenApiController {
   }
 
   @Get()
-  @Route({ role: 'public', summary: 'This document', returns: z.looseObject({}) })
+  @Route({ role: 'public', summary: 'Get this OpenAPI document', returns: z.looseObject({}) })
   get() {
     return this.#app && (this.#document ??= buildDocument(this.#app));
   }

@@ -54,7 +54,7 @@ export class PoliciesController {
   }
 
   @Delete(':id')
-  @Route({ role: 'developer', summary: 'Delete a policy that no context names' })
+  @Route({ role: 'developer', summary: 'Delete a policy, unless a context uses it' })
   delete(@Caller() operator: Operator, @Param('id', { schema: idParamSchema }) id: number) {
     return this.policies.delete(operator, id);
   }

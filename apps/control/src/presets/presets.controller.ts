@@ -25,7 +25,7 @@ export class PresetsController {
   @Post('policies/:id/presets')
   @Route({
     role: 'developer',
-    summary: "Copy a preset's rules in, ahead of the policy's own",
+    summary: "Insert a preset's rules before the policy's own rules",
     returns: policyReplySchema,
   })
   copy(
@@ -39,7 +39,7 @@ export class PresetsController {
   @Post('autonomy')
   @Route({
     role: 'developer',
-    summary: 'Write the default policy of an autonomy level',
+    summary: 'Set the default policy from an autonomy level',
     returns: policyReplySchema,
   })
   setAutonomy(

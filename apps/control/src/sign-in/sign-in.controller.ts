@@ -10,31 +10,40 @@ export class SignInController {
   constructor(private readonly signIns: SignInService) {}
 
   @Get('workspace/me')
-  @Route({ role: 'member', summary: 'Whose credential this is', returns: meSchema })
+  @Route({ role: 'member', summary: 'Identify the caller from its credential', returns: meSchema })
   me(@Caller() { name, workspace, role }: Operator) {
     return { name, workspace, role };
   }
 
   @Post('workspace/sign-in')
-  @Route({ role: 'member', summary: 'Make the code of a sign-in link', returns: linkSchema, status: 201 })
+  @Route({
+    role: 'member',
+    summary: 'Create a one-time code for a sign-in link',
+    returns: linkSchema,
+    status: 201,
+  })
   link(@Headers('authorization') authorization: string) {
     return this.signIns.link(authorization);
   }
 
   @Delete('workspace/sign-in')
-  @Route({ role: 'member', summary: 'End this token, if a sign-in link gave it' })
+  @Route({ role: 'member', summary: 'Sign out: revoke a token that came from a sign-in link' })
   end(@Headers('authorization') authorization: string) {
     return this.signIns.end(authorization);
   }
 
   @Get('sign-in')
-  @Route({ role: 'public', summary: 'List the issuers to sign in at', returns: pageSchema(providerSchema) })
+  @Route({
+    role: 'public',
+    summary: 'List the OIDC providers for signing in',
+    returns: pageSchema(providerSchema),
+  })
   providers() {
     return this.signIns.providers();
   }
 
   @Post('sign-in')
-  @Route({ role: 'public', summary: 'Trade the code of a sign-in link for a token', returns: tokenSchema })
+  @Route({ role: 'public', summary: 'Exchange a sign-in code for a token', returns: tokenSchema })
   redeem(@Body({ schema: codeSchema }) { code }: z.output<typeof codeSchema>) {
     return this.signIns.redeem(code);
   }

@@ -17,7 +17,7 @@ export class WebhooksController {
   @Get('deliveries')
   @Route({
     role: 'developer',
-    summary: 'List the deliveries that no receiver has taken yet',
+    summary: 'List webhook deliveries that have not succeeded yet',
     returns: pageSchema(deliverySchema),
   })
   list(@Caller() operator: Operator, @Query({ schema: listDeliveriesSchema }) query: ListDeliveries) {
