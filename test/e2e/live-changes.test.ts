@@ -147,9 +147,8 @@ test('with one replica frozen writes still return, and it serves nothing stale w
     ok(api('POST', '/firewall/rules', rule)),
   ]).finally(() => replica.signal('SIGCONT'));
 
-  const expected = [1006, 1005, 2100];
-  for (const [at, { code }] of (await Promise.all(waiting)).entries())
-    expect([5000, expected[at]]).toContain(code);
+  // Its lease has lapsed. The calls wait for the renewal, and none is refused for the pause alone.
+  expect((await Promise.all(waiting)).map(({ code }) => code)).toEqual([1006, 1005, 2100]);
   await eventually(async () => expect(await codes(halted)).toEqual([1006, 1006]));
   expect(server.ran()).toEqual([]);
 });

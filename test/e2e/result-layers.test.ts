@@ -3,6 +3,7 @@ import { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as Transport1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import fc from 'fast-check';
 import { CallwardClient } from '#client';
+import { Refusal } from '#refusal';
 import { structured, text } from '../libs/results/present.ts';
 import { openAgent, storedEvents } from '../support/agent.ts';
 import { openBearer } from '../support/bearer.ts';
@@ -242,6 +243,21 @@ describe.each([
     expect(Object.keys(listed.transformable.inputSchema.properties)).toEqual(['reply', '_transform']);
     await client.close();
   });
+});
+
+test('a large result is cleaned, shaped or withheld as a small one is', async () => {
+  const rows = (email, pin) => ({ rows: Array.from({ length: 9000 }, (_, id) => ({ id, email, pin })) });
+  const resultOf = async (tool, result) => (await answerWith(tool, { result })).body;
+  const [secret, clean] = [structured(rows('mira@example.org', 7)), structured(rows('none', 7))];
+  const isShown = async (tool, sent, expected) =>
+    JSON.stringify((await resultOf(tool, sent)).payload.result.structuredContent) ===
+    JSON.stringify(expected);
+
+  expect(await isShown('sanitized', secret, rows('[redacted:email]', 7))).toBe(true);
+  expect(await isShown('sanitized', clean, rows('none', 7))).toBe(true);
+  expect(await isShown('masked', secret, rows('[REDACTED]', '[REDACTED]'))).toBe(true);
+  const prose = await answerWith('masked', { result: { content: [text('word '.repeat(100_000))] } });
+  expect(prose.code).toBe(new Refusal('RESULT_WITHHELD', '').code);
 });
 
 test('_select and _transform are arguments only of a tool that offers them', async () => {

@@ -5,6 +5,7 @@ import { type AuditEvent, partitionSubject, SPENT_ENVELOPE_SUBJECT, subjectOf } 
 import { Refusal } from '#refusal';
 import { pause, repeat } from '#runtime';
 import type { RecordedRequest } from './recorded-request.ts';
+import { LiveState } from '../state/live-state.ts';
 import { Payloads } from './payloads.ts';
 import { Rejection, Rejections } from './rejections.ts';
 
@@ -40,6 +41,7 @@ export class Recorder {
     private readonly publisher: Publisher,
     private readonly rejections: Rejections,
     private readonly payloads: Payloads,
+    private readonly state: LiveState,
   ) {
     bus.on('down', () => (this.#streamMadeAt = undefined));
     this.#watching = repeat('checking the event stream', 50, async (stopped) => {
@@ -66,6 +68,9 @@ export class Recorder {
     this.waiting++;
     const result = await published;
     this.waiting--;
+    // The caller rechecks the state next, which needs the lease.
+    const renewal = this.state.overdueRenewal();
+    if (renewal) await renewal;
     switch (result) {
       case 'stored':
         return undefined;

@@ -12,6 +12,8 @@ export interface CompiledPolicy {
   /** The default judges destinations only where an egress rule could allow one. */
   readonly egressDefault: StoredPolicy['default_verdict'];
   readonly rules: RuleIndex;
+  /** The policy with only its rules of stage `result`, for another thread to compile. */
+  readonly resultStage: StoredPolicy;
   readonly sequences: readonly CompiledSequence[];
   readonly inlineSequences: readonly CompiledSequence[];
 }
@@ -28,6 +30,7 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     defaultVerdict: policy.default_verdict,
     egressDefault: allowsEgress ? policy.default_verdict : 'allow',
     rules: new RuleIndex(ordered.map(compileRule)),
+    resultStage: { ...policy, rules: policy.rules.filter(({ stage }) => stage === 'result') },
     sequences,
     inlineSequences: sequences.filter(({ inline }) => inline),
   };

@@ -57,7 +57,8 @@ export class McpEndpoint {
         (await this.#admit(http, reservation, responder, connector));
       if (httpContext instanceof RpcError) return responder.fail(httpContext);
       if (http.method === 'POST') {
-        const message = readMessage(body, this.settings.limits.json_depth);
+        const read = readMessage(body, this.settings.limits.json_depth);
+        const message = read instanceof Promise ? await read : read;
         if (message instanceof RpcError) return responder.fail(message);
         id = message.id;
         httpContext.caller.evidence.payload_digest = hash('sha256', body ?? '');

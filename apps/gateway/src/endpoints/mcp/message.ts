@@ -1,6 +1,6 @@
 import { ExactNumber, isJsonObject, type Json, JsonError, type JsonObject } from '#json';
 import { CODES } from '#mcp';
-import { readJsonBody } from '#runtime/http';
+import { readJsonBodyYielding } from '#runtime/http';
 import type { ToolReply } from '../../pipeline/tool-call.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
 
@@ -15,8 +15,16 @@ export function isRequestId(id: Json | undefined): id is RequestId {
   return typeof id === 'string' || typeof id === 'number' || id instanceof ExactNumber;
 }
 
-export function readMessage(body: Buffer | undefined, maxDepth: number): Message | RpcError {
-  const json = readJsonBody(body, maxDepth);
+/** A promise only for a large body. */
+export function readMessage(
+  body: Buffer | undefined,
+  maxDepth: number,
+): Message | RpcError | Promise<Message | RpcError> {
+  const json = readJsonBodyYielding(body, maxDepth);
+  return json instanceof Promise ? json.then(messageOf) : messageOf(json);
+}
+
+function messageOf(json: Json | JsonError): Message | RpcError {
   if (json instanceof JsonError) return new RpcError(400, CODES.parse, `The body is ${json.message}.`);
   if (Array.isArray(json))
     return invalidRequest('Batches are not supported. Send one message in each request.');

@@ -1,7 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { isJsonObject } from '#json';
-import { decideResult, mayCleanResult } from '#policy';
-import { Refusal } from '#refusal';
+import { mayCleanResult } from '#policy';
 import { type AsyncLayers, presentedDefinition, Presenter, withheld } from '#results';
 import { Sandbox } from '#results/sandbox';
 import { log } from '#runtime';
@@ -11,19 +9,19 @@ import { screenDescriptions, screenGuidance, screenResult } from '../steps/judge
 import type { Permit } from '../call-evaluator.ts';
 import type { ToolCall, ToolReply } from '../tool-call.ts';
 import type { EffectivePolicy } from '../../state/gateway-view.ts';
+import { type Presented, presentReply } from './present-reply.ts';
+import { type ResultJob, ResultThread } from './result-thread.ts';
 
-export interface Presented {
-  answer: ToolReply | Refusal;
-  /** The decision of stage `result`. */
-  evaluated?: ReturnType<typeof decideResult>;
-  /** The tool's settings that changed it. */
-  layers?: string[];
-}
+export type { Presented };
+
+/** Cleaning a smaller result takes the event loop some tens of milliseconds at worst. */
+const MIN_BYTES_FOR_THREAD = 256 * 1024;
 
 /** Every result, error and tool definition passes through here before it leaves the gateway. */
 @Injectable()
 export class Presentation {
   readonly #sandbox = new Sandbox();
+  readonly #thread = new ResultThread();
   readonly #presenters = new WeakMap<Tool, Presenter>();
   /** For a tool whose results a rule may clean, and for one whose results none does. */
   readonly #listed = [new WeakMap<Tool, Tool>(), new WeakMap<Tool, Tool>()] as const;
@@ -39,30 +37,15 @@ export class Presentation {
       };
     }
     try {
-      const value = 'result' in returned ? returned.result : returned.error;
-      const evaluated = decideResult(permit.effectivePolicy.policy, permit.evaluated, value);
-      if (evaluated.refusal) return { answer: evaluated.refusal, evaluated };
-
+      const job = bytes >= MIN_BYTES_FOR_THREAD && jobFor(permit, returned);
+      if (job) return await this.#thread.present(job);
       const presenter = this.#presenterOf(permit.tool);
-      if ('error' in returned)
-        return {
-          answer: { error: presenter?.presentError(evaluated.result) ?? evaluated.result },
-          evaluated,
-        };
-      if (!presenter) return { answer: { result: evaluated.result }, evaluated };
-      if (!isJsonObject(value) || !isJsonObject(evaluated.result))
-        return { answer: withheld('its result is not an object'), evaluated };
-      if (value['resultType'] === 'input_required')
-        return { answer: { result: presenter.presentQuestions(evaluated.result) }, evaluated };
-
-      const shown = await presenter.present(
-        value,
-        evaluated.result,
-        permit.resultOptions ?? {},
-        this.#asyncLayers(call, permit.tool),
-      );
-      if (shown instanceof Refusal) return { answer: shown, evaluated };
-      return { answer: { result: shown.result }, evaluated, layers: shown.layers };
+      const layers = presenter && {
+        presenter,
+        options: permit.resultOptions ?? {},
+        asyncLayers: this.#asyncLayers(call, permit.tool),
+      };
+      return await presentReply(returned, permit.effectivePolicy.policy, permit.evaluated, layers);
     } catch (err) {
       log.error({ err }, 'could not present a result');
       return { answer: withheld('its result could not be checked') };
@@ -75,8 +58,8 @@ export class Presentation {
     return shown.map((tool) => this.#asListed(tool, mayCleanResult(policy, tool.name)));
   }
 
-  onApplicationShutdown(): Promise<void> {
-    return this.#sandbox.close();
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.#sandbox.close(), this.#thread.close()]);
   }
 
   #asListed(tool: Tool, sanitized: boolean): Tool {
@@ -115,4 +98,24 @@ export class Presentation {
       screenResult: async (result) => panel && screenResult(this.judges, panel, result),
     };
   }
+}
+
+/** Undefined if nothing reads the result, or if a layer needs the sandbox or a judge, which only this thread reaches. */
+function jobFor(
+  { tool, effectivePolicy, evaluated, resultOptions = {} }: Permit,
+  reply: ToolReply,
+): ResultJob | undefined {
+  const { present } = tool.settings;
+  const { policy } = effectivePolicy;
+  if (resultOptions.transform || present?.prompt_firewall) return undefined;
+  if (!present && !policy?.rules.forTool(evaluated.tool).result.length) return undefined;
+  const hasLayers = present || tool.settings.sandbox;
+  return {
+    reply,
+    policy: policy?.resultStage,
+    call: { tool: evaluated.tool, skill: evaluated.skill },
+    layers: hasLayers
+      ? { present: present ?? {}, outputSchema: tool.definition['outputSchema'], options: resultOptions }
+      : undefined,
+  };
 }
