@@ -11,11 +11,11 @@ import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
 import type { Permit } from '../../call-evaluator.ts';
 import type { ToolCall } from '../../tool-call.ts';
 import { GatewaySettings } from '../../../settings.ts';
-import { heldFor, LAPSED, rejected, TOO_MANY } from './refusals.ts';
+import { heldFor, EXPIRED, rejected, TOO_MANY } from './refusals.ts';
 
-const LOOK_EVERY_MS = 200;
+const POLL_MS = 200;
 
-/** Lets a held call through if a person approved this very call, and else asks for that. */
+/** Lets a held call through if a person approved exactly this call. Otherwise it asks for approval. */
 @Injectable()
 export class Approvals implements ClaimStep, OnModuleDestroy {
   readonly #ledger: Ledger<Hold[]>;
@@ -35,8 +35,8 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
   }
 
   async claim(call: ToolCall, permit: Permit): Promise<Claim> {
-    // People see an approval at once, so a replay must be known before it can open or use one. Recording it
-    // then finds that it is one, and says so.
+    // A replayed envelope must not open or use an approval, so check for that first. The record step then
+    // reports it as a replay.
     if (!(await this.recorder.useUp(call.caller))) return { authorization: refusePermit(permit, NOT_STORED) };
 
     const key = scopedId(call.caller.session.workspace, call.caller.session.id);
@@ -47,7 +47,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
       claimHold(digest, Date.now(), open)(holds),
     );
     if (!('hold' in found))
-      return { authorization: refusePermit(permit, found.is === 'none' ? LAPSED : TOO_MANY) };
+      return { authorization: refusePermit(permit, found.is === 'none' ? EXPIRED : TOO_MANY) };
 
     const { hold } = found;
     const approval = { id: hold.id, isNew: found.is === 'opened' };
@@ -71,7 +71,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
   async #awaitAnswer(key: string, { id, expires_at }: Hold, call: ToolCall): Promise<boolean> {
     const until = Math.min(Date.now() + this.settings.current.approvals.wait_seconds * 1000, expires_at);
     while (Date.now() < until && !this.#isStopping) {
-      await sleep(LOOK_EVERY_MS);
+      await sleep(POLL_MS);
       const holds = await this.#ledger.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
       // Nobody would get the result. The approval is left for a retry.
       if (call.isAbandoned?.() || call.channel?.cancellation.cancelled) return false;

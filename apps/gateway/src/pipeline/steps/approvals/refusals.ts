@@ -15,7 +15,7 @@ export function rejected({ id }: Hold): Refusal {
   });
 }
 
-export const LAPSED = new Refusal(
+export const EXPIRED = new Refusal(
   'FIREWALL_BLOCKED',
   'The approval that this call waited for has expired or was used by another, and this call did not run.',
 );

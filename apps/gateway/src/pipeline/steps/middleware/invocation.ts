@@ -38,7 +38,7 @@ export function outcomeOf(answer: ToolReply | Refusal | undefined): Outcome {
 /** Whatever the chain answers, it cannot turn a call that has no result into one that has. */
 export async function reviewed(ended: Promise<Outcome>, answer: ToolReply | Refusal | undefined) {
   try {
-    const outcome = await inTime(ended);
+    const outcome = await withTimeLimit(ended);
     if (answer instanceof Refusal) return answer;
     const refusal = refusalIn(outcome, answer ? 'RESULT_WITHHELD' : 'INPUT_REJECTED');
     if (refusal || !answer) return refusal;
@@ -65,7 +65,7 @@ export function refusalIn(
   return new Refusal(name, message, {}, 'A middleware refused.');
 }
 
-export function inTime<T>(work: Promise<T>): Promise<T> {
+export function withTimeLimit<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error('a middleware took too long')), TIME_LIMIT_MS);
     void work.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -8,7 +8,7 @@ import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
 import { type Authorization, CallEvaluator, type Permit } from '../../call-evaluator.ts';
 import type { ToolCall, ToolReply } from '../../tool-call.ts';
 import { type Chain, loadChain } from './chain.ts';
-import { callFor, inTime, MAX_DEPTH, outcomeOf, refusalIn, reviewed } from './invocation.ts';
+import { callFor, withTimeLimit, MAX_DEPTH, outcomeOf, refusalIn, reviewed } from './invocation.ts';
 
 const NOT_RUN: Outcome = { refusal: { code: 5000, message: 'The call was stopped after this middleware.' } };
 
@@ -46,7 +46,7 @@ export class UserMiddleware implements ClaimStep {
     const [entered, outcome] = [deferred<undefined>(), deferred<Outcome>()];
     const ended = this.chain(call, () => (entered.resolve(undefined), outcome.promise));
     const rollBack = async () => outcome.resolve(NOT_RUN);
-    const early = await inTime(Promise.race([entered.promise, ended.then((answer) => ({ answer }))]));
+    const early = await withTimeLimit(Promise.race([entered.promise, ended.then((answer) => ({ answer }))]));
     if (early) {
       const refusal = refusalIn(early.answer, 'INPUT_REJECTED');
       if (!refusal) throw new Error('a middleware neither called next nor refused');
@@ -54,7 +54,7 @@ export class UserMiddleware implements ClaimStep {
     }
 
     const changed = stringifyJson(call.args);
-    const authorization = changed === sent ? permit : await this.#judgeAgain(toolCall, permit, changed);
+    const authorization = changed === sent ? permit : await this.#evaluateAgain(toolCall, permit, changed);
     if (authorization.refusal) return { authorization: { ...authorization, annotations }, rollBack };
     const review: Permit['review'] = (answer) => {
       outcome.resolve(outcomeOf(answer));
@@ -67,8 +67,8 @@ export class UserMiddleware implements ClaimStep {
     return (await permit.review?.(answer)) ?? answer;
   }
 
-  /** New arguments may be refused or held, but a hold or a cap that the old ones earned still stands. */
-  async #judgeAgain(call: ToolCall, first: Permit, changed: string): Promise<Authorization> {
+  /** New arguments may be refused or held, but a hold or a cap that matched the old ones still applies. */
+  async #evaluateAgain(call: ToolCall, first: Permit, changed: string): Promise<Authorization> {
     const args = parseJson(changed, MAX_DEPTH);
     if (!isJsonObject(args)) throw new Error('a middleware set arguments that are not an object');
     const again = await this.evaluator.rule({ ...call, args }, first.effectivePolicy);
@@ -76,8 +76,8 @@ export class UserMiddleware implements ClaimStep {
     const { decision: was } = first;
     const stricter =
       VERDICTS[again.decision.verdict].effect === 'hold' || was.verdict === 'allow' ? again.decision : was;
-    const cap = [was.cap, again.decision.cap].sort((a, b) => capOf(a) - capOf(b))[0];
-    // Only the grounds may be the old ones. What the call sends, and where, is true of the new arguments.
+    const cap = [was.cap, again.decision.cap].sort((a, b) => capLimit(a) - capLimit(b))[0];
+    // The verdict and its rule may come from the first decision. Everything else describes the new arguments.
     const { verdict, stage, rule, reason, flags } = stricter;
     return {
       ...again,
@@ -87,7 +87,7 @@ export class UserMiddleware implements ClaimStep {
   }
 }
 
-function capOf(cap: Permit['decision']['cap']): number {
+function capLimit(cap: Permit['decision']['cap']): number {
   return cap?.enforced ? cap.microcents : Number.MAX_VALUE;
 }
 
