@@ -4,6 +4,8 @@ import { Failure, UsageError } from '../failure.ts';
 import { signalProcess } from './identity.ts';
 
 const STOP_DEADLINE_MS = 15_000;
+/** A program that is restarted for being broken may hang as it stops. */
+const BROKEN_STOP_DEADLINE_MS = 1500;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
 const CHECK_EVERY_MS = 1000;
@@ -79,12 +81,15 @@ export class Supervised {
     if (this.#run) await this.#end(this.#run);
   }
 
-  async #end({ child, ended }: Run): Promise<void> {
+  async #end(
+    { child, ended }: Run,
+    deadlineMs = this.program.stopDeadlineMs ?? STOP_DEADLINE_MS,
+  ): Promise<void> {
     child.kill('SIGINT');
     const deadline = setTimeout(() => {
       this.observer.report(`${this.program.name} did not stop in time: killing it`);
       child.kill('SIGKILL');
-    }, this.program.stopDeadlineMs ?? STOP_DEADLINE_MS);
+    }, deadlineMs);
     await ended;
     clearTimeout(deadline);
   }
@@ -137,7 +142,7 @@ export class Supervised {
       const reason = await program.restartReason().catch(() => undefined);
       if (reason && isRunning()) {
         this.observer.report(`restarting ${program.name}, since ${reason}`);
-        return this.#end(run);
+        return this.#end(run, BROKEN_STOP_DEADLINE_MS);
       }
       await pause(CHECK_EVERY_MS, stopping);
     }

@@ -3,30 +3,38 @@ import { connect } from '@nats-io/transport-node';
 import { connectionOptions } from '#bus';
 import { freeMegabytes, RESTART_MB } from './disk.ts';
 
+const MAX_FAILED_PROBES = 3;
+const PROBE_TIMEOUT_MS = 3000;
+
 /**
- * After a write fails for lack of space, NATS turns JetStream off (or, in later versions, that stream) until it is
- * restarted. The check gives the reason for a restart, but only once there is space again.
+ * After a write fails for lack of space, JetStream turns itself off or hangs until NATS is restarted. The check
+ * gives the reason for a restart, but only once there is space again.
  */
 export function natsRestartCheck(dataDir: string, url: string): () => Promise<string | undefined> {
   let wasFull = false;
+  let failedProbes = 0;
   return async () => {
     const free = freeMegabytes(dataDir);
     wasFull ||= free === 0;
     if (free < RESTART_MB) return undefined;
-    if (!wasFull) return (await isJetStreamOff(url)) ? 'it has turned JetStream off' : undefined;
-    wasFull = false;
-    return 'the disk was full';
+    // The disk may also have been full only between two checks.
+    if (!wasFull) failedProbes = (await jetStreamWorks(url)) ? 0 : failedProbes + 1;
+    if (!wasFull && failedProbes < MAX_FAILED_PROBES) return undefined;
+    const reason = wasFull ? 'the disk was full' : 'JetStream has stopped working';
+    [wasFull, failedProbes] = [false, 0];
+    return reason;
   };
 }
 
-/** Only the server's own answer counts: one that is slow or still starting is left alone. */
-async function isJetStreamOff(url: string): Promise<boolean> {
+/** Rejects if NATS takes no connection: a server that is still starting must be left alone. */
+async function jetStreamWorks(url: string): Promise<boolean> {
   const nats = await connect({ ...connectionOptions(url), reconnect: false });
   try {
-    await jetstreamManager(nats);
+    const { streams } = await jetstreamManager(nats, { checkAPI: false, timeout: PROBE_TIMEOUT_MS });
+    await streams.list().next();
+    return true;
+  } catch {
     return false;
-  } catch (error) {
-    return error instanceof Error && /jetstream (is )?not enabled/i.test(error.message);
   } finally {
     await nats.close();
   }
