@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { type Bucket, Bus, Ledger, nextMessage, Publisher } from '#bus';
+import { type Bucket, Bus, AtomicStore, nextMessage, Publisher } from '#bus';
 import { repeat, type Repeating } from '#runtime';
 import { endHold, type Hold, holdsBucket, noHolds, type Review, scopedId } from '#state';
 import { ApprovalRow, Outbox } from '#store';
@@ -16,7 +16,7 @@ const IS_VOID = `(expires_at <= :now OR epoch < :epoch OR EXISTS (
 export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
   readonly #bucket: Bucket;
   readonly #publisher: Publisher;
-  readonly #ledger: Ledger<Hold[]>;
+  readonly #atomicStore: AtomicStore<Hold[]>;
   #read = { epoch: 0, seq: 0 };
   #catchingUp: Promise<unknown> = Promise.resolve();
   #tending?: Repeating;
@@ -28,7 +28,7 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
   ) {
     this.#bucket = holdsBucket(bus);
     this.#publisher = new Publisher(bus);
-    this.#ledger = new Ledger(this.#bucket, this.#publisher);
+    this.#atomicStore = new AtomicStore(this.#bucket, this.#publisher);
   }
 
   onApplicationBootstrap(): void {
@@ -54,13 +54,13 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
   /** Tells the gateways how an approval ended, which also erases its arguments. */
   async deliver({ id, workspace, session_id, state }: ApprovalRow): Promise<void> {
     if (state === 'pending') return;
-    await this.#ledger.update(scopedId(workspace, session_id), noHolds, endHold(id, state));
+    await this.#atomicStore.update(scopedId(workspace, session_id), noHolds, endHold(id, state));
     await this.store.manager.update(ApprovalRow, id, { delivered: true });
   }
 
   async reviewsOf(rows: ApprovalRow[]): Promise<Map<string, Review | undefined>> {
     const keys = new Set(rows.map(({ workspace, session_id }) => scopedId(workspace, session_id)));
-    const found = await Promise.all([...keys].map((key) => this.#ledger.read(key)));
+    const found = await Promise.all([...keys].map((key) => this.#atomicStore.read(key)));
     return new Map(found.flatMap((holds) => holds?.state ?? []).map(({ id, review }) => [id, review]));
   }
 

@@ -1,4 +1,4 @@
-import { type Bucket, Ledger, type Publisher } from '#bus';
+import { type Bucket, AtomicStore, type Publisher } from '#bus';
 
 /** About what NATS stores with a message, besides its key and value. */
 const ENTRY_BYTES = 100;
@@ -15,20 +15,20 @@ export const bytesOf = (key: string, value: string) => ENTRY_BYTES + key.length 
  * so expired entries need not be subtracted.
  */
 export class Quota {
-  readonly #ledger: Ledger<Usage>;
+  readonly #atomicStore: AtomicStore<Usage>;
 
   constructor(
     private readonly bucket: Bucket,
     publisher: Publisher,
     private readonly maxBytes: number,
   ) {
-    this.#ledger = new Ledger(bucket, publisher);
+    this.#atomicStore = new AtomicStore(bucket, publisher);
   }
 
   /** False if the session, named by its `scopedId`, may not add as much. */
   take(session: string, bytes: number): Promise<boolean> {
     const fresh = { since: Date.now(), bytes: 0 };
-    return this.#ledger.update(
+    return this.#atomicStore.update(
       `quota.${session}`,
       () => fresh,
       (kept) => {

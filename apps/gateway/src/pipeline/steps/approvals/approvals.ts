@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Bus, Ledger, Publisher } from '#bus';
+import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
 import { VERDICTS } from '#policy';
 import { canonicalJson } from '#seal';
@@ -18,7 +18,7 @@ const POLL_MS = 200;
 /** Lets a held call through if a person approved exactly this call. Otherwise it asks for approval. */
 @Injectable()
 export class Approvals implements ClaimStep, OnModuleDestroy {
-  readonly #ledger: Ledger<Hold[]>;
+  readonly #atomicStore: AtomicStore<Hold[]>;
   #isStopping = false;
 
   constructor(
@@ -27,7 +27,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     private readonly recorder: Recorder,
     private readonly settings: GatewaySettings,
   ) {
-    this.#ledger = new Ledger(holdsBucket(bus), publisher);
+    this.#atomicStore = new AtomicStore(holdsBucket(bus), publisher);
   }
 
   appliesTo({ decision }: Permit): boolean {
@@ -43,7 +43,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     const digest = digestOf(call, permit);
     let fresh: Hold | undefined;
     const open = call.heldAs ? undefined : () => (fresh ??= newHold(call, permit, digest));
-    const found = await this.#ledger.update(key, noHolds, (holds) =>
+    const found = await this.#atomicStore.update(key, noHolds, (holds) =>
       claimHold(digest, Date.now(), open)(holds),
     );
     if (!('hold' in found))
@@ -52,7 +52,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     const { hold } = found;
     const approval = { id: hold.id, isNew: found.is === 'opened' };
     if (found.is === 'granted') {
-      const rollBack = () => this.#ledger.update(key, noHolds, returnHold(hold.id));
+      const rollBack = () => this.#atomicStore.update(key, noHolds, returnHold(hold.id));
       return { authorization: { ...permit, approval }, rollBack };
     }
     if (found.is === 'rejected') {
@@ -72,7 +72,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     const until = Math.min(Date.now() + this.settings.current.approvals.wait_seconds * 1000, expires_at);
     while (Date.now() < until && !this.#isStopping) {
       await sleep(POLL_MS);
-      const holds = await this.#ledger.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
+      const holds = await this.#atomicStore.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
       // Nobody would get the result. The approval is left for a retry.
       if (call.isAbandoned?.() || call.channel?.cancellation.cancelled) return false;
       if (holds && !holds.some((hold) => hold.id === id && hold.state === 'pending')) return true;

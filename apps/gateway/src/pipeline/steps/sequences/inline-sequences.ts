@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Bus, Ledger, Publisher, type Step } from '#bus';
+import { Bus, AtomicStore, Publisher, type Step } from '#bus';
 import { newId } from '#events';
 import {
   type Chains,
@@ -50,10 +50,10 @@ interface Saved extends Chains {
  */
 @Injectable()
 export class InlineSequences implements ClaimStep {
-  readonly #ledger: Ledger<Saved>;
+  readonly #atomicStore: AtomicStore<Saved>;
 
   constructor(bus: Bus, publisher: Publisher) {
-    this.#ledger = new Ledger(inlineProgressBucket(bus), publisher);
+    this.#atomicStore = new AtomicStore(inlineProgressBucket(bus), publisher);
   }
 
   appliesTo({ decision }: Permit): boolean {
@@ -114,7 +114,7 @@ export class InlineSequences implements ClaimStep {
   }
 
   #update<Answer>(key: string, step: Step<Saved, Answer>): Promise<Answer> {
-    return this.#ledger.update(key, () => NO_CHAINS, step);
+    return this.#atomicStore.update(key, () => NO_CHAINS, step);
   }
 
   #keepListed(key: string, id: string): NodeJS.Timeout {

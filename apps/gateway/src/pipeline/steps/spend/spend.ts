@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Bucket, Bus, Ledger, Publisher } from '#bus';
+import { Bucket, Bus, AtomicStore, Publisher } from '#bus';
 import { newId, SPEND_REQUEST, type SpendReply, type SpendRequest } from '#events';
 import { OVER_CAP } from '#policy';
 import { Refusal, tooOften } from '#refusal';
@@ -29,7 +29,7 @@ export interface Charge extends Granted {
 @Injectable()
 export class Spend {
   readonly #bucket: Bucket;
-  readonly #ledger: Ledger<Balance>;
+  readonly #atomicStore: AtomicStore<Balance>;
   readonly #sweeping;
 
   constructor(
@@ -38,7 +38,7 @@ export class Spend {
     private readonly state: LiveState,
   ) {
     this.#bucket = new Bucket(bus, 'callward_spend');
-    this.#ledger = new Ledger(this.#bucket, publisher, { keys: 100_000 });
+    this.#atomicStore = new AtomicStore(this.#bucket, publisher, { keys: 100_000 });
     // At once, so that new sessions are younger than the bucket. If this fails, the first claim makes it.
     bus.on('up', () => void this.#bucket.ensure().catch(() => undefined));
     this.#sweeping = repeat('forgetting the spend of ended sessions', 1000, async (stopped) => {
@@ -81,7 +81,7 @@ export class Spend {
   }
 
   #update<Answer>(session: Session, step: (balance: Balance) => [Balance, Answer]): Promise<Answer> {
-    return this.#ledger.update(scopedId(session.workspace, session.id), () => this.#recount(session), step);
+    return this.#atomicStore.update(scopedId(session.workspace, session.id), () => this.#recount(session), step);
   }
 
   // No entry means no spend, unless the session is older than the bucket. Then only the audit trail knows.

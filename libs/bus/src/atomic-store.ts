@@ -23,7 +23,7 @@ interface Version<State> {
  * JSON values in a bucket that any number of replicas change atomically. A replica writes each key one batch
  * at a time, by compare-and-set, so its own callers never compete with each other.
  */
-export class Ledger<State> {
+export class AtomicStore<State> {
   readonly #queues = new Map<string, Update<State>[]>();
   readonly #remembered?: LRUCache<string, Version<State>>;
 
