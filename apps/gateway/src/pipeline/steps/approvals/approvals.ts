@@ -72,7 +72,9 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     const until = Math.min(Date.now() + this.settings.current.approvals.wait_seconds * 1000, expires_at);
     while (Date.now() < until && !this.#isStopping) {
       await sleep(POLL_MS);
-      const holds = await this.#atomicStore.update(key, noHolds, (same) => [same, same]).catch(() => undefined);
+      const holds = await this.#atomicStore
+        .update(key, noHolds, (same) => [same, same])
+        .catch(() => undefined);
       // Nobody would get the result. The approval is left for a retry.
       if (call.isAbandoned?.() || call.channel?.cancellation.cancelled) return false;
       if (holds && !holds.some((hold) => hold.id === id && hold.state === 'pending')) return true;

@@ -81,7 +81,11 @@ export class Spend {
   }
 
   #update<Answer>(session: Session, step: (balance: Balance) => [Balance, Answer]): Promise<Answer> {
-    return this.#atomicStore.update(scopedId(session.workspace, session.id), () => this.#recount(session), step);
+    return this.#atomicStore.update(
+      scopedId(session.workspace, session.id),
+      () => this.#recount(session),
+      step,
+    );
   }
 
   // No entry means no spend, unless the session is older than the bucket. Then only the audit trail knows.
