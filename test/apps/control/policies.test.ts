@@ -240,6 +240,10 @@ test('what the config file owns is refused with 409 and the name of the file', a
   }
   expect(await read(filed)).toEqual(filed);
 
+  const rules = [{ verdict: 'audit' }, ...config.policies[0].rules];
+  stack.reload({ ...config, policies: [{ name: 'filed', is_default: true, rules }] });
+  await eventually(async () => expect((await read(filed)).rules).toMatchObject([rules[0], filed.rules[0]]));
+
   stack.reload({ ...config, policies: [{ name: 'filed', is_default: true }] });
   await eventually(async () => expect((await read(filed)).rules).toEqual([]));
   expect(await read(own)).toEqual(own);
