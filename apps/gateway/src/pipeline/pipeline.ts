@@ -169,6 +169,7 @@ export class Pipeline {
       this.throttle.note(caller.session, authorization.refusal);
       if (!(await authorization.wait?.())) return authorization.refusal;
       // A person answered while the held call waited. It starts again, under the rules that apply now.
+      await this.state.overdueRenewal();
       timeline.mark('hold');
       const released = { ...call, caller: { ...caller, dispatchBy: Infinity }, heldAs: decided };
       return this.#authorize(steps, released, timeline);
