@@ -90,7 +90,9 @@ describe('when several rules match', () => {
 
   test('a flag is recorded once, however many destinations it matches', () => {
     const rules = [{ stage: 'egress', verdict: 'flag', label: 'outbound' }];
-    expect(decideWith({ rules }, { hosts: ['a.example', 'b.example'] }).flags).toEqual([{ id: 1, label: 'outbound' }]);
+    expect(decideWith({ rules }, { hosts: ['a.example', 'b.example'] }).flags).toEqual([
+      { id: 1, label: 'outbound' },
+    ]);
   });
 
   test('the first of the equally strict ones is named', () => {

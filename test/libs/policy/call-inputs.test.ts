@@ -68,7 +68,11 @@ test('a result may be cleaned if any result rule of its tool sanitizes', () => {
       { stage: 'result', tool_name_glob: 'crm', verdict: 'sanitize', sanitize: { presets: ['email'] } },
     ],
   });
-  expect([mayCleanResult(policy, 'crm'), mayCleanResult(policy, 'fs'), mayCleanResult(undefined, 'crm')]).toEqual([true, false, false]);
+  expect([
+    mayCleanResult(policy, 'crm'),
+    mayCleanResult(policy, 'fs'),
+    mayCleanResult(undefined, 'crm'),
+  ]).toEqual([true, false, false]);
 });
 
 test('a skill owns only its own tools, in its own workspace', () => {
@@ -79,7 +83,12 @@ test('a skill owns only its own tools, in its own workspace', () => {
 });
 
 test("later globs override a tool's settings, and its own name overrides them all", () => {
-  const settingsOf = compileToolSettings({ 'mail.send': { a: 1 }, '*': { a: 2, b: 2, c: 2 }, 'mail.*': { b: 3 }, 'crm.*': { c: 4 } });
+  const settingsOf = compileToolSettings({
+    'mail.send': { a: 1 },
+    '*': { a: 2, b: 2, c: 2 },
+    'mail.*': { b: 3 },
+    'crm.*': { c: 4 },
+  });
   expect(settingsOf('mail.send')).toEqual({ a: 1, b: 3, c: 2 });
 });
 
@@ -95,16 +104,22 @@ describe('egress', () => {
   });
 
   test('addresses are checked when only one of the rules has ranges', () => {
-    const policy = { rules: [egress('deny', { deny: ['bad.example'] }), egress('audit'), egress('deny', PRIVATE)] };
+    const policy = {
+      rules: [egress('deny', { deny: ['bad.example'] }), egress('audit'), egress('deny', PRIVATE)],
+    };
     expect(decideCall(policy, { args: { host: 'a.example' } }).unresolved).toEqual(['a.example']);
     const resolved = { args: { host: 'a.example' }, addresses: new Map([['a.example', ['10.0.0.1']]]) };
     expect(decideCall({ rules: policy.rules.toSpliced(1, 1) }, resolved).verdict).toBe('deny');
   });
 
   test("a tool's destination arguments do not hide those that the capability names", () => {
-    const context = contextOf({ capabilities: [{ tool_pattern: '*', destination_args: ['peer'], domain_allowlist: ['10.0.0.1'] }] });
+    const context = contextOf({
+      capabilities: [{ tool_pattern: '*', destination_args: ['peer'], domain_allowlist: ['10.0.0.1'] }],
+    });
     const call = { args: { peer: '10.0.0.1' }, destinationArgs: ['url'] };
-    expect(decideCall({ rules: [egress('deny', PRIVATE)] }, call, context).refusal.name).toBe('FIREWALL_BLOCKED');
+    expect(decideCall({ rules: [egress('deny', PRIVATE)] }, call, context).refusal.name).toBe(
+      'FIREWALL_BLOCKED',
+    );
   });
 
   const exceptPrivate = egress('allow', { allow: ['*.example'], ...PRIVATE });

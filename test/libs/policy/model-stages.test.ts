@@ -25,7 +25,9 @@ describe('tools offered to a model', () => {
 
   test('pass a default deny only if a later stage could let their calls through', () => {
     const verdictOf = (rule, subject = {}) =>
-      offer({ default_verdict: 'deny', rules: [{ stage: 'mcp', verdict: 'deny' }, rule] }, [{ tool: 't', ...subject }]).verdict;
+      offer({ default_verdict: 'deny', rules: [{ stage: 'mcp', verdict: 'deny' }, rule] }, [
+        { tool: 't', ...subject },
+      ]).verdict;
     const allow = { stage: 'mcp', verdict: 'allow' };
     expect(verdictOf(allow)).toBe('allow');
     expect(verdictOf({ ...allow, stage: 'response' })).toBe('allow');
@@ -56,9 +58,13 @@ test.each([
   [{ rules: [{ stage: 'mcp', verdict: 'deny' }] }, 'audit', 'audit'],
   [{ rules: [{ verdict: 'pending_approval' }] }, 'allow', 'deny'],
   [{ default_verdict: 'deny' }, 'allow', 'deny'],
-])('under %j an emitted call gets %s if it is decided again when it runs, and else %s', (policy, ...expected) => {
-  const verdicts = [true, false].map(
-    (governed) => decide(contextOf(), policyOf(policy), { tool: 't', args: {}, emitted: { governed } }).verdict,
-  );
-  expect(verdicts).toEqual(expected);
-});
+])(
+  'under %j an emitted call gets %s if it is decided again when it runs, and else %s',
+  (policy, ...expected) => {
+    const verdicts = [true, false].map(
+      (governed) =>
+        decide(contextOf(), policyOf(policy), { tool: 't', args: {}, emitted: { governed } }).verdict,
+    );
+    expect(verdicts).toEqual(expected);
+  },
+);

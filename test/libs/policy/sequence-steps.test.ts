@@ -40,7 +40,9 @@ test('actions keep their targets, and only a target that the config lacks is a p
   const rule = ruleOf([{ match: 'a', min_count: 2 }], { actions });
   expect(compile(rule)[0].actions).toEqual(['webhook:alerts', 'halt_connector:crm']);
   const missing = (webhooks, connectors) =>
-    sequenceProblems([null, { verdict: 'deny' }, rule], { webhooks, connectors }).map(({ path }) => path.at(-1));
+    sequenceProblems([null, { verdict: 'deny' }, rule], { webhooks, connectors }).map(({ path }) =>
+      path.at(-1),
+    );
   expect(missing(['alerts'], ['crm'])).toEqual([]);
   expect(missing(['crm'], ['alerts'])).toEqual(['name', 'connector']);
 });
@@ -52,7 +54,9 @@ test('an inline sequence may hold a call for approval', () => {
 
 test('the rate limits of two capabilities count their calls apart', () => {
   const rate_limit = { calls: 1, per_seconds: 60 };
-  const context = contextOf({ capabilities: ['a', 'b'].map((tool_pattern) => ({ tool_pattern, rate_limit })) });
+  const context = contextOf({
+    capabilities: ['a', 'b'].map((tool_pattern) => ({ tool_pattern, rate_limit })),
+  });
   const idOf = (tool) => decide(context, undefined, { tool, args: {} }).rateLimits[0].id;
   expect(idOf('a')).not.toBe(idOf('b'));
 });
