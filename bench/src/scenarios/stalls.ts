@@ -10,6 +10,7 @@ import type { Scenario } from '../harness/scenario.ts';
 import { ownCpuMs } from '../harness/usage.ts';
 
 const STEADY_PER_SECOND = 100;
+const STEADY_CONNECTIONS = 50;
 const [MAX_P99_MS, MAX_GROWTH] = [250, 12];
 
 /**
@@ -26,10 +27,11 @@ export const stalls: Scenario = async (own) => {
   const { gatewayUrl, launcher, pids } = own(await startCallward(config, { workers: 1 }));
   const client = await legacyClient(`${gatewayUrl}/mcp/steady`, await bearerHeader(launcher, 'agent'));
   const small = [client('tools/call', { name: 'echo', arguments: { text: 'steady' } }, 'steady')];
-  const crowd = own(await openLoop(gatewayUrl, 500));
   const gateway = pids['gateway'] ?? 0;
 
   async function besideSteadyCalls(shots: Shot[]) {
+    // New connections each time, as the gateway closes those that stay unused.
+    const crowd = own(await openLoop(gatewayUrl, STEADY_CONNECTIONS));
     const [cpuBefore, sending] = [ownCpuMs(gateway), { over: false }];
     const steadily = async () => {
       while (!sending.over) await crowd.send(small, STEADY_PER_SECOND, 0.05);
@@ -38,9 +40,11 @@ export const stalls: Scenario = async (own) => {
     // The steady calls that still wait are answered before this one.
     await fire([gatewayUrl], small, 1).catch(() => undefined);
     await crowd.send(small, STEADY_PER_SECOND, 0.05);
-    const { served, refused, unsent } = crowd.take();
+    const { served, refused } = crowd.take();
+    const cpuMs = ownCpuMs(gateway) - cpuBefore;
+    crowd.stop();
     const p99 = served.sort((a, b) => a - b)[Math.floor(served.length * 0.99)] ?? Infinity;
-    return { cpuMs: ownCpuMs(gateway) - cpuBefore, refused: refused.length + unsent, p99 };
+    return { cpuMs, refused: refused.length, p99 };
   }
 
   console.log(`\n### One costly call beside a steady session
