@@ -48,12 +48,12 @@ export class AttestationController {
       : this.workloads.prove(proof, context));
     if (entitlement instanceof Refusal) return entitlement;
 
-    const { spec, seconds, actor } = entitlement;
+    const { plan, seconds, actor } = entitlement;
     const expires_at = new Date(Date.now() + seconds * 1000);
     const grant = await this.sessionWriter.createSigned(
-      newSession(spec, { auth: 'signed', public_key, expires_at }),
+      newSession(plan, { auth: 'signed', public_key, expires_at }),
       actor,
     );
-    return grant instanceof Problem && grant.kind === 'invalid' ? refuseProven(NO_SUCH_SCOPE, spec) : grant;
+    return grant instanceof Problem && grant.kind === 'invalid' ? refuseProven(NO_SUCH_SCOPE, plan) : grant;
   }
 }

@@ -3,7 +3,8 @@ import type { SessionSpec } from '../sessions/new-session.ts';
 
 /** The session that a proof entitles its holder to. */
 export interface Entitlement {
-  spec: SessionSpec;
+  /** Tickets are stored with this name. */
+  plan: SessionSpec;
   seconds: number;
   /** Who vouched for the holder: an operator, or an issuer. */
   actor: string;

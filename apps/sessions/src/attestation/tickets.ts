@@ -22,18 +22,18 @@ export class Tickets {
   constructor(private readonly store: DataSource) {}
 
   async issue(operator: Operator, request: TicketRequest) {
-    const spec = specFor(operator, request);
-    if (spec instanceof Problem) return spec;
-    if (!(await this.store.manager.existsBy(ContextRow, { workspace: spec.workspace, name: spec.context }))) {
-      return noSuchContext(spec.context);
+    const plan = specFor(operator, request);
+    if (plan instanceof Problem) return plan;
+    if (!(await this.store.manager.existsBy(ContextRow, { workspace: plan.workspace, name: plan.context }))) {
+      return noSuchContext(plan.context);
     }
     const ticket = PREFIX + randomBytes(32).toString('base64url');
-    const entitlement: Entitlement = { spec, seconds: request.session_seconds, actor: operator.name };
+    const entitlement: Entitlement = { plan, seconds: request.session_seconds, actor: operator.name };
     await this.store.query(
       'WITH swept AS (DELETE FROM tickets WHERE expires_at < now()) INSERT INTO tickets VALUES ($1, $2, $3, $4)',
       [hashToken(ticket), JSON.stringify(entitlement), request.expires_at, operator.token_hash],
     );
-    return { ticket, session_id: spec.id, expires_at: request.expires_at.toISOString() };
+    return { ticket, session_id: plan.id, expires_at: request.expires_at.toISOString() };
   }
 
   /** Uses the ticket up, whichever context is asked for. It is good only as long as the key that made it. */
@@ -44,7 +44,7 @@ export class Tickets {
       [hashToken(ticket), new Date()],
     );
     if (!row) return NO_SUCH_TICKET;
-    const { spec } = row.session;
-    return spec.context === context ? row.session : refuseProven(NO_SUCH_SCOPE, { ...spec, context });
+    const { plan } = row.session;
+    return plan.context === context ? row.session : refuseProven(NO_SUCH_SCOPE, { ...plan, context });
   }
 }

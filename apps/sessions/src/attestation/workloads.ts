@@ -26,15 +26,15 @@ export class Workloads {
       return notProven("The workload's subject must be 1 to 256 characters of text.");
 
     const id = crypto.randomUUID();
-    const spec = { workspace, id, context, sub, wid: sub, allowed_tool_patterns: null, opened_by: issuer };
+    const plan = { workspace, id, context, sub, wid: sub, allowed_tool_patterns: null, opened_by: issuer };
     const granted = Object.entries(subjects).some(
       ([pattern, contexts]) => covers(pattern, sub) && contexts.includes(context),
     );
-    if (!granted) return refuseProven(NO_SUCH_SCOPE, spec);
+    if (!granted) return refuseProven(NO_SUCH_SCOPE, plan);
 
     const wait = this.#opened.take(JSON.stringify([issuer, sub]), attestation.sessions_per_minute);
-    if (wait > 0) return refuseProven(tooOften('This workload has opened too many sessions.', wait), spec);
-    return { spec, seconds: session_seconds, actor: issuer };
+    if (wait > 0) return refuseProven(tooOften('This workload has opened too many sessions.', wait), plan);
+    return { plan, seconds: session_seconds, actor: issuer };
   }
 }
 
