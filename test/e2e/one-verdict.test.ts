@@ -133,6 +133,12 @@ test('the Test API takes another policy for a context, and names a context that 
   expect([missing.status, missing.text]).toEqual([404, expect.stringContaining('typo')]);
 });
 
+test("the Test API reads another server's tool name as the hook does", async () => {
+  const policy = { rules: [{ tool_name_glob: 'crm.*', verdict: 'deny' }] };
+  const reply = await ok(api('POST', '/firewall/test', { policy, tool_name: 'mcp__crm__find' }));
+  expect(reply).toMatchObject({ verdict: 'deny', code: 2100 });
+});
+
 test('policy test', () => {
   const addresses = Object.fromEntries(Object.entries(ADDRESSES).map(([name, address]) => [name, [address]]));
   const cases = Object.entries(CASES).map(([name, calls]) => ({

@@ -1,6 +1,6 @@
 import type { ToolsConfig, ToolSettings } from '#config';
 import type { JsonObject } from '#json';
-import { buildCall, compileToolSettings, lazyArgumentCheck, Skills, type Stage } from '#policy';
+import { buildCall, compileToolSettings, dottedName, lazyArgumentCheck, Skills, type Stage } from '#policy';
 import { takeResultOptions } from '#results';
 
 /** A call as an agent sent it. */
@@ -58,7 +58,8 @@ export class ToolCatalog {
   }
 
   /** Looks the tool up as the gateway would, and builds the evaluator's input. */
-  prepare({ tool, args, local, destination, cost_cents, stage = 'mcp', ...sent }: SentCall) {
+  prepare({ tool: name, args, local, destination, cost_cents, stage = 'mcp', ...sent }: SentCall) {
+    const tool = dottedName(name);
     const dot = tool.indexOf('.');
     const connector = dot > 0 ? this.#connectors.get(tool.slice(0, dot)) : undefined;
     const own = (local ?? !connector) ? this.#local(tool) : undefined;

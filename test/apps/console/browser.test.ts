@@ -132,6 +132,9 @@ describeInBrowser('the console, in Chromium', () => {
     await field('Tool name').fill('crm.search');
     await button('Run test').click();
     await shown('by rule 3, “no searching”');
+    await field('In context').selectOption({ index: 1 });
+    await button('Run test').click();
+    await shown('by rule 3, “no searching”');
     await button('Run backtest').click();
     await field('Backtest result').getByText('no searching').waitFor();
     expect(await codeOf('crm.search')).toBe('ok');

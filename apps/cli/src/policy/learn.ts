@@ -20,13 +20,13 @@ export async function learn({ session, name, dataDir, json }: LearnFlags): Promi
     name,
   });
   if (json) return printJson(learned);
-  for (const line of lessonLines(learned)) console.log(printable(line));
+  for (const line of contextLines(learned)) console.log(printable(line));
   // Whoever sends the context to a file must still hear what it leaves open.
   if (!process.stdout.isTTY) for (const note of learned.notes) say(printable(note));
 }
 
 // Agents chose these strings. In double quotes the terminal's escapes are YAML's too, and no `${` may expand.
-function lessonLines({ context, calls, notes }: LearnedContext): string[] {
+function contextLines({ context, calls, notes }: LearnedContext): string[] {
   const yaml = stringify(
     { contexts: [{ ...context, deny_list: undefined }] },
     (_key, value: unknown) => (typeof value === 'string' ? literal(value) : value),

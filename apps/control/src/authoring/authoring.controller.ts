@@ -23,7 +23,7 @@ export class AuthoringController {
   constructor(
     private readonly checks: CheckService,
     private readonly backtests: BacktestService,
-    private readonly lessons: LearnService,
+    private readonly learning: LearnService,
   ) {}
 
   @Post('check')
@@ -74,6 +74,6 @@ export class AuthoringController {
     returns: learnedContextSchema,
   })
   learn(@Caller() operator: Operator, @Body({ schema: learnSchema }) body: Learn) {
-    return this.lessons.learn(operator, body);
+    return this.learning.learn(operator, body);
   }
 }
