@@ -21,6 +21,12 @@ const rules = [
     sequence: { window_seconds: 3600, steps: [{ match: '*.x' }, { match: '*', min_count: 2, egress: true }] },
   },
 ];
+const storedPolicy = (id, written) => ({
+  id,
+  version: 1,
+  default_verdict: 'audit',
+  rules: written.map((rule) => ({ verdict: 'audit', ...rule })),
+});
 const heard = [];
 let nats, bus;
 let matchers = [];
@@ -44,7 +50,7 @@ const heardOf = (prefix) =>
 beforeAll(async () => {
   nats = await startNats();
   bus = await connectedBus({ natsUrl: nats.url });
-  await putEntry(bus, { kind: 'policy', id: '1', value: { id: 1, version: 1, rules } });
+  await putEntry(bus, { kind: 'policy', id: '1', value: storedPolicy(1, rules) });
   // As if each restart took longer than the stream remembers a message's id.
   await bus.link.jsm.streams.update(EVENT_STREAM, { duplicate_window: nanos(1000) });
   listen();
@@ -114,7 +120,7 @@ test("the window goes by the stream's clock, not by the gateway's", async () => 
   await putEntry(bus, {
     kind: 'policy',
     id: '2',
-    value: { id: 2, version: 1, rules: [{ id: 3, sequence }] },
+    value: storedPolicy(2, [{ id: 3, sequence }]),
   });
   const call = (tool_name, time) => publishCall(bus, { session_id: 'timed', policy_id: 2, tool_name, time });
   await call('a.x', '2020-01-01T00:00:00.000Z');
@@ -127,7 +133,7 @@ test("the window goes by the stream's clock, not by the gateway's", async () => 
   await eventually(() => expect(heardOf('timed')).toEqual([`3 ${chain.join()}`]));
 });
 
-test('a track goes without a trace when its window has closed or its session has ended', async () => {
+test('progress is removed when its window has closed or its session has ended', async () => {
   const [now, forever] = [Date.now(), Number.MAX_SAFE_INTEGER];
   const store = await ProgressStore.load(bus, 99);
   const inline = inlineProgressBucket(bus);
@@ -145,7 +151,11 @@ test('a track goes without a trace when its window has closed or its session has
       usefulUntil,
       inline: name === 'revoked',
     });
-    await putEntry(bus, { kind: 'session', id, value: expires_at && { expires_at } });
+    await putEntry(bus, {
+      kind: 'session',
+      id,
+      value: expires_at && { workspace: 'default', id: name, context: 'c', expires_at },
+    });
   }
   await Promise.all([store.save(), inline.put('default.revoked', '{}')]);
   const left = async () =>

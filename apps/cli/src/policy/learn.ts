@@ -21,7 +21,7 @@ export async function learn({ session, name, dataDir, json }: LearnFlags): Promi
   });
   if (json) return printJson(learned);
   for (const line of contextLines(learned)) console.log(printable(line));
-  // Whoever sends the context to a file must still hear what it leaves open.
+  // If stdout goes to a file, the user must still see the notes.
   if (!process.stdout.isTTY) for (const note of learned.notes) say(printable(note));
 }
 

@@ -66,7 +66,7 @@ export class AuthoringController {
     return new StreamableFile(text, { type: JSON_LINES });
   }
 
-  // What it answers is made of arguments.
+  // The reply reveals the arguments of recorded calls.
   @Post('learn')
   @Route({
     role: 'admin',

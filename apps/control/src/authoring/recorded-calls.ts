@@ -10,7 +10,7 @@ import { ControlSettings } from '../settings.ts';
 
 /** Which of a workspace's calls to read. */
 export interface Selection {
-  /** What the record of a reading of payloads gives as its object. */
+  /** Named in the `PayloadRead` event. */
   purpose: 'backtest' | 'learning';
   /** Only the calls of these contexts, or of these sessions. */
   contexts?: string[];
@@ -18,7 +18,7 @@ export interface Selection {
   since?: Date;
   /** Only the newest so many. */
   limit?: number;
-  /** Session by session, each with what else bears on its spend and chains, from this many events further back. */
+  /** If set, events come session by session, with up to this many earlier ones that affect spend and chains. */
   history?: number;
 }
 
@@ -30,7 +30,7 @@ export interface Batch {
 
 const BATCH = 1000;
 const BATCH_WITH_PAYLOADS = 100;
-/** Each holds a connection, and a halt must always find one free. */
+/** Each reader holds a Postgres connection, and one must stay free for halts. */
 const MAX_READERS = 3;
 
 const CHOSEN = `workspace = $1 AND type = ANY($2) AND time >= $3 AND ($5::text[] IS NULL OR session_id = ANY($5))
@@ -41,7 +41,7 @@ const SPAN = `SELECT count(*)::integer AS total, min(seq) AS first, max(seq) AS 
 
 const CALLS = `SELECT body, true AS selected FROM events WHERE ${CHOSEN} AND seq BETWEEN $6 AND $7`;
 
-// Retention keeps the `SessionCreated` of a live session and removes its first calls, so an old one is no start.
+// Retention keeps the `SessionCreated` of a live session and removes its first calls, so an old session may be incomplete.
 const WHOLE_SINCE = `SELECT CASE WHEN cut.body LIKE '{"kind":"cut"%'
     THEN (SELECT time FROM checkpoints WHERE workspace = $1 AND seq > cut.seq ORDER BY seq LIMIT 1) END
   FROM checkpoints cut WHERE workspace = $1 ORDER BY seq LIMIT 1`;

@@ -2,12 +2,12 @@ import { stringifyJson } from '#json';
 import { type Rule, type Stage, stagesOf } from '#policy';
 import { covers, type Glob, overlap, readGlob } from './globs.ts';
 
-/** A rule, in the terms in which two are compared. */
+/** The calls that a rule can match, in a form that can be compared with another rule's. */
 export interface RuleScope {
   index: number;
   rule: Rule;
   tools: Glob;
-  /** Whether the rule can decide only some of `tools`, which no one glob names. */
+  /** True if `tools` is wider than the rule, because no single glob names its tools. */
   isApproximate: boolean;
   skills: Glob;
   stages: Stage[];

@@ -32,7 +32,7 @@ export function warningsFor(rules: readonly Rule[], knownTools: readonly string[
 }
 
 function hides({ stages, rule }: RuleScope, later: RuleScope, stage: Stage): boolean {
-  // Caps stand outside the order, and a rule that lists a name's address comes before one that let the name through.
+  // Caps take no part in first-match order. An egress rule can still match the address of a name that was allowed.
   if (later.rule.verdict === 'cap_cost' || (later.rule.egress && rule.verdict !== 'deny')) return false;
   return stages.includes(stage);
 }
@@ -60,7 +60,7 @@ function hiddenDeny(later: RuleScope, ahead: RuleScope[]): string | undefined {
   return `This deny is hidden at stage ${stage}${which}: ${nameOf(first)} comes first, with the verdict ${first.rule.verdict}.`;
 }
 
-/** Some tools ahead of a plain deny of more: the usual way to write an exception. */
+/** A rule for a few tools, followed by a deny for more tools, is the usual way to write an exception. */
 function isException(earlier: RuleScope, { tools, clauses, rule }: RuleScope): boolean {
   return (
     clauses.size === 0 && !rule.sequence && covers(tools, earlier.tools) && !covers(earlier.tools, tools)

@@ -41,7 +41,7 @@ export class Allowlist {
     const own = this.kind.entriesOf(uses);
     if (this.#entries.size <= MAX_ENTRIES) for (const entry of own) this.#entries.add(entry);
     if (this.#obstacle) return;
-    // A list that allows the call still does when it has grown, so the evaluator is asked about this call alone.
+    // Adding entries never refuses an earlier call, so only this call needs checking.
     if (!allows(this.kind.fieldsFor(own), call)) {
       this.#obstacle =
         own.length > 0 ? `a call has a ${noun} that no list can allow` : `a call has no ${noun}`;
@@ -52,7 +52,7 @@ export class Allowlist {
     return this.#obstacle || this.#entries.size === 0 ? {} : this.kind.fieldsFor([...this.#entries].sort());
   }
 
-  /** Why the tool is left without this constraint, though it has a use for it. */
+  /** Why this constraint could not be learnt for the tool. */
   get note(): string | undefined {
     return this.#obstacle && this.#entries.size > 0
       ? `any ${this.kind.noun} is allowed, since ${this.#obstacle}`

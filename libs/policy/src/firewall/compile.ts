@@ -9,7 +9,7 @@ export interface CompiledPolicy {
   readonly version: number;
   readonly shadowMode: boolean;
   readonly defaultVerdict: StoredPolicy['default_verdict'];
-  /** The default judges destinations only where an egress rule could allow one. */
+  /** The default applies to destinations only where an egress rule could allow one. */
   readonly egressDefault: StoredPolicy['default_verdict'];
   readonly rules: RuleIndex;
   /** The policy with only its rules of stage `result`, for another thread to compile. */

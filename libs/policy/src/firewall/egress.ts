@@ -9,7 +9,7 @@ import { type CompiledRule, holds } from './rule.ts';
 const MAX_NAMES_TO_RESOLVE = 256;
 const NONE: readonly string[] = [];
 
-/** Judges each destination of the call, and gives the names whose addresses are still needed. */
+/** Applies the egress rules to each destination of the call, and gives the names whose addresses are still needed. */
 export function applyEgress(
   collector: VerdictCollector,
   call: Call,
