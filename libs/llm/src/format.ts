@@ -1,33 +1,8 @@
 import type { JsonObject } from '#json';
 import type { Refusal } from '#refusal';
+import type { Offer } from './offers.ts';
 import type { OutputLimit } from './output-limit.ts';
 import type { ReplyInspector } from './reply-inspector.ts';
-
-export interface OfferedTool {
-  name: string;
-  /** The provider runs it, so no call of it can be stopped later. */
-  hosted: boolean;
-}
-
-/** A refusal stands for something that may give the model a tool, and cannot be inspected. */
-export type Offer = OfferedTool | Refusal;
-
-export interface EmittedCall {
-  name: string;
-  /** A refusal if they cannot be read. */
-  args: JsonObject | Refusal;
-}
-
-/** Returns the arguments to release, which are the call's own object unless they were cleaned. */
-export type EvaluateCall = (call: EmittedCall) => Promise<JsonObject | Refusal>;
-
-/** In tokens, as far as the provider has reported them. */
-export interface Usage {
-  input?: number;
-  output?: number;
-  /** The shares of those totals for which the provider names a model, such as an advisor or a fallback. */
-  byModel?: { model: string; input: number; output: number }[];
-}
 
 /** A server-sent event. `text` is its data as it came, and is left out once `data` has changed. */
 export interface StreamEvent {

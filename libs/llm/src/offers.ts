@@ -1,7 +1,15 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import { Refusal } from '#refusal';
-import type { Offer } from './format.ts';
 import { isSet, textIn } from './read.ts';
+
+export interface OfferedTool {
+  name: string;
+  /** The provider runs it, so no call of it can be stopped later. */
+  hosted: boolean;
+}
+
+/** A refusal stands for something that may give the model a tool, and cannot be inspected. */
+export type Offer = OfferedTool | Refusal;
 
 export const MAX_NAME_LENGTH = 256;
 

@@ -8,9 +8,25 @@ import {
   stringifyJson,
 } from '#json';
 import { Refusal } from '#refusal';
-import type { EmittedCall, EvaluateCall, Usage } from './format.ts';
 import { MAX_NAME_LENGTH, quoted } from './offers.ts';
-import { estimateTokens } from './request.ts';
+import { estimateTokens } from './estimate-tokens.ts';
+
+export interface EmittedCall {
+  name: string;
+  /** A refusal if they cannot be read. */
+  args: JsonObject | Refusal;
+}
+
+/** Returns the arguments to release, which are the call's own object unless they were cleaned. */
+export type EvaluateCall = (call: EmittedCall) => Promise<JsonObject | Refusal>;
+
+/** In tokens, as far as the provider has reported them. */
+export interface Usage {
+  input?: number;
+  output?: number;
+  /** The shares of those totals for which the provider names a model, such as an advisor or a fallback. */
+  byModel?: { model: string; input: number; output: number }[];
+}
 
 export const UNREADABLE_ARGUMENTS = new Refusal(
   'INVALID_ARGUMENTS',

@@ -9,15 +9,11 @@ import {
   stringifyJson,
 } from '#json';
 import { Refusal } from '#refusal';
-import type { Format, OfferedTool } from './format.ts';
-import { MAX_NAME_LENGTH, quoted, uninspectable } from './offers.ts';
+import type { Format } from './format.ts';
+import { type OfferedTool, MAX_NAME_LENGTH, quoted, uninspectable } from './offers.ts';
 import { outlineOf } from './outline.ts';
 import { textIn } from './read.ts';
 
-const BYTES_PER_TOKEN = 4;
-/** About what a large image costs. Its base64 is a hundred times as long. */
-const TOKENS_PER_ATTACHMENT = 2000;
-const ATTACHMENT = /(?:;base64,|"data": ?")[A-Za-z\d+/]+/g;
 const MAX_TOOLS = 10_000;
 
 export interface ModelRequest {
@@ -97,16 +93,4 @@ function parseWhole(body: Buffer): JsonObject | Refusal {
 function refuseUnreadable(error: unknown): Refusal {
   if (error instanceof JsonError) return uninspectable(`a body that is ${error.message}`);
   throw error;
-}
-
-export function estimateTokens(bytes: number): number {
-  return Math.ceil(bytes / BYTES_PER_TOKEN);
-}
-
-export function estimateInputTokens(body: Buffer): number {
-  let bytes = body.length;
-  if (body.includes('base64'))
-    for (const [attachment] of body.toString('latin1').matchAll(ATTACHMENT))
-      bytes -= Math.max(0, attachment.length - TOKENS_PER_ATTACHMENT * BYTES_PER_TOKEN);
-  return estimateTokens(bytes);
 }

@@ -1,7 +1,8 @@
 import type { Call } from './call/call.ts';
 import type { CompiledContext } from './context/compile.ts';
 import { decide, type Decision } from './decide.ts';
-import { OVER_CAP, pastCap } from './firewall/cap.ts';
+import { OVER_CAP } from './firewall/cap.ts';
+import { pastCap } from './firewall/verdict.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { type Chains, type Completion, countCall, NO_CHAINS, restartChain } from './sequence/inline.ts';
 

@@ -1,5 +1,12 @@
+import type { Fault } from '#config';
 import { printable } from '../operator/terminal.ts';
-import type { TestedCall } from './test.ts';
+
+/** One call of a test file, and its place there. */
+export interface TestedCall extends Omit<Fault, 'message'> {
+  case: string;
+  tool: string;
+  failure?: string;
+}
 
 /** One suite for each file, and one test for each call. */
 export function junitReport(tests: TestedCall[]): string {

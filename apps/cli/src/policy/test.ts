@@ -1,22 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { runTests, testFileSchema } from '#authoring';
-import { ConfigError, type Fault, loadDocument, loadPolicyConfig, placeIn, printFault } from '#config';
+import { ConfigError, loadDocument, loadPolicyConfig, placeIn, printFault } from '#config';
 import { Failure } from '../failure.ts';
-import { junitReport } from './junit.ts';
+import { junitReport, type TestedCall } from './junit.ts';
 import { counted, printJson } from './output.ts';
 
 export interface TestFlags {
   config?: string;
   junit?: string;
   json?: true;
-}
-
-/** One call of a test file, and its place there. */
-export interface TestedCall extends Omit<Fault, 'message'> {
-  case: string;
-  tool: string;
-  failure?: string;
 }
 
 export function test(files: string[], { config, junit, json }: TestFlags): void {

@@ -5,7 +5,8 @@ import type { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { describeTool, type ObservedTool } from '#state';
 import { type ConnectorPins, NOT_PINNED } from './pins/connector-pins.ts';
-import { type CallContext, type Precondition, type Tool, UNKNOWN_TOOL } from './tool.ts';
+import { type Tool, UNKNOWN_TOOL } from './tool.ts';
+import type { CallContext, Precondition } from './upstream.ts';
 
 type Dispatch = (tool: string, context: CallContext, pinRefusal: Precondition) => ReturnType<Tool['call']>;
 

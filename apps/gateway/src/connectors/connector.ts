@@ -10,15 +10,10 @@ import { createUpstream } from './create-upstream.ts';
 import { Secrets } from './credentials/secrets.ts';
 import { type Listing, type Operation, OPERATION_SCHEMAS } from './operations.ts';
 import type { Pins } from './pins/pins.ts';
+import { refusalFor, type Tool, unavailable, UNKNOWN_TOOL } from './tool.ts';
 import {
   type CallContext,
   type Precondition,
-  refusalFor,
-  type Tool,
-  unavailable,
-  UNKNOWN_TOOL,
-} from './tool.ts';
-import {
   Failure,
   NOT_CONNECTED,
   type ResourcesAndPrompts,

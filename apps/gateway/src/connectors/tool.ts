@@ -2,9 +2,7 @@ import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import type { ArgumentCheck } from '#policy';
 import { Refusal } from '#refusal';
-import type { Caller } from '../identity/caller.ts';
-import type { Failure, UpstreamResponse } from './upstream.ts';
-import type { ClientChannel } from './client-channel.ts';
+import type { CallContext, Failure, UpstreamResponse } from './upstream.ts';
 
 export interface Tool {
   /** `<connector>.<tool>`. */
@@ -18,21 +16,6 @@ export interface Tool {
   /** Never rejects and never retries. */
   call(context: CallContext): Promise<UpstreamResponse | Refusal>;
 }
-
-/** One authorized call, on its way from the pipeline to an upstream. */
-export interface CallContext {
-  caller: Caller;
-  /** The request's `params`, with the `arguments` that the policy allowed. */
-  params: JsonObject;
-  channel?: ClientChannel;
-  /** An upstream checks this after any wait for a process, a token or a socket, just before it sends. */
-  precondition?: Precondition;
-  /** Set if tracing is on. */
-  traceparent?: string;
-}
-
-/** Returns a refusal if the call may no longer be sent. */
-export type Precondition = () => Refusal | undefined;
 
 /** After any other refusal from `Tool.call`, the server was certainly sent nothing. */
 export function mayHaveRun({ name }: Refusal): boolean {

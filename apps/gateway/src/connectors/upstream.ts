@@ -1,8 +1,9 @@
 import type { JsonObject } from '#json';
 import type { Reply } from '#mcp';
-import type { Client } from './client-channel.ts';
+import type { Refusal } from '#refusal';
+import type { Caller } from '../identity/caller.ts';
+import type { Client, ClientChannel } from './client-channel.ts';
 import type { Listing, Operation } from './operations.ts';
-import type { CallContext } from './tool.ts';
 
 /**
  * One kind of server: it lists its tools and calls them. `Connector` adds what all kinds share: pins, the limit on
@@ -51,6 +52,21 @@ export interface Subscriber {
   uris: readonly string[];
   updated(params: JsonObject): void;
 }
+
+/** One authorized call, on its way from the pipeline to an upstream. */
+export interface CallContext {
+  caller: Caller;
+  /** The request's `params`, with the `arguments` that the policy allowed. */
+  params: JsonObject;
+  channel?: ClientChannel;
+  /** An upstream checks this after any wait for a process, a token or a socket, just before it sends. */
+  precondition?: Precondition;
+  /** Set if tracing is on. */
+  traceparent?: string;
+}
+
+/** Returns a refusal if the call may no longer be sent. */
+export type Precondition = () => Refusal | undefined;
 
 export interface UpstreamResponse {
   reply: Reply;

@@ -3,7 +3,7 @@ import { type Call, decideExtraInput, type Decision } from '#policy';
 import { Refusal } from '#refusal';
 import type { Round } from '../connectors/index.ts';
 import type { HostResolver } from '#runtime/dns';
-import type { Permit, Authorization } from './call-evaluator.ts';
+import type { Permit, Authorization } from './permit.ts';
 import { covers } from './covers.ts';
 import { unpackState } from './round-state.ts';
 

@@ -3,7 +3,7 @@ import { isJsonObject } from '#json';
 import { type Decision, toCents, VERDICTS } from '#policy';
 import { Refusal } from '#refusal';
 import type { Presented } from './results/presentation.ts';
-import type { BasePermit, Refused } from './call-evaluator.ts';
+import type { BasePermit, Refused } from './permit.ts';
 import type { BaseCall } from './tool-call.ts';
 
 const MAX_FLAGS = 100;

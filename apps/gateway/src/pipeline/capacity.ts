@@ -1,7 +1,7 @@
 import { Refusal } from '#refusal';
 import type { Tool } from '../connectors/index.ts';
 import { refusePermit } from './claim.ts';
-import type { Authorization } from './call-evaluator.ts';
+import type { Authorization } from './permit.ts';
 import type { ToolCall } from './tool-call.ts';
 
 type Returned = Awaited<ReturnType<Tool['call']>>;

@@ -1,16 +1,13 @@
 import type { Decision } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
-import type { BasePermit, Permit, Refused } from './call-evaluator.ts';
+import type { BasePermit, Permit, Refused, Rollback } from './permit.ts';
 import type { ToolCall } from './tool-call.ts';
 
 const NOT_CLAIMED = new Refusal(
   'UNAVAILABLE',
   'The gateway could not finish checking this call, and nothing ran. Try again shortly.',
 );
-
-/** Returns what a call took, because the call will not run. If that fails the claim leaks, which grants nothing. */
-export type Rollback = () => Promise<unknown>;
 
 export interface Claim<P = Permit> {
   /** The permit as it was, the permit amended, or a refusal. */

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '#json';
 import { decideExtraInput } from '#policy';
 import { Refusal } from '#refusal';
 import { staysWithin } from './answers.ts';
-import type { Permit } from './call-evaluator.ts';
+import type { Permit } from './permit.ts';
 
 /** The `params` that a tool gets: the decided arguments, and `_meta` if it passes the same rules. No other key goes on. */
 export function forwardedParams({ _meta: meta }: JsonObject, permit: Permit): JsonObject {

@@ -4,7 +4,8 @@ import { decideOffer, type Skills, toCents } from '#policy';
 import type { Refusal } from '#refusal';
 import type { Caller } from '../identity/caller.ts';
 import type { EffectivePolicy } from '../state/gateway-view.ts';
-import { type BasePermit, OUTSIDE_SESSION, type Refused } from './call-evaluator.ts';
+import { OUTSIDE_SESSION } from './call-evaluator.ts';
+import type { BasePermit, Refused } from './permit.ts';
 import { decisionEvent, outcomeEvent } from './call-events.ts';
 import type { Charge } from './steps/spend/spend.ts';
 

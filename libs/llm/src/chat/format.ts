@@ -1,7 +1,7 @@
 import type { JsonObject } from '#json';
 import { errorBody } from '../errors.ts';
-import type { Format, Offer } from '../format.ts';
-import { named, offersIn, unknownType } from '../offers.ts';
+import type { Format } from '../format.ts';
+import { type Offer, named, offersIn, unknownType } from '../offers.ts';
 import { highestLimit, lowered, MIN_OUTPUT_TOKENS, numberIn } from '../output-limit.ts';
 import { isSet, objectIn, objectsIn } from '../read.ts';
 import { filterChoice, reportUsage } from './choice.ts';

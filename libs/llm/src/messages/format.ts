@@ -1,7 +1,8 @@
 import type { JsonObject } from '#json';
 import { errorBody } from '../errors.ts';
-import type { Format, Offer } from '../format.ts';
+import type { Format } from '../format.ts';
 import {
+  type Offer,
   inGroup,
   named,
   offersIn,

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import type { Usage } from '../format.ts';
+import type { Usage } from '../reply-inspector.ts';
 import { countIn, objectsIn, textIn } from '../read.ts';
 
 const INPUT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];

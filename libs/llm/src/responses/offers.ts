@@ -1,6 +1,5 @@
 import type { Json, JsonObject } from '#json';
-import type { Offer } from '../format.ts';
-import { inGroup, named, offersIn, refuseFields, undated, unknownType } from '../offers.ts';
+import { type Offer, inGroup, named, offersIn, refuseFields, undated, unknownType } from '../offers.ts';
 import { isSet, objectIn, objectsIn } from '../read.ts';
 
 const RUN_BY_CLIENT = new Set(['apply_patch', 'computer', 'local_shell']);

@@ -1,5 +1,4 @@
 import { Refusal } from '#refusal';
-import type { PolicyDecision } from './verdict.ts';
 import type { RuleRef } from './rule.ts';
 import type { Stage } from './schema.ts';
 
@@ -16,11 +15,3 @@ export const OVER_CAP = new Refusal(
   'COST_CAP_EXCEEDED',
   'This call would take the session past its cost cap, and did not run. Stop, and tell your user.',
 );
-
-/** The verdict of a call that would take the session's spend past `cap`. */
-export function pastCap({ rule, stage, enforced }: Cap): Omit<PolicyDecision, 'flags'> {
-  const cause = `the cost cap of rule ${rule.id} would be passed`;
-  return enforced
-    ? { verdict: 'deny', stage, rule, reason: cause }
-    : { verdict: 'audit', stage, rule, reason: `[shadow] would cap_cost: ${cause}` };
-}

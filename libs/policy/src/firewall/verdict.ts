@@ -100,3 +100,11 @@ function verdictAt(stage: Stage, verdict: Verdict, governed: boolean): Verdict {
   if (stage === 'response' && VERDICTS[verdict].effect === 'hold') return governed ? 'allow' : 'deny';
   return verdict;
 }
+
+/** The verdict of a call that would take the session's spend past `cap`. */
+export function pastCap({ rule, stage, enforced }: Cap): Omit<PolicyDecision, 'flags'> {
+  const cause = `the cost cap of rule ${rule.id} would be passed`;
+  return enforced
+    ? { verdict: 'deny', stage, rule, reason: cause }
+    : { verdict: 'audit', stage, rule, reason: `[shadow] would cap_cost: ${cause}` };
+}

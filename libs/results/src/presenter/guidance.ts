@@ -1,9 +1,7 @@
 import { isJsonObject, type Json, stringifyJson } from '#json';
 import { compileClause } from '#policy';
-import { readPath } from './paths.ts';
+import { PLACEHOLDER, readPath } from './paths.ts';
 import type { PresentSettings } from './schema.ts';
-
-export const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 
 const MAX_QUOTED = 1000;
 

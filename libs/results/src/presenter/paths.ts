@@ -3,6 +3,9 @@ const ANY = Symbol('any key');
 /** Keys, or `ANY` for `*`. Lists have no step of their own: a path applies to each of their items. */
 export type Path = readonly (string | typeof ANY)[];
 
+/** `{{path}}` in the text of guidance. */
+export const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+
 export const PATH_HINT = 'write a name, a.b, cards[*].number, *.token or ["a.b"]';
 
 const STEP = /\.([^.[\]*"]+)|(\.\*)|\[\*\]|\["([^"]+)"\]/gy;

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { clauseSchema, DEFAULT_POLICY_LIMITS, nameSchema } from '#policy';
 import { MIN_BUDGET } from './budget.ts';
-import { PLACEHOLDER } from './guidance.ts';
-import { PATH_HINT, readPath } from './paths.ts';
+import { PATH_HINT, PLACEHOLDER, readPath } from './paths.ts';
 
 export const pathSchema = z.string().max(256).refine(readPath, PATH_HINT);
 

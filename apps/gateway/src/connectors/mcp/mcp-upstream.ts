@@ -6,8 +6,8 @@ import { hidesFields } from '#results';
 import type { ClientChannel, Client } from '../client-channel.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 import { type Listing, LISTINGS, type Operation } from '../operations.ts';
-import type { CallContext } from '../tool.ts';
 import {
+  type CallContext,
   Failure,
   NOT_CONNECTED,
   type ResourcesAndPrompts,

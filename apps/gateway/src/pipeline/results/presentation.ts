@@ -6,7 +6,7 @@ import { log } from '#runtime';
 import type { Tool } from '../../connectors/index.ts';
 import { Judges } from '../steps/judges/judges.ts';
 import { screenDescriptions, screenGuidance, screenResult } from '../steps/judges/prompt-firewall.ts';
-import type { Permit } from '../call-evaluator.ts';
+import type { Permit } from '../permit.ts';
 import type { ToolCall, ToolReply } from '../tool-call.ts';
 import type { EffectivePolicy } from '../../state/gateway-view.ts';
 import { type Presented, presentReply } from './present-reply.ts';

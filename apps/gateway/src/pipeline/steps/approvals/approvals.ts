@@ -8,7 +8,7 @@ import { canonicalJson } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
-import type { Permit } from '../../call-evaluator.ts';
+import type { Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
 import { GatewaySettings } from '../../../settings.ts';
 import { heldFor, EXPIRED, rejected, TOO_MANY } from './refusals.ts';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Refusal } from '#refusal';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
-import type { Permit } from '../../call-evaluator.ts';
+import type { Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
 import { Judges } from './judges.ts';
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { RateLimit } from '#policy';
 import { tooOften } from '#refusal';
-import { type Claim, type ClaimStep, type Rollback, refusePermit } from '../../claim.ts';
-import type { Permit } from '../../call-evaluator.ts';
+import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
+import type { Rollback, Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
 import type { Session } from '../../../state/gateway-view.ts';
 import { Slots } from './slots.ts';

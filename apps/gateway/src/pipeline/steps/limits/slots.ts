@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Bus, ensureStream, nextMessage, Publisher, rateStream, rateSubject, type RateWindow } from '#bus';
-import type { Rollback } from '../../claim.ts';
+import type { Rollback } from '../../permit.ts';
 
 /**
  * Sliding windows, kept by NATS on its own clock. A slot is a message, in a stream that holds at most `calls` of

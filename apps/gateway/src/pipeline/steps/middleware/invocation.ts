@@ -3,7 +3,7 @@ import { type JsonObject, parseJson, stringifyJson } from '#json';
 import type { Call, Outcome } from '#middleware';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
-import type { Permit } from '../../call-evaluator.ts';
+import type { Permit } from '../../permit.ts';
 import type { ToolCall, ToolReply } from '../../tool-call.ts';
 
 const TIME_LIMIT_MS = 10_000;

@@ -1,5 +1,5 @@
 import type { AuditEvent } from '#events';
-import type { Authorization } from '../../call-evaluator.ts';
+import type { Authorization } from '../../permit.ts';
 
 /**
  * Adds what the matcher needs to the decision on a call that sequences count: one that is let through, or stopped

@@ -15,7 +15,7 @@ import {
 import { Refusal } from '#refusal';
 import { inlineProgressBucket, scopedId } from '#state';
 import { type Claim, type ClaimStep, noteLeak, refusePermit } from '../../claim.ts';
-import type { Permit } from '../../call-evaluator.ts';
+import type { Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
 
 const LEASE_MS = 15_000;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { pastCap } from '#policy';
 import { Refusal } from '#refusal';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
-import type { BasePermit, Permit } from '../../call-evaluator.ts';
+import type { BasePermit, Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
 import { enforcedCap } from '../../covers.ts';
 import { type Charge, Spend } from './spend.ts';
