@@ -68,7 +68,7 @@ export function costlyInputs(
   bearer: Record<string, string>,
 ): CostlyInput[] {
   // A refusal is an answer too, but these inputs are legal.
-  const expected = 'the end';
+  const expected = '"status":"success"';
   const call = (name: string, args: JsonObject) => ({
     request: agent.sign('/v1/invoke', 'tools/call', { name, arguments: args }),
     expected,

@@ -1,7 +1,7 @@
 import { bearerHeader, openAgent } from '../harness/agent.ts';
 import { startCallward } from '../harness/callward.ts';
 import { costlyConfig, costlyInputs } from '../harness/costly-inputs.ts';
-import { fire, type Shot } from '../harness/load.ts';
+import { fire } from '../harness/load.ts';
 import { legacyClient } from '../harness/mcp-client.ts';
 import { openLoop } from '../harness/open-loop.ts';
 import { startProgram } from '../harness/programs.ts';
@@ -29,14 +29,14 @@ export const stalls: Scenario = async (own) => {
   const small = [client('tools/call', { name: 'echo', arguments: { text: 'steady' } }, 'steady')];
   const gateway = pids['gateway'] ?? 0;
 
-  async function besideSteadyCalls(shots: Shot[]) {
+  async function besideSteadyCalls(send: () => Promise<unknown>) {
     // New connections each time, as the gateway closes those that stay unused.
     const crowd = own(await openLoop(gatewayUrl, STEADY_CONNECTIONS));
     const [cpuBefore, sending] = [ownCpuMs(gateway), { over: false }];
     const steadily = async () => {
       while (!sending.over) await crowd.send(small, STEADY_PER_SECOND, 0.05);
     };
-    await Promise.all([steadily(), fire([gatewayUrl], shots, 1).finally(() => (sending.over = true))]);
+    await Promise.all([steadily(), send().finally(() => (sending.over = true))]);
     // The steady calls that still wait are answered before this one.
     await fire([gatewayUrl], small, 1).catch(() => undefined);
     await crowd.send(small, STEADY_PER_SECOND, 0.05);
@@ -60,10 +60,13 @@ Targets: none refused, a p99 under ${MAX_P99_MS} ms, and at most ${MAX_GROWTH} t
   )) {
     if (!chosen.test(input.title)) continue;
     const bytes = scaled(input.bytes);
-    const shots = (count: number, size: number) => Array.from({ length: count }, () => input.shot(size));
-    await fire([gatewayUrl], shots(1, bytes / 100), 1);
-    const tenths = await besideSteadyCalls(shots(10, bytes / 10));
-    const { cpuMs, p99, ...whole } = await besideSteadyCalls(shots(1, bytes));
+    await fire([gatewayUrl], [input.shot(bytes / 100)], 1);
+    // Each is signed just before it is sent, as an envelope is valid for only 30 s.
+    const tenths = await besideSteadyCalls(async () => {
+      for (let n = 0; n < 10; n++) await fire([gatewayUrl], [input.shot(bytes / 10)], 1);
+    });
+    const shot = input.shot(bytes);
+    const { cpuMs, p99, ...whole } = await besideSteadyCalls(() => fire([gatewayUrl], [shot], 1));
     const [refused, growth] = [tenths.refused + whole.refused, (10 * cpuMs) / tenths.cpuMs];
     const met = refused === 0 && p99 < MAX_P99_MS && growth <= MAX_GROWTH;
     const cells = [(bytes / 1e6).toFixed(1), refused, p99.toFixed(0), cpuMs, `${growth.toFixed(1)}×`];
