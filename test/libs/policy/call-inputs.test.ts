@@ -122,12 +122,35 @@ describe('egress', () => {
     );
   });
 
+  test('once one tool has an allow rule, a default deny covers the destinations of the others', () => {
+    const rules = [
+      { verdict: 'allow' },
+      egress('allow', { allow: ['a.example'] }, { tool_name_glob: 'fetch' }),
+    ];
+    const verdictOf = (tool) =>
+      decideCall({ default_verdict: 'deny', rules }, { tool, args: { host: 'a.example' } }).verdict;
+    expect([verdictOf('fetch'), verdictOf('other')]).toEqual(['allow', 'deny']);
+  });
+
+  test('a rule without hosts decides an address that no rule lists', () => {
+    const call = { args: { host: 'a.example' }, addresses: new Map([['a.example', ['192.0.2.1']]]) };
+    expect(decideCall({ rules: [egress('deny', PRIVATE), egress('audit')] }, call).verdict).toBe('audit');
+  });
+
+  test('a range may be a single address', () => {
+    const policy = { rules: [egress('deny', { deny: ['10.0.0.1/32'] })] };
+    expect(['10.0.0.1', '10.0.0.2'].filter((host) => decideCall(policy, { args: { host } }).refusal)).toEqual(
+      ['10.0.0.1'],
+    );
+  });
+
   const exceptPrivate = egress('allow', { allow: ['*.example'], ...PRIVATE });
   const denyOne = egress('deny', { deny: ['bad.test'] });
   test.each([
     ['deny', [denyOne, egress('deny', PRIVATE)]],
     ['deny', [exceptPrivate, egress('deny')]],
     ['audit', [exceptPrivate]],
+    ['audit', [exceptPrivate, egress('audit')]],
     ['audit', [denyOne, exceptPrivate]],
     ['audit', [egress('flag', { deny: ['*.example'], allow: ['10.0.0.0/8'] }), denyOne]],
   ])('more names than can be resolved get %s under %j', (verdict, rules) => {

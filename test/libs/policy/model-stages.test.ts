@@ -15,6 +15,10 @@ describe('tools offered to a model', () => {
     expect(offer(policy, offered.slice(0, 1))).toMatchObject({ verdict: 'audit', refusal: undefined });
   });
 
+  test('pass under a rule that allows them', () => {
+    expect(offer({ rules: [{ verdict: 'allow' }] }, [{ tool: 't' }]).verdict).toBe('allow');
+  });
+
   test('need a capability only if the provider runs them', () => {
     const context = contextOf({ capabilities: [{ tool_pattern: 'search' }] });
     const verdictOf = (subject) => decideOffer(context, undefined, [subject]).verdict;

@@ -25,6 +25,14 @@ test.each([
   expect(stepSequences(sequences, progress, send).matches).toHaveLength(count);
 });
 
+test('a step is met only once it has all its calls', () => {
+  const sequences = compile(ruleOf([{ match: 't', min_count: 2 }]));
+  const call = { id: 'a', time: 0, stage: 'mcp', tool: 't', hasDestination: false };
+  const first = stepSequences(sequences, {}, call);
+  const second = stepSequences(sequences, first.progress, { ...call, id: 'b' });
+  expect([first.matches, second.matches]).toMatchObject([[], [{ callIds: ['a', 'b'] }]]);
+});
+
 test('each sequence has progress of its own, which moving its rule does not lose', () => {
   const [a, b] = ['a', 'b'].map((match) => ruleOf([{ match, min_count: 2 }]));
   const keysOf = (...rules) => compile(...rules).map(({ key }) => key);
