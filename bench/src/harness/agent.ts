@@ -1,6 +1,6 @@
 import sodium from 'sodium-native';
 import { type Credentials, type Launcher, openBearerSession, openSession } from '#client';
-import type { JsonObject } from '#json';
+import { type JsonObject, stringifyJson } from '#json';
 import { canonicalJson, canonicalMessage, PROTOCOL } from '#seal';
 import { post, type Shot } from './load.ts';
 import { nextNote } from './notes.ts';
@@ -32,7 +32,7 @@ export function agentOf({ securityToken, privateKey }: Credentials) {
       timestamp: time.toISOString(),
       payload,
     };
-    return post(path, JSON.stringify(envelope));
+    return post(path, stringifyJson(envelope));
   }
 
   return {
