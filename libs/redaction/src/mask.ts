@@ -1,3 +1,4 @@
+import { endOfString } from '#json';
 import { hideSpans, type Span } from './span.ts';
 
 export interface Finder {
@@ -74,17 +75,11 @@ function replaceTokens(json: string, replace: Replace): string {
   let replaced = '';
   let copied = 0;
   for (let match = token.exec(json); match; match = token.exec(json)) {
-    if (match[0] === '"') token.lastIndex = endOfString(json, match.index);
+    if (match[0] === '"') token.lastIndex = endOfString(json, match.index) + 1;
     const text = replace(json.slice(match.index, token.lastIndex), match.index, token.lastIndex);
     if (text === undefined) continue;
     replaced += json.slice(copied, match.index) + JSON.stringify(text);
     copied = token.lastIndex;
   }
   return replaced + json.slice(copied);
-}
-
-function endOfString(json: string, opening: number): number {
-  let at = opening + 1;
-  while (json[at] !== '"') at += json[at] === '\\' ? 2 : 1;
-  return at + 1;
 }

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { AuditEvent } from '#events';
-import { dataDirOption } from './options.ts';
+import { dataDirOption, positiveInteger } from './options.ts';
 
 /** Each flag, and the filter of the API that it sets. */
 const FILTERS = {
@@ -21,11 +21,6 @@ type Flags = Partial<Record<keyof typeof FILTERS, string>> & {
   follow?: true;
 };
 
-function count(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number above 0.');
-}
-
 export function events(program: Command): void {
   program
     .command('events')
@@ -39,7 +34,7 @@ export function events(program: Command): void {
     .option('--verdict <verdict>', 'only this verdict, such as deny')
     .option('--since <time>', 'from this RFC 3339 time on')
     .option('--until <time>', 'up to this RFC 3339 time')
-    .option('--limit <number>', 'show at most this many events', count, 50)
+    .option('--limit <number>', 'show at most this many events', positiveInteger, 50)
     .addOption(
       new Option('--follow', 'print events as they are stored, from now or from --since').conflicts('limit'),
     )

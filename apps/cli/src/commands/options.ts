@@ -16,6 +16,11 @@ function portNumber(text: string): number {
   throw new InvalidArgumentError('A port is a number from 0 to 65535.');
 }
 
+export function positiveInteger(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+}
+
 export function dataDirOption(description = 'the data folder of the running `callward up`'): Option {
   return new Option('--data-dir <folder>', description).argParser(absolutePath);
 }

@@ -1,16 +1,11 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { BacktestFlags } from '../policy/backtest.ts';
 import type { CheckFlags } from '../policy/check.ts';
 import type { LearnFlags } from '../policy/learn.ts';
 import type { TestFlags } from '../policy/test.ts';
-import { dataDirOption } from './options.ts';
+import { dataDirOption, positiveInteger } from './options.ts';
 
 const FILE = 'a config file, or a file that holds one policy';
-
-function count(text: string): number {
-  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number, 1 or more.');
-}
 
 export function policy(program: Command): void {
   const group = program
@@ -42,7 +37,7 @@ export function policy(program: Command): void {
     .option('--policy <name>', "which of the file's policies (default: its only or its default one)")
     .option('--all', 'replay the calls of every context, and not only of those that use the policy now')
     .option('--since <time>', 'only calls from this time on (RFC 3339)')
-    .option('--limit <number>', 'replay at most this many of the newest calls', count)
+    .option('--limit <number>', 'replay at most this many of the newest calls', positiveInteger)
     .addOption(dataDirOption())
     .option('--json', 'print JSON')
     .action(async (file: string, flags: BacktestFlags) =>

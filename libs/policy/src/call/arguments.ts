@@ -32,3 +32,11 @@ function visitValue(name: string, value: Json, owner: JsonObject, visit: Visitor
   if (isJsonObject(value)) visitArguments(value, visit);
   else if (Array.isArray(value)) for (const item of value) visitValue(name, item, owner, visit);
 }
+
+/** Values only: a field's name is not data, and "token" in a name is no token. */
+export function stringsIn(value: Json | undefined, found: string[] = []): string[] {
+  if (typeof value === 'string') found.push(value);
+  else if (Array.isArray(value)) for (const item of value) stringsIn(item, found);
+  else if (isJsonObject(value)) for (const key in value) stringsIn(value[key], found);
+  return found;
+}

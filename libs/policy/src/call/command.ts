@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { foldName, visitArguments } from './arguments.ts';
+import { foldName, visitArguments, stringsIn } from './arguments.ts';
 import { commandsIn, type Words, wordsIn } from './shell.ts';
 
 /** The arguments that hold a command, unless a capability names others. */
@@ -49,15 +49,6 @@ function readCommand(spellings: Json[], argLists: Json[]): Command {
 
 function isWords(value: Json): value is string[] {
   return Array.isArray(value) && value.every((word) => typeof word === 'string');
-}
-
-function stringsIn(value: Json): string[] {
-  const strings: string[] = [];
-  visitArguments({ value }, (_, item) => {
-    if (typeof item === 'string') strings.push(item);
-    return true;
-  });
-  return strings;
 }
 
 /** Each program that a command runs, with its arguments. Undefined if that cannot be told. */

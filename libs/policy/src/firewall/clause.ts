@@ -1,8 +1,9 @@
-import { isJsonObject, type Json } from '#json';
+import type { Json } from '#json';
 import RE2 from 're2';
 import { inRange, readAddress, readRange } from '../network/address.ts';
 import { compareNumbers, isNumber, type JsonNumber, nearestDouble } from '../number.ts';
 import { valid } from '../validation.ts';
+import { stringsIn } from '../call/arguments.ts';
 import type { Clause, Scalar } from './clause-schema.ts';
 import { readJsonPath, valueAt } from './json-path.ts';
 
@@ -64,12 +65,4 @@ export function isOneOf(operands: readonly Scalar[]): ValueTest {
     if (!isNumber(value)) return others.has(value);
     return numbers.get(nearestDouble(value))?.some((number) => compareNumbers(value, number) === 0) ?? false;
   };
-}
-
-/** Values only: a field's name is not data, and "token" in a name is no token. */
-export function stringsIn(value: Json | undefined, found: string[] = []): string[] {
-  if (typeof value === 'string') found.push(value);
-  else if (Array.isArray(value)) for (const item of value) stringsIn(item, found);
-  else if (isJsonObject(value)) for (const key in value) stringsIn(value[key], found);
-  return found;
 }

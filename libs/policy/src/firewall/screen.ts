@@ -1,7 +1,8 @@
 import type { Json } from '#json';
 import { valid } from '../validation.ts';
 import type { Clause } from './clause-schema.ts';
-import { compileOperator, isOneOf, stringsIn, type ValueTest } from './clause.ts';
+import { stringsIn } from '../call/arguments.ts';
+import { compileOperator, isOneOf, type ValueTest } from './clause.ts';
 import { readJsonPath, valueAt } from './json-path.ts';
 import { compileTextScreen, type TextClause } from './text-screen.ts';
 
