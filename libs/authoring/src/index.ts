@@ -1,4 +1,4 @@
-export { Backtest, type InForce } from './backtest/backtest.ts';
+export { Backtest, type ContextWithPolicy } from './backtest/backtest.ts';
 export { DECISION_TYPES, type Recorded } from './backtest/recorded-call.ts';
 export { type BacktestLine, type BacktestReport, backtestReportSchema } from './backtest/report.ts';
 export { warningsFor } from './check/warnings.ts';

@@ -1,7 +1,7 @@
 import { DEFAULT_WORKSPACE } from '#events';
 import { isJsonObject, type Json } from '#json';
 import { type ActionTargets, sequenceProblems } from '#policy';
-import type { Remark } from './faults.ts';
+import type { UnplacedFault } from './faults.ts';
 import { Source } from './source.ts';
 import { Values } from './values.ts';
 
@@ -11,7 +11,7 @@ export function loadActionTargets(file: string | undefined): (workspace: string)
 }
 
 /** The faults of the sequences in the section `policies`, as written. */
-export function sequenceFaults(policies: Json | undefined, source: Source): Remark[] {
+export function sequenceFaults(policies: Json | undefined, source: Source): UnplacedFault[] {
   if (!Array.isArray(policies)) return [];
   const targets = targetsIn(source);
   return policies.flatMap((policy, index) => {

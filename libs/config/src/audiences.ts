@@ -1,5 +1,5 @@
 import type { Issuer } from '#auth';
-import type { Remark } from './faults.ts';
+import type { UnplacedFault } from './faults.ts';
 
 interface Trusting {
   oidc?: Issuer[];
@@ -8,7 +8,7 @@ interface Trusting {
 }
 
 /** If two sections trusted the same tokens, an agent's could pass as an operator's. */
-export function audienceProblems({ oidc, attestation, oauth }: Trusting): Remark[] {
+export function audienceProblems({ oidc, attestation, oauth }: Trusting): UnplacedFault[] {
   const sections = { oidc, attestation: attestation?.issuers, oauth: oauth?.issuers };
   const owners = new Map<string, string>();
   return Object.entries(sections).flatMap(([section, issuers = []]) =>

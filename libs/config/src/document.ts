@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { ConfigError, type Fault, type Remark } from './faults.ts';
+import { ConfigError, type Fault, type UnplacedFault } from './faults.ts';
 import { Source } from './source.ts';
 import { validate } from './validate.ts';
 import { Values } from './values.ts';
@@ -28,8 +28,8 @@ export function readValue<Data>(
   return data;
 }
 
-/** Gives each remark on a file its line and column. */
-export function placeIn(file: string, remarks: readonly Remark[]): Fault[] {
+/** Gives each fault in a file its line and column. */
+export function placeIn(file: string, faults: readonly UnplacedFault[]): Fault[] {
   const source = new Source(file);
-  return remarks.map((remark) => source.place(remark));
+  return faults.map((fault) => source.place(fault));
 }

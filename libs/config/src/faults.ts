@@ -1,7 +1,7 @@
 export type Path = readonly (string | number)[];
 
 /** A fault before it has been given its place in the file. */
-export interface Remark {
+export interface UnplacedFault {
   path: Path;
   message: string;
   isWrongType?: boolean;

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Json } from '#json';
 import { sequenceFaults } from './action-targets.ts';
 import { audienceProblems } from './audiences.ts';
-import { ConfigError, type Remark } from './faults.ts';
+import { ConfigError, type UnplacedFault } from './faults.ts';
 import { referenceProblems } from './references.ts';
 import { sectionSchemas } from './sections/index.ts';
 import { limitsSchema } from './sections/limits.ts';
@@ -60,7 +60,7 @@ function readSections<K extends keyof Config>(
 ): Pick<Config, K> {
   const written: Record<string, Json | undefined> = {};
   const config: Record<string, unknown> = {};
-  const found: Remark[][] = [];
+  const found: UnplacedFault[][] = [];
   const read = <T>(name: string, schema: z.ZodType<T>) => {
     written[name] = name in source.sections ? values.read(source.sections[name], [name]) : undefined;
     const { data, problems } = validate(schema, written[name], [name]);

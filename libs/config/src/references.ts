@@ -1,12 +1,12 @@
 import { DEFAULT_WORKSPACE } from '#events';
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import type { Remark } from './faults.ts';
+import type { UnplacedFault } from './faults.ts';
 
 /**
  * What no entry shows by itself: a name used twice, a second default policy, a policy that is named but not
  * defined. It reads the sections as written, so these faults are reported along with the schemas' own.
  */
-export function referenceProblems(written: Record<string, Json | undefined>): Remark[] {
+export function referenceProblems(written: Record<string, Json | undefined>): UnplacedFault[] {
   const contexts = entriesOf(written['contexts']);
   const policies = entriesOf(written['policies']);
   const problems = [
@@ -26,7 +26,7 @@ export function referenceProblems(written: Record<string, Json | undefined>): Re
   return problems;
 }
 
-function unknownJudges(written: Record<string, Json | undefined>): Remark[] {
+function unknownJudges(written: Record<string, Json | undefined>): UnplacedFault[] {
   if (!('judges' in written)) return [];
   const defined = new Set<Json>(membersOf(written['judges']).map(([name]) => name));
   const tools = [
@@ -76,7 +76,7 @@ function scoped(entry: JsonObject, key: string): string {
   return JSON.stringify([entry['workspace'] ?? DEFAULT_WORKSPACE, entry[key]]);
 }
 
-function repeats(section: string, entries: JsonObject[], key: string, message: string): Remark[] {
+function repeats(section: string, entries: JsonObject[], key: string, message: string): UnplacedFault[] {
   const seen = new Set<string>();
   return entries.flatMap((entry, index) => {
     if (!entry[key]) return [];

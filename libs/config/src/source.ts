@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
-import { ConfigError, type Fault, type Path, printPath, type Remark } from './faults.ts';
+import { ConfigError, type Fault, type Path, printPath, type UnplacedFault } from './faults.ts';
 import { readText, whyUnreadable } from './template.ts';
 
 const MAX_ALIAS_USES = 10_000;
@@ -42,7 +42,7 @@ export class Source {
     this.sections = this.readSections();
   }
 
-  place({ path, message }: Remark): Fault {
+  place({ path, message }: UnplacedFault): Fault {
     return { ...this.faultAt(this.find(path).offset, message), path: printPath(path) };
   }
 

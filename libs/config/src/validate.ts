@@ -1,20 +1,20 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { isJsonObject } from '#json';
-import type { Path, Remark } from './faults.ts';
+import type { Path, UnplacedFault } from './faults.ts';
 
 /** Checks a value, and words each issue for the author of a YAML file. */
 export function validate<T>(
   schema: z.ZodType<T>,
   value: unknown,
   path: Path,
-): { data?: T; problems: Remark[] } {
+): { data?: T; problems: UnplacedFault[] } {
   const result = schema.safeParse(value, { error: reword });
   if (result.success) return { data: result.data, problems: [] };
   return { problems: result.error.issues.flatMap((issue) => problemsOf(issue, path)) };
 }
 
-export function unknownKey(parent: Path, key: string, known: readonly string[]): Remark {
+export function unknownKey(parent: Path, key: string, known: readonly string[]): UnplacedFault {
   return { path: [...parent, key], message: `unknown key${hint(key, known)}` };
 }
 
@@ -53,7 +53,7 @@ function unknownValue(written: unknown, known: readonly unknown[]): string {
   return `unknown value${hint(typeof written === 'string' ? written : '', known.map(String))}`;
 }
 
-function problemsOf(issue: z.core.$ZodIssue, parent: Path): Remark[] {
+function problemsOf(issue: z.core.$ZodIssue, parent: Path): UnplacedFault[] {
   const path = [...parent, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => unknownKey(path, key, allowedInsteadOf.get(issue.keys) ?? []));

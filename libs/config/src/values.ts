@@ -1,11 +1,11 @@
 import { ExactNumber, type Json } from '#json';
-import { type Path, printPath, type Remark } from './faults.ts';
+import { type Path, printPath, type UnplacedFault } from './faults.ts';
 import type { Source } from './source.ts';
 import { Template, TemplateError } from './template.ts';
 
 /** Turns a file's sections into JSON with their references expanded, and remembers what came from where. */
 export class Values {
-  readonly problems: Remark[] = [];
+  readonly problems: UnplacedFault[] = [];
   private readonly unexpanded = new Set<string>();
   private readonly expanded: { path: Path; values: string[] }[] = [];
 
@@ -42,7 +42,7 @@ export class Values {
   }
 
   /** A schema's message may quote a value or a piece of it, and an expanded value may be a secret. */
-  conceal({ path, message }: Remark): Remark {
+  conceal({ path, message }: UnplacedFault): UnplacedFault {
     const secrets = this.expanded
       .filter((place) => path.every((step, index) => place.path[index] === step))
       .flatMap((place) => place.values)
@@ -58,7 +58,7 @@ export class Values {
   }
 
   /** Leaves out what merely follows from a value that could not be read. */
-  withoutEchoes(problems: Remark[]): Remark[] {
+  withoutEchoes(problems: UnplacedFault[]): UnplacedFault[] {
     const known = new Set(this.problems.map(({ path }) => printPath(path)));
     // Whatever a missing variable holds, it is text.
     return problems.filter(

@@ -6,5 +6,5 @@ export { readLines } from './read-lines.ts';
 export { isReservedMeta } from './meta.ts';
 export { listedName, plainlyDotted, startOf } from './names.ts';
 export { type Reply, translate, UNCACHED } from './translate.ts';
-export { callHeaders, type Mirror, mirroredValue, mirrorsOf } from './mirrored-headers.ts';
+export { callHeaders, type MirroredHeader, mirroredValue, mirrorsOf } from './mirrored-headers.ts';
 export { IMPLEMENTATION, LEGACY_VERSIONS, LOG_LEVELS, META, MODERN } from './versions.ts';

@@ -1,7 +1,7 @@
 import { ExactNumber, isJsonObject, type Json, type JsonObject } from '#json';
 
 /** An argument that a tool's schema asks to have repeated in a header (`x-mcp-header`). */
-export interface Mirror {
+export interface MirroredHeader {
   header: string;
   path: string[];
 }
@@ -9,8 +9,8 @@ export interface Mirror {
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** Undefined if an annotation is invalid, which makes the tool unusable. */
-export function mirrorsOf(inputSchema: Json | undefined): Mirror[] | undefined {
-  const mirrors = new Map<string, Mirror>();
+export function mirrorsOf(inputSchema: Json | undefined): MirroredHeader[] | undefined {
+  const mirrors = new Map<string, MirroredHeader>();
   const visit = (schema: Json | undefined, path: string[]): boolean => {
     if (!isJsonObject(schema)) return true;
     const { 'x-mcp-header': name, properties } = schema;
@@ -29,7 +29,7 @@ export function mirrorsOf(inputSchema: Json | undefined): Mirror[] | undefined {
 /** The headers that repeat a request, from its `params` as they are finally sent. */
 export function callHeaders(
   method: string,
-  mirrors: readonly Mirror[],
+  mirrors: readonly MirroredHeader[],
   { name, uri, arguments: args }: JsonObject,
 ): Record<string, string> {
   const headers: Record<string, string> = { 'mcp-method': method };

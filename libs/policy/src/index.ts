@@ -50,7 +50,7 @@ export {
   stepsMet,
   traitsOf,
 } from './sequence/inline.ts';
-export { mayBeOvertaken, mustStayBehind, positionsOf } from './sequence/order.ts';
+export { canContinueChain, mustWaitFor, positionsOf } from './sequence/order.ts';
 export { decidesCall, isStricter, RULE_VERDICTS, type Verdict, VERDICTS } from './firewall/verdict-table.ts';
 export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';
 export { Skills } from './skills.ts';

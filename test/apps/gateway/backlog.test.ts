@@ -11,7 +11,7 @@ function shedAt(counts, restMs = 0) {
   return counts.map((waiting) => {
     jest.advanceTimersByTime(300);
     idleMs += restMs;
-    return Number(backlog.isStanding(waiting));
+    return Number(backlog.isOverloaded(waiting));
   });
 }
 

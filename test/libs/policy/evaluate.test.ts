@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { evaluate, mustStayBehind, NEW_CONVERSATION, positionsOf, stateAfter } from '#policy';
+import { evaluate, mustWaitFor, NEW_CONVERSATION, positionsOf, stateAfter } from '#policy';
 import { contextOf, policyOf } from './compile.ts';
 
 const context = contextOf({ capabilities: [{ tool_pattern: '*' }] });
@@ -38,7 +38,7 @@ test('in whatever order permitted calls may overtake each other, the tools never
       const order = letThrough(rules, tools).map((call, at) => ({ ...call, at }));
       for (const place of places) {
         const [first, second] = order.slice(place);
-        if (second && (second.at < first.at || !mustStayBehind(second.positions, first.positions)))
+        if (second && (second.at < first.at || !mustWaitFor(second.positions, first.positions)))
           order.splice(place, 2, second, first);
       }
       const seen = order.map(({ name }) => name);
@@ -50,5 +50,5 @@ test('in whatever order permitted calls may overtake each other, the tools never
 
 test('calls that stand at the same places in a chain do not wait for each other', () => {
   const [one, other] = letThrough(rulesOf('none', '*', [{ match: 'a.*', min_count: 5 }]), ['a.x', 'a.y']);
-  expect(mustStayBehind(other.positions, one.positions)).toBe(false);
+  expect(mustWaitFor(other.positions, one.positions)).toBe(false);
 });

@@ -27,7 +27,7 @@ export function findingsIn(file: string): { errors: readonly Fault[]; warnings: 
   try {
     const policyConfig = loadPolicyConfig(file);
     const { contexts, policies, tools } = policyConfig;
-    const remarks = policies.flatMap(({ rules, workspace }, at) =>
+    const faults = policies.flatMap(({ rules, workspace }, at) =>
       warningsFor(rules, new ToolCatalog(tools, workspace).known()).map(({ rule_index, message }) => {
         const path = policyConfig.pathOf(at, rule_index);
         return {
@@ -39,10 +39,10 @@ export function findingsIn(file: string): { errors: readonly Fault[]; warnings: 
     for (const [index, name] of policyConfig.connect.contexts.entries()) {
       if (contexts.some((each) => each.name === name && each.workspace === DEFAULT_WORKSPACE)) continue;
       const message = 'the file defines no such context, so `up` fails unless it was created through the API';
-      remarks.push({ path: ['connect', 'contexts', index], message });
+      faults.push({ path: ['connect', 'contexts', index], message });
     }
     const valid = `${counted(contexts.length, 'context')}, ${counted(policies.length, 'policy', 'policies')}`;
-    return { errors: [], warnings: placeIn(file, remarks), valid };
+    return { errors: [], warnings: placeIn(file, faults), valid };
   } catch (error) {
     if (error instanceof ConfigError) return { errors: error.faults, warnings: [] };
     throw error;

@@ -7,12 +7,12 @@ import { embeddedPostgres } from '../servers/postgres.ts';
 import type { EmbedServer } from '../servers/server.ts';
 import type { AuditKeys } from './audit-keys.ts';
 import { type NatsUsers, optionsFor, type Secrets } from './service-options.ts';
-import { serviceProgram, type ServiceSurroundings } from './service-program.ts';
+import { serviceProgram, type ServiceProcessOptions } from './service-program.ts';
 import { definitionOf, serviceNames, type ServiceName } from './services.ts';
 
 const PATIENCE_MS = 15_000;
 
-interface Plan extends Secrets, ServiceSurroundings {
+interface Plan extends Secrets, ServiceProcessOptions {
   dataDir: string;
   configFile?: string;
   host: string;

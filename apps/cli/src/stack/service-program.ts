@@ -9,7 +9,7 @@ import { started } from '../serve/parent-link.ts';
 import { withoutSecrets } from './service-options.ts';
 import { definitionOf, type ServiceName } from './services.ts';
 
-export interface ServiceSurroundings {
+export interface ServiceProcessOptions {
   /** The services' environment, from which `${NAME}` in the config is read. Default: ours. */
   env?: NodeJS.ProcessEnv;
   /** An open file for the services' logs. Default: our stderr. */
@@ -22,7 +22,7 @@ export const isReady = async (url: string, signal: AbortSignal) => (await askRea
 export function serviceProgram(
   name: ServiceName,
   whenDue: () => Promise<ServiceOptions>,
-  { env = process.env, logFd = 2 }: ServiceSurroundings,
+  { env = process.env, logFd = 2 }: ServiceProcessOptions,
   flags: string[] = [],
 ): Program {
   return {

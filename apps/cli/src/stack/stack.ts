@@ -12,11 +12,11 @@ import { adminKeyFile, loadOrCreateSecret, prepareDataDir } from './data-dir.ts'
 import { keepLauncherKey } from './launcher-key.ts';
 import { StackRecord, type StackAddresses } from './record.ts';
 import type { Secrets } from './service-options.ts';
-import type { ServiceSurroundings } from './service-program.ts';
+import type { ServiceProcessOptions } from './service-program.ts';
 import { serviceNames } from './services.ts';
 
 /** A store whose URL is given is used as it is; the others are started here. */
-export interface StackOptions extends Secrets, ServiceSurroundings {
+export interface StackOptions extends Secrets, ServiceProcessOptions {
   dataDir: string;
   configFile?: string;
   /** Default: loopback. */

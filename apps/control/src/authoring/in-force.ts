@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import type { InForce } from '#authoring';
+import type { ContextWithPolicy } from '#authoring';
 import { isJsonObject, type JsonObject } from '#json';
 import type { StoredPolicy } from '#policy';
 import { ContextRow } from '#store';
@@ -18,10 +18,10 @@ export async function contextsInForce(
   tx: EntityManager,
   workspace: string,
   only?: string,
-): Promise<InForce[]> {
+): Promise<ContextWithPolicy[]> {
   const fallback = await findDefaultPolicy(tx, workspace);
   const policies = new Map<number, { policy: StoredPolicy; since: number }>();
-  const inForce: InForce[] = [];
+  const inForce: ContextWithPolicy[] = [];
   for (const { name, definition, policy_id } of await tx.findBy(ContextRow, {
     workspace,
     ...(only && { name: only }),

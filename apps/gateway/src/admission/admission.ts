@@ -52,7 +52,7 @@ export class Admission {
     const reject = (cause: Cause): undefined => {
       route.refuse(reply, shed(cause));
     };
-    if (route.takesCalls && this.#backlog.isStanding(this.recorder.waiting)) return reject('backlog');
+    if (route.takesCalls && this.#backlog.isOverloaded(this.recorder.waiting)) return reject('backlog');
 
     // A body that is over its limit is not read either.
     const declared = Number(raw.headers['content-length'] ?? 0);

@@ -15,7 +15,7 @@ export class Backlog {
   ) {}
 
   /** `waiting` is how many calls wait for their decision to be stored. */
-  isStanding(waiting: number): boolean {
+  isOverloaded(waiting: number): boolean {
     if (waiting < this.most) return false;
     const [time, idle] = [performance.now(), this.idleMs()];
     // The count drops with each batch of acknowledgements, so only a calm of some length, or a rest, ends an overload.

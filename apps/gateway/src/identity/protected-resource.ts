@@ -44,7 +44,7 @@ export class ProtectedResourceController {
 
   /** One token serves every connector: the context says which it may call. */
   @Get(['mcp', 'mcp/:connector'])
-  ofMcpDoor() {
+  ofMcpEndpoint() {
     return this.resource.metadata('/mcp');
   }
 }

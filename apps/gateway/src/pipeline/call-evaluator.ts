@@ -24,7 +24,7 @@ export class CallEvaluator {
     private readonly resolver: HostResolver,
   ) {}
 
-  async rule(toolCall: ToolCall, effectivePolicy: EffectivePolicy): Promise<Authorization> {
+  async evaluate(toolCall: ToolCall, effectivePolicy: EffectivePolicy): Promise<Authorization> {
     const {
       caller: { session },
       tool: name,

@@ -77,7 +77,7 @@ export class Listings {
     const effectivePolicy = this.pipeline.currentPolicy(call.caller, call.tool);
     if (effectivePolicy instanceof Refusal) return undefined;
     try {
-      const { refusal } = await this.evaluator.rule(call, effectivePolicy);
+      const { refusal } = await this.evaluator.evaluate(call, effectivePolicy);
       const shown = refusal ?? this.#present(call.caller, effectivePolicy, call.tool, call.params);
       return shown instanceof Refusal ? undefined : shown;
     } catch (err) {

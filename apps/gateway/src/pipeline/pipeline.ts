@@ -96,7 +96,7 @@ export class Pipeline {
     approvals: Approvals,
   ) {
     this.#toolSteps = {
-      decide: async (call, policy) => reserveConnector(call, await evaluator.rule(call, policy)),
+      decide: async (call, policy) => reserveConnector(call, await evaluator.evaluate(call, policy)),
       // A judge costs money, so the rate limit comes before it. Approval comes last, because a sequence may ask
       // for one, and because nobody should be asked about a call that could not run.
       claims: [rateLimits, judges, middleware, costCaps, sequences, approvals],

@@ -1,5 +1,5 @@
 import type { AuditEvent } from '#events';
-import type { Ending } from '#runtime/telemetry';
+import type { SpanEnding } from '#runtime/telemetry';
 
 // A span holds no text of an agent's choosing. The rest is in the audit trail, under `callward.call_id`.
 
@@ -14,7 +14,7 @@ export function callEnding(
   decided: AuditEvent | undefined,
   destination: Destination | undefined,
   code: number,
-): Ending {
+): SpanEnding {
   const { name, attributes } = destination ? describe(destination) : { name: `${door} call`, attributes: {} };
   return {
     name,
@@ -32,12 +32,12 @@ export function callEnding(
   };
 }
 
-export function dispatchEnding(destination: Destination, status: string): Ending {
+export function dispatchEnding(destination: Destination, status: string): SpanEnding {
   return { ...describe(destination), error: status === 'ok' ? undefined : status };
 }
 
 /** By OpenTelemetry's conventions for MCP. */
-function describe(destination: Destination): Ending {
+function describe(destination: Destination): SpanEnding {
   if (destination.kind === 'provider')
     return { name: `model ${destination.name}`, attributes: { 'callward.provider': destination.name } };
   const { name, method, tool } = destination;

@@ -14,7 +14,7 @@ import { type BacktestReport, ChangeCounter } from './report.ts';
 import { SessionReplay } from './session-replay.ts';
 
 /** A context as it is now, and its policy, and `since` when that policy has applied, in milliseconds. */
-export interface InForce {
+export interface ContextWithPolicy {
   context: SecurityContext;
   policy?: StoredPolicy;
   since: number;
@@ -38,7 +38,7 @@ export class Backtest {
 
   constructor(
     candidate: PolicyInput,
-    inForce: InForce[],
+    inForce: ContextWithPolicy[],
     private readonly catalog: ToolCatalog,
   ) {
     this.#candidate = new PolicyVersion(numbered(candidate));

@@ -19,7 +19,7 @@ export function positionsOf({ context, policy }: Rules, call: Call, { inlineStep
 }
 
 /** Whether tools could see a chain that was never counted, if the `later` call overtook the `earlier` one. */
-export function mustStayBehind(later: StepsMet, earlier: StepsMet): boolean {
+export function mustWaitFor(later: StepsMet, earlier: StepsMet): boolean {
   return Object.entries(later).some(([key, own]) => {
     const other = earlier[key] ?? [];
     return own.join() !== other.join() && Math.min(...own) < Math.max(...other);
@@ -27,6 +27,6 @@ export function mustStayBehind(later: StepsMet, earlier: StepsMet): boolean {
 }
 
 /** False for a call that can only begin chains. */
-export function mayBeOvertaken(positions: StepsMet): boolean {
+export function canContinueChain(positions: StepsMet): boolean {
   return Object.values(positions).some((own) => own.some((at) => at > 0));
 }

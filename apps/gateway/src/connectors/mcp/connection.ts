@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Limits } from '#config';
 import type { Json, JsonObject } from '#json';
-import { callHeaders, type Mirror, MODERN, type Reply } from '#mcp';
+import { callHeaders, type MirroredHeader, MODERN, type Reply } from '#mcp';
 import type { Round } from '../client-channel.ts';
 import { Failure, type ServerDescription, type UpstreamResponse } from '../upstream.ts';
 import { callMeta } from './call-meta.ts';
@@ -26,7 +26,7 @@ export interface ForwardedRequest {
   params: JsonObject;
   /** The agent's own `_meta`. */
   meta: Json | undefined;
-  mirrors: readonly Mirror[];
+  mirrors: readonly MirroredHeader[];
   /** Set if traces are on. */
   traceparent?: string;
   maySend?: () => boolean;

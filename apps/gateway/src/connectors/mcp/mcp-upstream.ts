@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectorConfig, Limits } from '#config';
 import { isJsonObject, type JsonObject } from '#json';
-import { flagsWhere, METHOD_NOT_FOUND, type Mirror, mirrorsOf, supportsRequest } from '#mcp';
+import { flagsWhere, METHOD_NOT_FOUND, type MirroredHeader, mirrorsOf, supportsRequest } from '#mcp';
 import { hidesFields } from '#results';
 import type { ClientChannel, Client } from '../client-channel.ts';
 import type { Secrets } from '../credentials/secrets.ts';
@@ -36,7 +36,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
   private readonly shared: Supervisor;
   private readonly perSession: SessionConnections;
   private readonly subscribers = new Subscribers();
-  private mirrors = new Map<unknown, Mirror[]>();
+  private mirrors = new Map<unknown, MirroredHeader[]>();
   /** The client capabilities that the config lets this server use. */
   private readonly permitted: number;
   /** False if a tool hides fields of its results, since a log message could quote them. */
@@ -116,7 +116,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
   private async send(
     method: string,
     params: JsonObject,
-    mirrors: readonly Mirror[],
+    mirrors: readonly MirroredHeader[],
     { params: { _meta: meta }, channel, precondition, traceparent }: CallContext,
   ): Promise<UpstreamResponse | Failure> {
     const shared = this.shared.connection;

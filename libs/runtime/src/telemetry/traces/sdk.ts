@@ -18,7 +18,7 @@ import { log } from '../../log.ts';
 import { counter } from '../tallies.ts';
 import type { Sampling } from './settings.ts';
 import { printTraceparent, readTraceparent } from './traceparent.ts';
-import type { Ending, OpenSpan, Tracing } from './traces.ts';
+import type { SpanEnding, OpenSpan, Tracing } from './traces.ts';
 
 const FLUSH_MS = 2000;
 
@@ -87,7 +87,7 @@ class SdkSpan implements OpenSpan {
     return new SdkSpan(this.tracer, span, this.epoch);
   }
 
-  end(at: number, ending?: Ending): void {
+  end(at: number, ending?: SpanEnding): void {
     const { span } = this;
     if (ending?.name) span.updateName(ending.name);
     if (ending) span.setAttributes(ending.attributes);

@@ -8,10 +8,10 @@ export interface OpenSpan {
   readonly traceparent: string;
   /** Begins a part of the work, or a request to another service. */
   part(name: string, at: number, kind?: 'request'): OpenSpan;
-  end(at: number, ending?: Ending): void;
+  end(at: number, ending?: SpanEnding): void;
 }
 
-export interface Ending {
+export interface SpanEnding {
   /** Replaces the one that it began with. */
   name?: string;
   attributes: Attributes;

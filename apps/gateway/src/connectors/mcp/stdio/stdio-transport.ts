@@ -7,7 +7,7 @@ import { MAX_LOG_LINE_BYTES, type OutputLog } from './output-log.ts';
 
 const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
 const NOT_READING = new Failure('unsent', 'is not reading its input');
-const LAST_WORDS_MS = 200;
+const FINAL_OUTPUT_MS = 200;
 
 /** One message a line, over a child's stdin and stdout. */
 export class StdioTransport implements Transport {
@@ -37,8 +37,8 @@ export class StdioTransport implements Transport {
     });
     const read = new Promise((resolve) => stdout.on('close', resolve));
     void Promise.race([
-      child.ended.then((how) => Promise.race([read, sleep(LAST_WORDS_MS)]).then(() => how)),
-      broken.then(() => sleep(LAST_WORDS_MS, 'closed its pipes', { ref: false })),
+      child.ended.then((how) => Promise.race([read, sleep(FINAL_OUTPUT_MS)]).then(() => how)),
+      broken.then(() => sleep(FINAL_OUTPUT_MS, 'closed its pipes', { ref: false })),
     ]).then((reason) => receiver.lose(reason));
   }
 

@@ -72,7 +72,7 @@ export class UserMiddleware implements ClaimStep {
   async #evaluateAgain(call: ToolCall, first: Permit, changed: string): Promise<Authorization> {
     const args = parseJson(changed, MAX_DEPTH);
     if (!isJsonObject(args)) throw new Error('a middleware set arguments that are not an object');
-    const again = await this.evaluator.rule({ ...call, args }, first.effectivePolicy);
+    const again = await this.evaluator.evaluate({ ...call, args }, first.effectivePolicy);
     if (again.refusal) return again;
     const { decision: was } = first;
     const stricter =

@@ -5,8 +5,8 @@ import { newId } from '#events';
 import {
   type Chains,
   evaluate,
-  mayBeOvertaken,
-  mustStayBehind,
+  canContinueChain,
+  mustWaitFor,
   NO_CHAINS,
   positionsOf,
   restartChain,
@@ -65,7 +65,7 @@ export class InlineSequences implements ClaimStep {
     const key = scopedId(session.workspace, session.id);
     const id = newId();
     const positions = rules.policy?.shadowMode ? {} : positionsOf(rules, evaluated, permit.decision);
-    const isListed = mayBeOvertaken(positions);
+    const isListed = canContinueChain(positions);
 
     const { before, evaluation, ahead } = await this.#update(key, (saved) => {
       const now = Date.now();
@@ -73,7 +73,7 @@ export class InlineSequences implements ClaimStep {
       const { decision, changes } = evaluation;
       const running = saved.running?.filter(({ until }) => until > now) ?? [];
       const ahead = running
-        .filter((other) => mustStayBehind(positions, other.positions))
+        .filter((other) => mustWaitFor(positions, other.positions))
         .map((other) => other.id);
       if (isListed) running.push({ id, positions, until: now + LEASE_MS });
       const isChanged = !decision.refusal && (isListed || changes.chains);
