@@ -142,7 +142,12 @@ export function costlyInputs(
       'urls',
       strings((n) => `https://example.org/${n}`),
     ),
-    argument('a shell line', 'stdio.guarded', 'command', (bytes) => `"ls${' a'.repeat(bytes / 2)}"`),
+    argument(
+      'long shell lines',
+      'stdio.guarded',
+      'steps',
+      (bytes) => `[${members(bytes, () => `{"command":"ls${' a'.repeat(16_000)}"}`)}]`,
+    ),
     relayed('0.0'),
     relayed('empty objects'),
   ];
