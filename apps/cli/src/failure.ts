@@ -10,7 +10,7 @@ export class UsageError extends Failure {
 
 /** Progress and errors go to stderr, so that stdout holds only results. */
 let reports = {
-  remark: (line: string): void => void process.stderr.write(`callward: ${line}\n`),
+  notice: (line: string): void => void process.stderr.write(`callward: ${line}\n`),
   failure: (text: string, prefix: string): void => void process.stderr.write(`${prefix}${text}\n`),
 };
 
@@ -19,7 +19,7 @@ export function redirectReports(to: typeof reports): void {
 }
 
 export function say(line: string): void {
-  reports.remark(line);
+  reports.notice(line);
 }
 
 export function messageOf(error: unknown): string {

@@ -5,7 +5,7 @@ import { MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { finishSignIn } from './access/finish-sign-in.ts';
-import { Gate } from './access/gate.tsx';
+import { RequireSignIn } from './access/require-sign-in.tsx';
 import { queries } from './api/hooks.ts';
 import { Shell } from './shell/shell.tsx';
 
@@ -18,9 +18,9 @@ addEventListener('hashchange', () => location.hash.startsWith('#code=') && locat
 createRoot(document.getElementById('root') ?? document.body).render(
   <MantineProvider defaultColorScheme="auto" withCssVariables={false} withGlobalClasses={false}>
     <QueryClientProvider client={queries}>
-      <Gate failure={failure ?? undefined}>
+      <RequireSignIn failure={failure ?? undefined}>
         <Shell />
-      </Gate>
+      </RequireSignIn>
     </QueryClientProvider>
   </MantineProvider>,
 );

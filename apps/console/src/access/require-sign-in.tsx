@@ -5,7 +5,7 @@ import { credential } from './credential.ts';
 import { Me } from './me.ts';
 import { SignIn } from './sign-in.tsx';
 
-export function Gate({ failure, children }: { failure?: Error; children: ReactNode }) {
+export function RequireSignIn({ failure, children }: { failure?: Error; children: ReactNode }) {
   return credential.get() ? <SignedIn>{children}</SignedIn> : <SignIn failure={failure} />;
 }
 
