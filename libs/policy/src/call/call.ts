@@ -1,11 +1,31 @@
 import type { JsonObject } from '#json';
+import type { Effect } from '../action/action.ts';
 import type { ArgumentCheck } from './argument-check.ts';
+
+/** Where Callward is installed, on the machine where the tool runs. Paths are absolute. */
+export interface Installation {
+  /** What `~` stands for. */
+  home?: string;
+  /** Callward's own files and folders, such as its config and data folder. An agent may not touch them. */
+  paths?: readonly string[];
+  /** The settings files that install its hooks. An agent may read them, but not change them. */
+  hookSettings?: readonly string[];
+  /** The ports that it listens on at loopback. */
+  ports?: readonly number[];
+}
 
 export interface Call {
   tool: string;
   args: JsonObject;
   /** The skill that the config says owns the tool. */
   skill?: string;
+  /** The absolute path of the folder that the call runs in, which counts as the project. */
+  cwd?: string;
+  installation?: Installation;
+  /** Where Callward shares the tool's disk: for each path of the call's action that exists, its name with links resolved. */
+  realPaths?: ReadonlyMap<string, string>;
+  /** From the tool's settings. */
+  effect?: Effect;
   inputSchema?: JsonObject;
   checkArguments?: ArgumentCheck;
   /** From the tool's settings: the only arguments that hold destinations. */
