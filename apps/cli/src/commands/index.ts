@@ -5,6 +5,7 @@ import { approvals } from './approvals.ts';
 import { audit } from './audit.ts';
 import { consoleLink } from './console.ts';
 import { demo } from './demo.ts';
+import { down } from './down.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
 import { init } from './init.ts';
@@ -18,12 +19,15 @@ import { schema } from './schema.ts';
 import { serve } from './serve.ts';
 import { subscriber } from './subscriber.ts';
 import { session } from './session.ts';
+import { status } from './status.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
 export const commands: ((program: Command) => void)[] = [
   init,
   up,
+  status,
+  down,
   reload,
   connect,
   serve,

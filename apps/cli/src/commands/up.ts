@@ -18,6 +18,7 @@ interface Flags {
   controlPort: number;
   metricsPort?: number;
   workers?: number;
+  detach?: true;
 }
 
 export function up(program: Command): void {
@@ -31,6 +32,7 @@ export function up(program: Command): void {
     .addOption(portOption('--control-port', "the operator API's port").default(services.control.port))
     .addOption(metricsPortOption('the first of six ports in a row, one for the metrics of each service'))
     .addOption(workersOption())
+    .option('-d, --detach', 'run in the background, and return once it is ready')
     .addHelpText(
       'after',
       `
@@ -39,8 +41,24 @@ Environment:
   CALLWARD_NATS_URL      use this NATS instead of starting one
   CALLWARD_ADMIN_TOKEN   the first admin key (default: made once, kept in the data folder)`,
     )
-    .action(async ({ config, ...flags }: Flags) => {
+    .action(async ({ config, detach, ...given }: Flags, command: Command) => {
+      const { defaultDataDir } = await import('../stack/data-dir.ts');
+      const { readStartSettings } = await import('../stack/start-settings.ts');
+      const flags = { ...given, dataDir: given.dataDir ?? defaultDataDir() };
+      // After `setup`, the agents' hooks depend on this data folder running with its config.
+      const recorded = readStartSettings(flags.dataDir);
+      const configFile = config ?? recorded?.configFile ?? defaultConfigFile();
+      if (recorded && configFile === recorded.configFile) {
+        for (const [name, value] of Object.entries(recorded.env)) process.env[name] ??= value;
+        for (const port of ['port', 'controlPort'] as const) {
+          if (command.getOptionValueSource(port) === 'default') flags[port] = recorded[port];
+        }
+      }
+      if (detach) {
+        const { runDetached } = await import('../stack/detached.ts');
+        return runDetached({ ...flags, configFile });
+      }
       const { runInForeground } = await import('../stack/foreground.ts');
-      await runInForeground({ ...flags, configFile: config ?? defaultConfigFile() });
+      await runInForeground({ ...flags, configFile });
     });
 }

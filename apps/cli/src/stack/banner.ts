@@ -4,8 +4,8 @@ import type { Stack } from './stack.ts';
 
 /** Where the stack listens and what to try next. It says where the admin key is, never what it is. */
 export function banner(
-  stack: Stack,
-  { keyFromEnvironment, link }: { keyFromEnvironment: boolean; link: string },
+  stack: Omit<Stack, 'reload' | 'stop'>,
+  { keyFromEnvironment, link, detached }: { keyFromEnvironment: boolean; link: string; detached?: boolean },
 ): string {
   const keyFile = adminKeyFile(stack.dataDir);
   const key = keyFromEnvironment ? '$CALLWARD_ADMIN_TOKEN' : `$(cat ${shellWord(keyFile)})`;
@@ -25,11 +25,11 @@ Sign in to the console with this link. It works once, within 10 minutes; for ano
 
   ${link}
 
-Try next, in another terminal:
+Try next${detached ? '' : ', in another terminal'}:
 
   ${callward} demo
   ${callward} events${dataDir}
   curl -H "Authorization: Bearer ${key}" ${stack.controlUrl}/api/workspace/firewall/events
 
-Ctrl-C stops everything.`;
+${detached ? `To stop it, run: ${callward} down${dataDir}` : 'Ctrl-C stops everything.'}`;
 }

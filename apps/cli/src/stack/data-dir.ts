@@ -3,10 +3,12 @@ import {
   accessSync,
   chmodSync,
   constants,
+  linkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -47,6 +49,21 @@ export function writePrivate(file: string, text: string): void {
   const draft = `${file}.${process.pid}.new`;
   writeFileSync(draft, text, { mode: 0o600, flush: true });
   renameSync(draft, file);
+}
+
+/** Returns false if the file exists. A link appears whole, and fails if the name is taken. */
+export function createPrivate(file: string, text: string): boolean {
+  const draft = `${file}.${process.pid}.draft`;
+  writePrivate(draft, text);
+  try {
+    linkSync(draft, file);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
+  } finally {
+    rmSync(draft);
+  }
 }
 
 /** The random secret kept in `file`, made on first use. */

@@ -1,10 +1,10 @@
-import { linkSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, hasCode } from '../failure.ts';
 import { identify, isAlive, signalProcess, type ProcessIdentity } from '../processes/identity.ts';
 import { waitUntil } from '../processes/wait.ts';
 import type { AuditKeys } from './audit-keys.ts';
-import { readIfPresent, writePrivate } from './data-dir.ts';
+import { createPrivate, readIfPresent, writePrivate } from './data-dir.ts';
 import type { NatsUsers } from './service-options.ts';
 
 const LEFTOVER_GRACE_MS = 10_000;
@@ -37,14 +37,28 @@ export function readRecord(dataDir: string): Contents | undefined {
   return text === undefined ? undefined : (JSON.parse(text) as Contents);
 }
 
+/** The record of an `up` that runs or is starting. */
+export function liveRecord(dataDir: string): Contents | undefined {
+  const record = readRecord(dataDir);
+  return record && isAlive(record.owner) ? record : undefined;
+}
+
 /** The stack that `up` runs in this folder now. */
 export function runningStack(dataDir: string): StackAddresses {
-  const record = readRecord(dataDir);
-  if (!record || !isAlive(record.owner)) {
+  const record = liveRecord(dataDir);
+  if (!record) {
     throw new Failure(`Callward is not running in ${dataDir}: start it with \`callward up\``);
   }
   if (!record.addresses) throw new Failure(`Callward is still starting in ${dataDir}: try again in a moment`);
   return record.addresses;
+}
+
+export function assertNotRunning(dataDir: string): void {
+  const pid = liveRecord(dataDir)?.owner.pid;
+  if (pid === undefined) return;
+  throw new Failure(
+    `Callward is already running in ${dataDir} (process ${pid}): stop it, or choose another --data-dir`,
+  );
 }
 
 /** The children of a killed `up` end by themselves. They must be gone before their ports and files are used. */
@@ -70,11 +84,7 @@ export class StackRecord {
     while (!record.#create()) {
       const earlier = readRecord(dataDir);
       if (!earlier) continue;
-      if (isAlive(earlier.owner)) {
-        throw new Failure(
-          `Callward is already running in ${dataDir} (process ${earlier.owner.pid}): stop it, or choose another --data-dir`,
-        );
-      }
+      assertNotRunning(dataDir);
       await outlast(Object.values(earlier.children));
       // Another `up` may have taken over during the wait.
       if (readRecord(dataDir)?.owner.pid === earlier.owner.pid) record.release();
@@ -117,18 +127,7 @@ export class StackRecord {
     writePrivate(file, JSON.stringify(this.#contents, null, 2));
   }
 
-  /** A link appears whole, and fails if the name is taken. */
   #create(): boolean {
-    const draft = `${this.file}.${process.pid}`;
-    this.#write(draft);
-    try {
-      linkSync(draft, this.file);
-      return true;
-    } catch (error) {
-      if (hasCode(error, 'EEXIST')) return false;
-      throw error;
-    } finally {
-      rmSync(draft);
-    }
+    return createPrivate(this.file, JSON.stringify(this.#contents, null, 2));
   }
 }
