@@ -1,10 +1,12 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { type Call, decideExtraInput, type Decision } from '#policy';
+import { type Call, type Decision } from '#policy';
 import { Refusal } from '#refusal';
+import { log } from '#runtime';
 import type { Round } from '../connectors/index.ts';
 import type { HostResolver } from '#runtime/dns';
 import type { Permit, Authorization } from './permit.ts';
 import { covers } from './covers.ts';
+import { decideExtraInputAnySize } from './large-calls.ts';
 import { unpackState } from './round-state.ts';
 
 const ACTIONS: unknown[] = ['accept', 'decline', 'cancel'];
@@ -19,6 +21,7 @@ const NEEDS_MORE = new Refusal(
 );
 
 const answeredByCall = new WeakMap<Call, JsonObject>();
+const lastCheckOfCall = new WeakMap<Call, Promise<unknown>>();
 
 /** The form fields that the tool has been sent so far. A rule may need fields from several forms to match. */
 export function answeredSoFar({ evaluated }: Permit): JsonObject {
@@ -29,7 +32,24 @@ export function answeredSoFar({ evaluated }: Permit): JsonObject {
  * A client's answer to a server's question is input to the tool, so it is checked as further arguments of the same
  * call: the fields of a form, or else a sampling result or roots. Returns the answer to send, cleaned.
  */
-export async function checkAnswer(
+export function checkAnswer(
+  permit: Permit,
+  answer: JsonObject,
+  resolver: HostResolver,
+): Promise<JsonObject | Refusal> {
+  // One at a time, so that each is checked together with those before it.
+  const earlier = lastCheckOfCall.get(permit.evaluated) ?? Promise.resolve();
+  const checked = earlier.then(() => checkNextAnswer(permit, answer, resolver)).catch(notChecked);
+  lastCheckOfCall.set(permit.evaluated, checked);
+  return checked;
+}
+
+function notChecked(err: unknown): Refusal {
+  log.error({ err }, 'could not check an answer');
+  return new Refusal('UNAVAILABLE', 'The gateway failed to check this answer, and did not send it.');
+}
+
+async function checkNextAnswer(
   permit: Permit,
   answer: JsonObject,
   resolver: HostResolver,
@@ -71,12 +91,15 @@ async function checkFields(
 ): Promise<JsonObject | Refusal> {
   const { effectivePolicy, evaluated } = permit;
   const decideWith = (call: Call) =>
-    decideExtraInput(effectivePolicy.context, effectivePolicy.policy, call, fields, answeredSoFar(permit));
-  let checked = decideWith(evaluated);
+    decideExtraInputAnySize(permit.sessionId, effectivePolicy, call, fields, answeredSoFar(permit));
+  let checked = await decideWith(evaluated);
   const names = checked instanceof Refusal ? [] : checked.decisions.flatMap(({ unresolved }) => unresolved);
   if (names.length > 0) {
     const resolved = await resolver.resolve([...new Set(names)]);
-    checked = decideWith({ ...evaluated, addresses: new Map([...(evaluated.addresses ?? []), ...resolved]) });
+    checked = await decideWith({
+      ...evaluated,
+      addresses: new Map([...(evaluated.addresses ?? []), ...resolved]),
+    });
   }
   if (checked instanceof Refusal) return checked;
   if (!checked.decisions.every((again) => staysWithin(permit, again))) return NEEDS_MORE;
@@ -85,7 +108,10 @@ async function checkFields(
 }
 
 /** Whether extra input needs no approval, cap, rate limit or sequence step beyond what the call already has. */
-export function staysWithin({ effectivePolicy, evaluated, decision }: Permit, again: Decision): boolean {
+export function staysWithin(
+  { effectivePolicy, evaluated, decision }: Permit,
+  again: Omit<Decision, 'args'>,
+): boolean {
   if (!covers(decision, { ...again, args: decision.args })) return false;
   if (decision.hasDestination || !again.hasDestination) return true;
   const call = { stage: 'mcp', tool: evaluated.tool, skill: evaluated.skill } as const;

@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '#json';
-import { buildCall, decide, isVisible, Skills } from '#policy';
+import { buildCall, isVisible, Skills } from '#policy';
 import { Refusal } from '#refusal';
 import { takeResultOptions } from '#results';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '#runtime/dns';
 import type { EffectivePolicy, Session } from '../state/gateway-view.ts';
 import { checkAnswer, checkAnswers } from './answers.ts';
+import { ownMeta } from './forwarded-params.ts';
+import { decideAnySize, decideExtraInputAnySize } from './large-calls.ts';
 import type { Authorization, Permit } from './permit.ts';
 import type { ToolCall } from './tool-call.ts';
 
@@ -42,10 +44,11 @@ export class CallEvaluator {
       known,
       taken,
     );
-    let decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
+    const deciding = decideAnySize(session.id, effectivePolicy, call);
+    let decision = deciding instanceof Promise ? await deciding : deciding;
     if (known && !decision.refusal && decision.unresolved.length > 0) {
       call.addresses = await this.resolver.resolve(decision.unresolved);
-      decision = decide(effectivePolicy.context, effectivePolicy.policy, call);
+      decision = await decideAnySize(session.id, effectivePolicy, call);
     }
 
     // The rules' refusal comes first, so that a refusal does not reveal which tools exist.
@@ -53,7 +56,22 @@ export class CallEvaluator {
     if (tool instanceof Refusal) return { refusal: tool, skill };
     const { microcents } = call;
     const resultOptions = taken instanceof Refusal ? undefined : taken.resultOptions;
-    const permit = { tool, evaluated: call, skill, effectivePolicy, decision, microcents, resultOptions };
+    const permit: Permit = {
+      sessionId: session.id,
+      tool,
+      evaluated: call,
+      skill,
+      effectivePolicy,
+      decision,
+      microcents,
+      resultOptions,
+    };
+    const fields = toolCall.local ? undefined : ownMeta(toolCall.params);
+    if (fields)
+      permit.meta = {
+        call,
+        checked: await decideExtraInputAnySize(session.id, effectivePolicy, call, fields),
+      };
     const round = toolCall.channel?.round;
     return round?.answers || round?.state ? checkAnswers(permit, round, this.resolver) : permit;
   }

@@ -5,6 +5,7 @@ import type { Refusal } from '#refusal';
 import type { ResultOptions } from '#results';
 import type { Tool } from '../connectors/index.ts';
 import type { EffectivePolicy } from '../state/gateway-view.ts';
+import type { ExtraInputDecision } from './large-calls.ts';
 import type { ToolReply } from './tool-call.ts';
 
 interface Reasons {
@@ -19,6 +20,7 @@ interface Reasons {
 
 export interface Permit extends Reasons {
   refusal?: undefined;
+  sessionId: string;
   tool: Tool;
   /** The call as `decide` saw it. */
   evaluated: Call;
@@ -28,6 +30,8 @@ export interface Permit extends Reasons {
   microcents: number;
   /** What the call answers to the questions of the round before, cleaned. */
   answers?: JsonObject;
+  /** How the agent's own keys of `_meta` were decided beside `call`. */
+  meta?: { call: Call; checked: ExtraInputDecision };
   /** What the agent asked of the result. */
   resultOptions?: ResultOptions;
   /** Hands the tool's answer to the middleware, and gives what that makes of it. On the hook there is none. */
@@ -39,7 +43,7 @@ export interface Permit extends Reasons {
 }
 
 /** What the permits of tool calls and of model requests have in common. */
-export type BasePermit = Omit<Permit, 'tool' | 'evaluated'>;
+export type BasePermit = Omit<Permit, 'sessionId' | 'tool' | 'evaluated'>;
 
 export interface Refused extends Reasons {
   refusal: Refusal;

@@ -4,7 +4,11 @@ import { Refusal } from '#refusal';
 import { compileSchema, type SchemaCheck, TOO_COSTLY } from './json-schema.ts';
 import { type Shape, shapeOf } from './shape.ts';
 
-export type ArgumentCheck = (args: JsonObject) => Refusal | undefined;
+export interface ArgumentCheck {
+  (args: JsonObject): Refusal | undefined;
+  /** For another thread to make the same check with `lazyArgumentCheck`. */
+  source?: { schema: JsonObject; strict: boolean };
+}
 
 const MAX_FAULTS = 20;
 /** Gathering every fault can take time out of proportion, so larger arguments are told of their first alone. */
@@ -24,7 +28,7 @@ export function compileArgumentCheck(
 ): ArgumentCheck {
   const firstFault = compileSchema(schema, { picky });
   let allFaults: SchemaCheck | undefined;
-  return (args) => {
+  const check: ArgumentCheck = (args) => {
     const faults: Fault[] = [];
     if (closed) findUnlisted(args, shapeOf(schema), [], faults);
     let errors = firstFault(args);
@@ -38,12 +42,13 @@ export function compileArgumentCheck(
       [...faults, ...errors.slice(0, MAX_FAULTS).map(describe).filter(isNew)].slice(0, MAX_FAULTS),
     );
   };
+  return Object.assign(check, { source: { schema, strict: closed } });
 }
 
 /** For a server's schema: compiled at the first call, as most tools are never called. One that is unusable closes. */
 export function lazyArgumentCheck(schema: JsonObject, strict: boolean): ArgumentCheck {
   let check: ArgumentCheck | undefined;
-  return (args) => {
+  const lazy: ArgumentCheck = (args) => {
     try {
       check ??= compileArgumentCheck(schema, { closed: strict });
     } catch (error) {
@@ -56,6 +61,7 @@ export function lazyArgumentCheck(schema: JsonObject, strict: boolean): Argument
     }
     return check(args);
   };
+  return Object.assign(lazy, { source: { schema, strict } });
 }
 
 function findUnlisted(

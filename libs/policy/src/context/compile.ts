@@ -23,6 +23,8 @@ interface CompiledCapability extends ToolPattern {
 export interface CompiledContext {
   readonly name: string;
   readonly policy: string | undefined;
+  /** For another thread to compile. */
+  readonly source: SecurityContext;
   readonly denyList: readonly ToolPattern[];
   readonly capabilities: readonly CompiledCapability[];
 }
@@ -31,6 +33,7 @@ export function compileContext(context: SecurityContext): CompiledContext {
   return {
     name: context.name,
     policy: context.policy,
+    source: context,
     denyList: context.deny_list.map((pattern) => ({ pattern, matches: compileGlob(pattern) })),
     capabilities: context.capabilities.map((capability) => ({
       pattern: capability.tool_pattern,

@@ -12,6 +12,8 @@ export interface CompiledPolicy {
   /** The default applies to destinations only where an egress rule could allow one. */
   readonly egressDefault: StoredPolicy['default_verdict'];
   readonly rules: RuleIndex;
+  /** For another thread to compile. */
+  readonly source: StoredPolicy;
   /** The policy with only its rules of stage `result`, for another thread to compile. */
   readonly resultStage: StoredPolicy;
   readonly sequences: readonly CompiledSequence[];
@@ -30,6 +32,7 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     defaultVerdict: policy.default_verdict,
     egressDefault: allowsEgress ? policy.default_verdict : 'allow',
     rules: new RuleIndex(ordered.map(compileRule)),
+    source: policy,
     resultStage: { ...policy, rules: policy.rules.filter(({ stage }) => stage === 'result') },
     sequences,
     inlineSequences: sequences.filter(({ inline }) => inline),

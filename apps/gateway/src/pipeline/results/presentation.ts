@@ -10,7 +10,7 @@ import type { Permit } from '../permit.ts';
 import type { ToolCall, ToolReply } from '../tool-call.ts';
 import type { EffectivePolicy } from '../../state/gateway-view.ts';
 import { type Presented, presentReply } from './present-reply.ts';
-import { type ResultJob, ResultThread } from './result-thread.ts';
+import { presentInThread, type ResultJob } from './result-thread.ts';
 
 export type { Presented };
 
@@ -21,7 +21,6 @@ const MIN_BYTES_FOR_THREAD = 256 * 1024;
 @Injectable()
 export class Presentation {
   readonly #sandbox = new Sandbox();
-  readonly #thread = new ResultThread();
   readonly #presenters = new WeakMap<Tool, Presenter>();
   /** For a tool whose results a rule may clean, and for one whose results none does. */
   readonly #listed = [new WeakMap<Tool, Tool>(), new WeakMap<Tool, Tool>()] as const;
@@ -38,7 +37,7 @@ export class Presentation {
     }
     try {
       const job = bytes >= MIN_BYTES_FOR_THREAD && jobFor(permit, returned);
-      if (job) return await this.#thread.present(job);
+      if (job) return await presentInThread(job, { session: call.caller.session.id, size: bytes });
       const presenter = this.#presenterOf(permit.tool);
       const layers = presenter && {
         presenter,
@@ -59,7 +58,7 @@ export class Presentation {
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.#sandbox.close(), this.#thread.close()]);
+    await this.#sandbox.close();
   }
 
   #asListed(tool: Tool, sanitized: boolean): Tool {
