@@ -20,5 +20,7 @@ export function errorBody(api: Api, refusal: Refusal, status = refusal.httpStatu
     code: refusal.name.toLowerCase(),
     callward_code: refusal.code,
   };
+  const { hint } = refusal.details;
+  if (typeof hint === 'string') error['hint'] = hint;
   return api === 'openai' ? { error: { ...error, param: null } } : { type: 'error', error };
 }

@@ -2,6 +2,7 @@ import { Refusal } from '#refusal';
 import { checkContext } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
+import { withHint } from './firewall/hint.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { holds } from './firewall/rule.ts';
 import { applyStage, type Subject } from './firewall/stages.ts';
@@ -47,7 +48,9 @@ export function decideOffer(
   }
   const decision = collector.decision();
   const refusal =
-    decision.verdict === 'deny' ? blocked('FIREWALL_BLOCKED', tool, decision.reason) : undefined;
+    decision.verdict === 'deny'
+      ? withHint(blocked('FIREWALL_BLOCKED', tool, decision.reason), decision.rule)
+      : undefined;
   return { ...decision, tool, refusal };
 }
 

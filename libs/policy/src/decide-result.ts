@@ -2,6 +2,7 @@ import type { Json } from '#json';
 import { Refusal } from '#refusal';
 import type { Call } from './call/call.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
+import { withHint } from './firewall/hint.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { applyStage } from './firewall/stages.ts';
 
@@ -28,5 +29,9 @@ export function decideResult(
   const decision = collector.decision();
   if (decision.verdict !== 'deny') return { ...decision, result: collector.clean(result) };
   const message = `The tool ran, but the firewall withheld its result (${decision.reason}).`;
-  return { ...decision, refusal: new Refusal('RESULT_WITHHELD', message), result: null };
+  return {
+    ...decision,
+    refusal: withHint(new Refusal('RESULT_WITHHELD', message), decision.rule),
+    result: null,
+  };
 }

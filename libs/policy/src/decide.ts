@@ -7,6 +7,7 @@ import type { CompiledContext } from './context/compile.ts';
 import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { hostsOfCall, applyEgress } from './firewall/egress.ts';
+import { withHint } from './firewall/hint.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { applyStage } from './firewall/stages.ts';
 import { VERDICTS } from './firewall/verdict-table.ts';
@@ -82,7 +83,7 @@ function decision(
       rateLimits,
       unresolved,
     };
-  const blocked = VERDICTS[verdict].effect === 'refuse' ? blockedBy(byPolicy) : undefined;
+  const blocked = VERDICTS[verdict].effect === 'refuse' ? withHint(blockedBy(byPolicy), rule) : undefined;
   return {
     verdict,
     refusal: blocked,

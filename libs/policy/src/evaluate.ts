@@ -2,6 +2,7 @@ import type { Call } from './call/call.ts';
 import type { CompiledContext } from './context/compile.ts';
 import { decide, type Decision } from './decide.ts';
 import { OVER_CAP } from './firewall/cap.ts';
+import { withHint } from './firewall/hint.ts';
 import { pastCap } from './firewall/verdict.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
 import { type Chains, type Completion, countCall, NO_CHAINS, restartChain } from './sequence/inline.ts';
@@ -47,7 +48,11 @@ export function evaluate(
     changes.spent = spent + (call.microcents ?? 0);
     const { cap, refusal } = decision;
     if (cap && !refusal && changes.spent > cap.microcents)
-      decision = { ...decision, ...pastCap(cap), refusal: cap.enforced ? OVER_CAP : undefined };
+      decision = {
+        ...decision,
+        ...pastCap(cap),
+        refusal: cap.enforced ? withHint(OVER_CAP, cap.rule) : undefined,
+      };
   }
   if (!chains || !policy) return { decision, call, changes };
 

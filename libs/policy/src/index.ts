@@ -6,6 +6,7 @@ export { compileClause } from './firewall/clause.ts';
 export { clauseSchema } from './firewall/clause-schema.ts';
 export { argumentNamesSchema, contextSchema, type SecurityContext } from './context/schema.ts';
 export {
+  type Approvers,
   DEFAULT_POLICY_LIMITS,
   type PolicyInput,
   policySchema,
@@ -23,6 +24,7 @@ export { compileContext, type CompiledContext } from './context/compile.ts';
 export type { RateLimit } from './context/rate-limit.ts';
 export { centsSchema, toCents, toMicrocents } from './cost.ts';
 export { type Cap, OVER_CAP } from './firewall/cap.ts';
+export { withHint } from './firewall/hint.ts';
 export { pastCap } from './firewall/verdict.ts';
 export { decide, type Decision } from './decide.ts';
 export { decideOffer, type OfferDecision } from './decide-offer.ts';

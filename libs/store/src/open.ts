@@ -19,6 +19,7 @@ import { FollowUp1798848007000 } from './migrations/1798848007000-follow-up.ts';
 import { Console1798848900000 } from './migrations/1798848900000-console.ts';
 import { TicketKeys1798910000000 } from './migrations/1798910000000-ticket-keys.ts';
 import { RulePositions1799078000000 } from './migrations/1799078000000-rule-positions.ts';
+import { PolicyApprovers1799080000000 } from './migrations/1799080000000-policy-approvers.ts';
 
 /** TypeORM would print a failed migration as plain text. It is also thrown, and logged from there. */
 class SilentLogger extends AbstractLogger {
@@ -44,6 +45,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         Console1798848900000,
         TicketKeys1798910000000,
         RulePositions1799078000000,
+        PolicyApprovers1799080000000,
       ],
       applicationName: 'callward',
       logger: new SilentLogger(),

@@ -99,6 +99,17 @@ describe('PUT of a policy', () => {
     expect(rules).toMatchObject([policy.rules[1], { verdict: 'allow' }]);
   });
 
+  test('keeps hints and approvers until they are changed, and null removes the approvers', async () => {
+    const rule = { verdict: 'pending_approval', hint: 'Ask Finance.', approvers: 'requester' };
+    const { id, ...created } = await newPolicy({ approvers: 'requester', rules: [rule] });
+    const put = (fields) => ok(api('PUT', '/firewall/policies', { id, ...fields }));
+    expect(created).toMatchObject({ approvers: 'requester', rules: [rule] });
+    expect(await put({ shadow_mode: true })).toMatchObject({ approvers: 'requester', version: 2 });
+    const cleared = await put({ approvers: null });
+    expect(cleared).toMatchObject({ version: 3, rules: [rule] });
+    expect(cleared).not.toHaveProperty('approvers');
+  });
+
   test('keeps the id of each unchanged rule, and runs equal priorities in the order listed', async () => {
     const [deny, flag] = [{ verdict: 'deny' }, { verdict: 'flag', label: 'seen' }];
     const policy = await newPolicy({ rules: [flag, flag, deny] });

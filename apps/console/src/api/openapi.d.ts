@@ -766,6 +766,11 @@ export interface operations {
               tool_name: string;
               rule_id?: number;
               rule_label?: string;
+              /**
+               * @description With `requester`, the person that the agent works for may approve its held calls
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description With secrets masked, and only while it is pending */
               args?: {
                 [key: string]: unknown;
@@ -841,6 +846,11 @@ export interface operations {
             tool_name: string;
             rule_id?: number;
             rule_label?: string;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description With secrets masked, and only while it is pending */
             args?: {
               [key: string]: unknown;
@@ -2318,6 +2328,11 @@ export interface operations {
               /** @enum {string} */
               default_verdict: 'allow' | 'audit' | 'deny';
               shadow_mode: boolean;
+              /**
+               * @description With `requester`, the person that the agent works for may approve its held calls
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description If it is given, the policy must still have this version */
               version: number;
               /** @description The config file that owns it, if one does */
@@ -2355,6 +2370,11 @@ export interface operations {
           /** @enum {string} */
           default_verdict?: 'allow' | 'audit' | 'deny';
           shadow_mode?: boolean;
+          /**
+           * @description `null` removes it
+           * @enum {string|null}
+           */
+          approvers?: 'requester' | null;
           rules?: {
             /**
              * @description Rules run in ascending order of this, then in the order listed
@@ -2504,6 +2524,13 @@ export interface operations {
                */
               enforce?: 'inline';
             };
+            /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+            hint?: string;
+            /**
+             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id?: number;
@@ -2531,6 +2558,11 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -2685,6 +2717,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -2732,6 +2771,11 @@ export interface operations {
            * @default false
            */
           shadow_mode?: boolean;
+          /**
+           * @description With `requester`, the person that the agent works for may approve its held calls
+           * @enum {string}
+           */
+          approvers?: 'requester';
           /** @description The first rule whose conditions all hold decides */
           rules?: {
             /**
@@ -2882,6 +2926,13 @@ export interface operations {
                */
               enforce?: 'inline';
             };
+            /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+            hint?: string;
+            /**
+             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description Free text for operators. It has no effect */
             notes?: string;
           }[];
@@ -2902,6 +2953,11 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -3056,6 +3112,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -3099,6 +3162,11 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -3253,6 +3321,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -3459,6 +3534,13 @@ export interface operations {
              */
             enforce?: 'inline';
           };
+          /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+          hint?: string;
+          /**
+           * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+           * @enum {string}
+           */
+          approvers?: 'requester';
           /** @description Free text for operators. It has no effect */
           notes?: string;
           id: number;
@@ -3622,6 +3704,13 @@ export interface operations {
                */
               enforce?: 'inline';
             };
+            /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+            hint?: string;
+            /**
+             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
@@ -3798,6 +3887,13 @@ export interface operations {
              */
             enforce?: 'inline';
           };
+          /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+          hint?: string;
+          /**
+           * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+           * @enum {string}
+           */
+          approvers?: 'requester';
           /** @description Free text for operators. It has no effect */
           notes?: string;
           policy_id: number;
@@ -3960,6 +4056,13 @@ export interface operations {
                */
               enforce?: 'inline';
             };
+            /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+            hint?: string;
+            /**
+             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
@@ -4184,6 +4287,13 @@ export interface operations {
                    */
                   enforce?: 'inline';
                 };
+                /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+                hint?: string;
+                /**
+                 * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+                 * @enum {string}
+                 */
+                approvers?: 'requester';
                 /** @description Free text for operators. It has no effect */
                 notes?: string;
               }[];
@@ -4238,6 +4348,11 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -4392,6 +4507,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -4440,6 +4562,11 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -4594,6 +4721,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -4646,6 +4780,11 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -4796,6 +4935,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -4889,6 +5035,11 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -5039,6 +5190,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -5105,6 +5263,11 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -5255,6 +5418,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -5336,6 +5506,11 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
+            /**
+             * @description With `requester`, the person that the agent works for may approve its held calls
+             * @enum {string}
+             */
+            approvers?: 'requester';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -5486,6 +5661,13 @@ export interface operations {
                  */
                 enforce?: 'inline';
               };
+              /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+              hint?: string;
+              /**
+               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+               * @enum {string}
+               */
+              approvers?: 'requester';
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];

@@ -32,7 +32,8 @@ function Editor({ saved }: { saved: Policy }) {
   // The draft carries the version that it began from, so the server refuses to save over somebody else's work.
   // The default can move away with no new version, so it is sent only if it was edited.
   const is_default = draft.is_default === base.is_default ? undefined : draft.is_default;
-  const save = useWrite(() => api('put', POLICIES, { body: { ...draft, is_default } }));
+  const approvers = draft.approvers ?? null;
+  const save = useWrite(() => api('put', POLICIES, { body: { ...draft, is_default, approvers } }));
   const discard = () => setDraft(undefined);
   const actions = canEdit && (
     <>
@@ -69,6 +70,7 @@ function Editor({ saved }: { saved: Policy }) {
               label="If no rule matches"
               options={['allow', 'audit', 'deny']}
             />
+            <SelectField path="approvers" label="Approvers" none="the default" options={['requester']} />
             <Group h={36}>
               <CheckField path="is_default" label="Default policy" off={false} />
               <CheckField path="shadow_mode" label="Shadow mode" off={false} />

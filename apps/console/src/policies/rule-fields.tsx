@@ -50,7 +50,7 @@ const EXAMPLES: Record<Clause['op'], string> = {
 };
 
 /** A group shows when the verdict or stage calls for it, and for as long as it holds anything. */
-export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents }: Rule) {
+export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents, approvers }: Rule) {
   return (
     <>
       <div className="columns">
@@ -83,7 +83,11 @@ export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents }:
       {(verdict === 'cap_cost' || cap_cost_cents !== undefined) && (
         <JsonField path="cap_cost_cents" label="Cap in cents" />
       )}
+      {(verdict === 'pending_approval' || approvers) && (
+        <SelectField path="approvers" label="Approvers" none="as the policy says" options={['requester']} />
+      )}
       <SequenceFields />
+      <TextField path="hint" label="Hint for the agent" placeholder="What to do instead" />
       <TextField path="notes" label="Notes" rows={2} />
     </>
   );

@@ -99,12 +99,12 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
 }
 
 function rowOf(hold: Hold, epoch: number): ApprovalRow {
-  const { id, workspace, session_id, state, sub, context, tool_name, rule_id, rule_label } = hold;
+  const { id, workspace, session_id, state, sub, context, tool_name, rule_id, rule_label, approvers } = hold;
   return {
     id,
     workspace,
     session_id,
-    request: { sub, context, tool_name, rule_id, rule_label },
+    request: { sub, context, tool_name, rule_id, rule_label, approvers },
     state: state === 'used' ? 'approved' : state,
     used: state === 'used',
     expires_at: new Date(hold.expires_at),

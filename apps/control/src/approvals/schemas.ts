@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { policySchema } from '#policy';
 import { pageQuery, textSchema } from '#store';
 
 const stateSchema = z.enum(['pending', 'approved', 'rejected', 'expired']);
@@ -13,6 +14,7 @@ export const approvalSchema = z.object({
   tool_name: z.string(),
   rule_id: z.int().optional(),
   rule_label: z.string().optional(),
+  approvers: policySchema.shape.approvers,
   args: z
     .record(z.string(), z.unknown())
     .optional()

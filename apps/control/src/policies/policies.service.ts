@@ -31,7 +31,12 @@ export class PoliciesService {
       rows,
       limit,
       ({ id }) => [String(id)],
-      (row) => ({ ...row, workspace: undefined, is_default: row.id === defaultPolicy?.id }),
+      (row) => ({
+        ...row,
+        workspace: undefined,
+        approvers: row.approvers ?? undefined,
+        is_default: row.id === defaultPolicy?.id,
+      }),
     );
   }
 
@@ -64,7 +69,8 @@ export class PoliciesService {
       const badId = checkRuleIds(given.rules ?? [], stored.rules);
       if (badId) return badId;
       const rules = given.rules?.map((rule) => ({ ...rule, policy_id: undefined })) ?? stored.rules;
-      const row = await this.editor.save(change, operator, old, { ...stored, ...given, rules });
+      const approvers = given.approvers === null ? undefined : (given.approvers ?? stored.approvers);
+      const row = await this.editor.save(change, operator, old, { ...stored, ...given, approvers, rules });
       return row instanceof Problem ? row : describePolicy(change.tx, row);
     });
   }

@@ -17,9 +17,9 @@ export async function lockWorkspace(tx: EntityManager, workspace: string): Promi
 
 /** The policy with this id as one JSON text, which Postgres joins far quicker than 10,000 rows are read. */
 const POLICY_TEXT = `
-  SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,"version":%s,"rules":[%s]}',
+  SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,%s"version":%s,"rules":[%s]}',
     id, to_json(name), to_json(EXISTS (SELECT FROM workspaces WHERE name = workspace AND default_policy_id = id)),
-    to_json(default_verdict), to_json(shadow_mode), version,
+    to_json(default_verdict), to_json(shadow_mode), '"approvers":' || approvers::text || ',', version,
     (SELECT string_agg('{"id":' || id || ',' || substr(definition, 2), ',' ORDER BY position, id) FROM rules WHERE policy_id = $1)
   ) AS text FROM policies WHERE id = $1`;
 
@@ -43,11 +43,11 @@ export async function savePolicy(
   source_file: string | null,
 ): Promise<PolicyRow> {
   const { tx } = change;
-  const { name, default_verdict, shadow_mode } = policy;
+  const { name, default_verdict, shadow_mode, approvers = null } = policy;
   const stored = old && (await loadPolicy(tx, old));
   const before = stored && comparable(stored);
   const after = comparable(policy);
-  const fields = { workspace: author.workspace, name, default_verdict, shadow_mode, source_file };
+  const fields = { workspace: author.workspace, name, default_verdict, shadow_mode, approvers, source_file };
   const row = await tx.save(PolicyRow, { version: 0, ...old, ...fields });
   if (!noteChange(change, author, ['policy', row.id], before, after)) return row;
 
@@ -101,12 +101,20 @@ export function inOrderOfEvaluation<R extends Rule>(rules: R[]): R[] {
   return rules.toSorted((a, b) => a.priority - b.priority);
 }
 
-function comparable({ name, is_default, default_verdict, shadow_mode, rules }: PolicyInput): PolicyInput {
+function comparable({
+  name,
+  is_default,
+  default_verdict,
+  shadow_mode,
+  approvers,
+  rules,
+}: PolicyInput): PolicyInput {
   return {
     name,
     is_default,
     default_verdict,
     shadow_mode,
+    approvers,
     rules: inOrderOfEvaluation(rules).map((rule) => ({ ...rule, id: undefined })),
   };
 }

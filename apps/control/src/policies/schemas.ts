@@ -13,7 +13,7 @@ export const sourceFileSchema = z.string().nullable().describe('The config file 
 
 function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
   const { ruleSchema, policySchema } = policySchemas(limits);
-  const { name, is_default, default_verdict, shadow_mode } = policySchema.shape;
+  const { name, is_default, default_verdict, shadow_mode, approvers } = policySchema.shape;
   const listedRule = ruleSchema.safeExtend({ id: idSchema.optional(), policy_id: idSchema.optional() });
   const candidate = policySchema.extend({ name: name.default('candidate') });
   const backtest = z.strictObject({
@@ -36,6 +36,7 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
         is_default: is_default.unwrap(),
         default_verdict: default_verdict.unwrap(),
         shadow_mode: shadow_mode.unwrap(),
+        approvers: approvers.unwrap().nullable().describe('`null` removes it'),
         rules: z.array(listedRule),
         version: z.int().describe('If it is given, the policy must still have this version'),
         source_file: sourceFileSchema,
@@ -89,5 +90,6 @@ export const ruleReplySchema = policyRequests.updateRule;
 export const policySummarySchema = z
   .object(policyRequests.updatePolicy.shape)
   .omit({ rules: true })
-  .required();
+  .required()
+  .extend({ approvers: policyRequests.createPolicy.shape.approvers });
 export const policyReplySchema = policySummarySchema.extend({ rules: z.array(ruleReplySchema) });

@@ -6,12 +6,14 @@ import { dottedName } from '../name.ts';
 import { HostList } from '../network/host-list.ts';
 import type { Clause } from './clause-schema.ts';
 import { compileClause, type ValueTest } from './clause.ts';
-import type { Rule, Stage, StoredRule } from './schema.ts';
+import type { Approvers, Rule, Stage, StoredRule } from './schema.ts';
 import { VERDICTS } from './verdict-table.ts';
 
 export interface RuleRef {
   readonly id: number;
   readonly label?: string;
+  readonly hint?: string;
+  readonly approvers?: Approvers;
 }
 
 export interface CompiledRule {
@@ -35,9 +37,9 @@ export interface CompiledRule {
 }
 
 export function compileRule(rule: StoredRule, rank: number): CompiledRule {
-  const { id, label, skill_name_glob: skill } = rule;
+  const { id, label, hint, approvers, skill_name_glob: skill } = rule;
   return {
-    ref: label === undefined ? { id } : { id, label },
+    ref: { id, label, hint, approvers },
     rank,
     verdict: rule.verdict,
     stages: stagesOf(rule),

@@ -20,6 +20,9 @@ export interface PolicyLimits {
 
 export const DEFAULT_POLICY_LIMITS: PolicyLimits = { maxRules: 10_000, maxRegexBytes: 4096 };
 
+const approversSchema = z.enum(['requester']);
+export type Approvers = z.infer<typeof approversSchema>;
+
 function ruleFields(maxRegexBytes: number) {
   return z.strictObject({
     priority: z.int32().default(0).describe('Rules run in ascending order of this, then in the order listed'),
@@ -65,6 +68,16 @@ function ruleFields(maxRegexBytes: number) {
       .optional()
       .describe('For the verdict `cap_cost`: the most that the session may spend'),
     sequence: sequenceSchema.optional().describe('Makes the rule watch for a chain of calls'),
+    hint: z
+      .string()
+      .max(500)
+      .optional()
+      .describe(
+        'A sentence for the agent and its user. It is sent with a call that the rule refuses or holds',
+      ),
+    approvers: approversSchema
+      .optional()
+      .describe("For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`"),
     notes: z.string().optional().describe('Free text for operators. It has no effect'),
   });
 }
@@ -83,6 +96,8 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
     refuse(['cap_cost_cents'], 'the verdict cap_cost needs a cap');
   if (verdict !== 'cap_cost' && cap !== undefined)
     refuse(['cap_cost_cents'], 'has no effect unless the verdict is cap_cost');
+  if (verdict !== 'pending_approval' && rule.approvers !== undefined)
+    refuse(['approvers'], 'has no effect unless the verdict is pending_approval');
   if (
     RULE_VERDICTS.includes(verdict) &&
     VERDICTS[verdict].invalidStages.some((invalid) => invalid === stage)
@@ -115,6 +130,9 @@ export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
       .boolean()
       .default(false)
       .describe('Record what would be refused, held or cleaned, and let it through'),
+    approvers: approversSchema
+      .optional()
+      .describe('With `requester`, the person that the agent works for may approve its held calls'),
     rules: z
       .array(ruleSchema)
       .max(maxRules, `a policy may have at most ${maxRules} rules`)

@@ -1,4 +1,5 @@
 import { Bucket, type Bus } from '#bus';
+import type { Approvers } from '#policy';
 import type { Review } from './review.ts';
 
 /** From the first request to the one deadline, for both the decision and the use. */
@@ -13,6 +14,8 @@ export interface HoldRequest {
   tool_name: string;
   rule_id?: number;
   rule_label?: string;
+  /** Of the rule, or else of its policy. */
+  approvers?: Approvers;
 }
 
 /** An approval as gateways enforce it. Gateways open and use it; only `control` decides or expires it. */

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import type { PolicyInput, Rule } from '#policy';
+import type { Approvers, PolicyInput, Rule } from '#policy';
 import { ExactJsonColumn } from './exact-json.ts';
 
 @Entity('policies')
@@ -9,6 +9,7 @@ export class PolicyRow {
   @Column('text') name!: string;
   @Column('text') default_verdict!: PolicyInput['default_verdict'];
   @Column('boolean') shadow_mode!: boolean;
+  @Column('jsonb', { nullable: true }) approvers!: Approvers | null;
   /** Rises with each change to the policy or its rules. */
   @Column('integer') version!: number;
   /** The config file that owns it, if one does. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
-import { VERDICTS } from '#policy';
+import { VERDICTS, withHint } from '#policy';
 import { canonicalJson } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
@@ -60,7 +60,8 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
       return { authorization: { ...refusePermit(permit, rejected(hold), { stage, rule }), approval } };
     }
     const wait = approval.isNew ? () => this.#awaitAnswer(key, hold, call) : undefined;
-    return { authorization: { ...permit, refusal: heldFor(hold), approval, wait } };
+    const refusal = withHint(heldFor(hold), permit.decision.rule);
+    return { authorization: { ...permit, refusal, approval, wait } };
   }
 
   /** Waiting calls are answered as pending, so that they do not hold up a shutdown. */
@@ -113,6 +114,7 @@ function newHold(
     tool_name: tool,
     rule_id: decision.rule?.id,
     rule_label: decision.rule?.label,
+    approvers: decision.rule?.approvers,
     review: reviewOf(decision.args, evaluated.destinations ?? [], answers),
   };
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { pastCap } from '#policy';
+import { pastCap, withHint } from '#policy';
 import { Refusal } from '#refusal';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
 import type { BasePermit, Permit } from '../../permit.ts';
@@ -25,7 +25,10 @@ export class CostCaps implements ClaimStep {
 
 export function claimOf<P extends BasePermit>(permit: P, charge: Charge | Refusal): Claim<P> {
   const { cap } = permit.decision;
-  if (charge instanceof Refusal) return { authorization: refusePermit(permit, charge, cap && pastCap(cap)) };
+  if (charge instanceof Refusal) {
+    const refusal = charge.name === 'COST_CAP_EXCEEDED' ? withHint(charge, cap?.rule) : charge;
+    return { authorization: refusePermit(permit, refusal, cap && pastCap(cap)) };
+  }
   const rollBack = () => charge.settle(0);
   if (!cap || charge.total <= cap.microcents) return { authorization: permit, rollBack };
   // Only a cap in shadow mode can have been passed.
