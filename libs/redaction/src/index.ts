@@ -2,4 +2,5 @@ export { maskCredentials } from './credentials.ts';
 export { maskLiterals } from './literals.ts';
 export { DETECTORS, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';
+export { CREDENTIAL_NAME, secretsInSetting, SWITCH } from './settings.ts';
 export { WeakSecret } from './weak-secret.ts';

@@ -27,6 +27,10 @@ export const PRESETS = [
 
 export type Preset = (typeof PRESETS)[number];
 
+export const CREDENTIAL_PRESETS = PRESETS.filter(
+  (preset) => !['email', 'ssn_us', 'credit_card', 'iban'].includes(preset),
+);
+
 export interface Detector {
   /** RE2 syntax, with no assertion but `\b`. */
   pattern: string;

@@ -7,13 +7,13 @@ import { tempFolder, writeConfig } from '../../support/folders.ts';
 
 const sample = readFileSync(new URL('../../fixtures/mcp.json', import.meta.url), 'utf8');
 
-async function init(settings, from = 'mcp.json') {
+async function init(settings, from = 'mcp.json', dataDir = join(tempFolder(), 'data')) {
   const cwd = tempFolder();
   mkdirSync(dirname(join(cwd, from)), { recursive: true });
   writeFileSync(join(cwd, from), typeof settings === 'string' ? settings : JSON.stringify(settings));
   const file = join(cwd, 'callward.yaml');
-  const result = await runCli(['init', '--from', from], { cwd });
-  return { ...result, cwd, file, written: () => parse(readFileSync(file, 'utf8')) };
+  const result = await runCli(['init', '--from', from, '--data-dir', dataDir], { cwd });
+  return { ...result, cwd, dataDir, file, written: () => parse(readFileSync(file, 'utf8')) };
 }
 
 test('with nothing to import it writes a config that loads, its examples too, and never overwrites one', async () => {
@@ -48,10 +48,79 @@ test('a file with a BOM, CRLF, comments and trailing commas is imported, and its
   const edited = sample.replace('"files"', '// mine\n/* too */ "files"').replace('notes"]', 'notes",],');
   const { file, written, stdout, stderr } = await init(`\ufeff${edited.replaceAll('\n', '\r\n')}`);
   const { files, crm } = JSON.parse(sample).mcpServers;
-  expect(written().connectors).toEqual({ files, crm: { url: crm.url, headers: crm.headers } });
+  expect(written().connectors).toEqual({
+    files,
+    crm: {
+      url: crm.url,
+      headers: { Authorization: expect.stringMatching(/^Bearer \$\{file:.*crm\.authorization\}$/) },
+    },
+  });
   checkConfig(file);
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(stdout + stderr).not.toContain('made-up-secret');
+});
+
+test('secrets go to private files in the data folder, and each server still gets its values', async () => {
+  const random = ['q7Zk', '2mX9', 'vB4n', 'L8cR', '1tY6', 'wE3s'].join('');
+  const local = {
+    command: 'server',
+    args: [
+      '--api-key',
+      'hidden-1',
+      '--token=hidden-2',
+      '--no-auth',
+      '--port',
+      '8080',
+      '-e',
+      'DB_PASS=hidden 3',
+      '--header',
+      'Authorization: Bearer hidden-4',
+      'postgres://me:hidden-5@db/shop',
+      random,
+      'run --password hidden-6 --fast',
+      '--key',
+      'mcp.json',
+      '@scope/server-filesystem@2025.8.21',
+    ],
+    env: {
+      API_TOKEN: 'hidden-7 ${a}\nline',
+      HEADERS: '{"Authorization": "Bearer hidden-8", "Version": "2022-06-28"}',
+      DATABASE: 'Server=db;Password=hidden-9;Encrypt=true',
+      USE_AUTH: 'true',
+      TEAM_ID: 'T1a2b3c4d5e6f7g8h9i0j1k2',
+    },
+  };
+  const remote = {
+    url: `https://a.example/s/${random}/mcp?profile=work&api_key=hidden-10`,
+    headers: { 'X-Api-Key': 'hidden-11', 'X-Team': 'sales' },
+  };
+  const { file, dataDir, written, stdout, stderr } = await init({ mcpServers: { local, remote } });
+  expect(readFileSync(file, 'utf8') + stdout + stderr).not.toMatch(new RegExp(`hidden|${random}`));
+  expect(written().connectors.local.env).toMatchObject({ USE_AUTH: 'true', TEAM_ID: local.env.TEAM_ID });
+
+  // Another project with the same servers leaves these files alone.
+  const [folder] = readdirSync(join(dataDir, 'secrets')).map((name) => join(dataDir, 'secrets', name));
+  await init(
+    { mcpServers: { remote: { ...remote, headers: { 'X-Api-Key': 'other' } } } },
+    'mcp.json',
+    dataDir,
+  );
+  const files = readdirSync(folder).map((name) => join(folder, name));
+  expect(files).toHaveLength(14);
+  expect([dataDir, folder, ...files].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+
+  const { connectors } = loadConfig(file, ['connectors']);
+  const expanded = (values) => Object.values(values).map((value) => value.expand().text);
+  expect(expanded(connectors.local.server.args)).toEqual(local.args);
+  expect(expanded(connectors.local.server.env)).toEqual(Object.values(local.env));
+  expect(expanded(connectors.remote.server.headers)).toEqual(Object.values(remote.headers));
+  expect(connectors.remote.server.url.expand().text).toBe(remote.url);
+});
+
+test('if the secrets cannot be kept, no config is left that refers to them', async () => {
+  const { code, stderr, cwd } = await init(sample, 'mcp.json', 'mcp.json/data');
+  expect([code, stderr]).toEqual([2, expect.stringContaining('as the data folder')]);
+  expect(readdirSync(cwd)).toEqual(['mcp.json']);
 });
 
 test("VS Code's file: its key, its folder and its variables", async () => {

@@ -31,7 +31,14 @@ type Entry = z.output<typeof entrySchema>;
 
 export interface Imported {
   /** An entry of `connectors`. */
-  connector: { command?: string; args?: string[]; url?: string } & Record<string, unknown>;
+  connector: {
+    command?: string;
+    args?: string[];
+    env?: Record<string, string>;
+    cwd?: string;
+    url?: string;
+    headers?: Record<string, string>;
+  };
   /** The tools that the client had turned off, and the only ones that it had on. */
   deniedTools: string[];
   onlyTools?: string[];

@@ -1,10 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { hasCode, messageOf, UsageError } from '../failure.ts';
 import { callwardBin } from '../installation.ts';
 import { printable, shellWord } from '../operator/terminal.ts';
 import { defaultDataDir } from '../stack/data-dir.ts';
 import { importServers } from './import-servers.ts';
+import { SecretFiles } from './secret-files.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { starterConfig } from './starter-config.ts';
 
@@ -19,13 +20,22 @@ export function writeFirstConfig({
   const file = resolve('callward.yaml');
   const settings = from ? readSettingsFile(from) : { servers: [], key: 'mcpServers', project: dirname(file) };
   const { connectors, report } = importServers(settings, dirname(file));
+  const secrets = new SecretFiles(dataDir, settings.project);
+  for (const [name, imported] of connectors) imported.connector = secrets.extract(name, imported.connector);
   create(file, starterConfig(connectors, { files: from ? [file, from] : [file], dataDir }));
+  try {
+    secrets.save();
+  } catch (error) {
+    rmSync(file);
+    throw error;
+  }
 
   const unset = new Set(
     [...connectors.values()].flatMap(({ variables }) => variables).filter((name) => !(name in process.env)),
   );
   const where = dataDir === defaultDataDir() ? '' : ` --data-dir ${shellWord(dataDir)}`;
   tell(`Wrote ${file}, readable by you alone.`, ...report.map((line) => `  ${line}`));
+  if (secrets.count > 0) tell(`The servers' secrets are in ${secrets.folder}, and the file refers to them.`);
   if (connectors.size === 0) tell('It has no connectors yet: add your MCP servers to it.');
   tell('', `1. Start Callward in this folder:  callward up${where}`);
   if (unset.size > 0) tell(`   First set these variables, which the file reads: ${[...unset].join(', ')}`);
@@ -44,7 +54,7 @@ function tell(...lines: string[]): void {
   console.error(lines.map(printable).join('\n'));
 }
 
-/** Any imported value may be a secret. */
+/** Private, since a secret with an ordinary name and shape stays in it. */
 function create(file: string, text: string): void {
   try {
     writeFileSync(file, text, { flag: 'wx', mode: 0o600 });

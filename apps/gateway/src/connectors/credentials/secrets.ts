@@ -3,14 +3,10 @@ import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Template } from '#config';
 import type { Json } from '#json';
-import { maskLiterals, WeakSecret } from '#redaction';
+import { CREDENTIAL_NAME, maskLiterals, SWITCH, WeakSecret } from '#redaction';
 
-const CREDENTIAL_NAME =
-  /secret|passw|(?:auth|authorization|token|pass|pwd|key|credentials?|cookie|pat|sig|signature|dsn)[-_]?\d*$/i;
 // Under an ordinary name, a short value, a plain word or a number is a setting and no secret.
 const ORDINARY = /^(?:.{0,7}|[a-z]{0,15}|[\d.]{0,15})$/;
-// `AUTH=true` turns a feature on.
-const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])$/i;
 const SHORT_OR_WORD = /^(?:.{1,5}|\d{6,8}|[A-Za-z][a-z]{5,14}|[A-Z]{6,15})$/;
 const UNPRONOUNCEABLE = /[^aeiouy\d]{6}/i;
 // A reply may still quote a value that has been rotated since.
