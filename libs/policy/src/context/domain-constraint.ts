@@ -1,7 +1,6 @@
 import { Refusal } from '#refusal';
 import { destinationsOf } from '../network/destinations.ts';
 import { HostList } from '../network/host-list.ts';
-import { UNREADABLE } from '../network/host.ts';
 import { type Constraint, needsNothing, nothingToCheck } from './constraint.ts';
 import type { Capability } from './schema.ts';
 
@@ -15,7 +14,7 @@ export function domainConstraint(capability: Capability): Constraint | undefined
     if (hosts.length === 0 && !needsNothing(call, override)) {
       return refuse(nothingToCheck('destination', 'destination_args'));
     }
-    if (hosts.includes(UNREADABLE))
+    if (hosts.some(({ name, address }) => !name && !address))
       return refuse('A destination of the call cannot be read. Send a plain URL.');
     return hosts.every((host) => allowed.has(host))
       ? undefined

@@ -1,12 +1,13 @@
 import ipaddr from 'ipaddr.js';
 import { Fault } from '../validation.ts';
+import { embeddedIn } from './embedded.ts';
 
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type AddressRange = [network: Address, bits: number];
 
 const MAPPED_PREFIX_BITS = 96;
 
-/** Any spelling that a URL may have (`0x7f.1`, `2130706433`). An IPv4 address inside IPv6 is that IPv4 address. */
+/** Any spelling that a URL may have (`0x7f.1`, `2130706433`). An IPv4-mapped address is that IPv4 address. */
 export function readAddress(text: string): Address | undefined {
   const bare = /^\[?([\da-fx.:]+)(?:%[\w.-]+)?\]?$/i.exec(text.trim())?.[1];
   if (bare === undefined) return undefined;
@@ -30,6 +31,14 @@ export function bitsOf(address: Address): number {
   return address.kind() === 'ipv4' ? 32 : 128;
 }
 
-export function inRange(address: Address, [network, bits]: AddressRange): boolean {
-  return address.kind() === network.kind() && address.match(network, bits);
+/** An IPv6 address is also in the range of an IPv4 address that it embeds. */
+export function inRange(
+  address: Address,
+  [network, bits]: AddressRange,
+  kind: 'allow' | 'deny' = 'allow',
+): boolean {
+  if (address.kind() === network.kind()) return address.match(network, bits);
+  return (
+    address instanceof ipaddr.IPv6 && embeddedIn(address, kind).some((inner) => inner.match(network, bits))
+  );
 }

@@ -1,12 +1,10 @@
-import { isJsonObject, type JsonObject } from '#json';
-import { isAmong, isProseName, visitArguments } from '../call/arguments.ts';
+import type { JsonObject } from '#json';
+import { isAmong } from '../call/arguments.ts';
 import { commandsOf, isCommandName, wordsOf } from '../call/command.ts';
-import { isNumber, nearestDouble } from '../number.ts';
 import { Fault, readable } from '../validation.ts';
+import { hostsInArguments } from './argument-hosts.ts';
 import { type Host, UNREADABLE } from './host.ts';
-import { hostOfTarget, hostOfUrl, hostsInWord } from './url.ts';
-
-const HOST_NAME = /^(?:url|uri|host|hostname|domain|endpoint)s?$/;
+import { hostOfTarget, hostsInWord } from './url.ts';
 
 /** The arguments that a capability says hold hosts and commands, besides the usual ones. */
 export interface NamedArguments {
@@ -21,27 +19,15 @@ export function destinationsOf(
   only?: readonly string[],
   fixed: readonly string[] = [],
 ): Host[] {
-  const hosts = new Map<string | undefined, Host>();
-  const add = (host: Host | undefined) => host && hosts.set(host.name ?? host.address?.toString(), host);
+  const hosts = new Map<string | Host, Host>();
+  const add = (host: Host | undefined) =>
+    host && hosts.set(host.name ?? host.address?.toString() ?? host, host);
   for (const target of fixed) add(hostOfTarget(target));
 
   const holdsCommand = (name: string) =>
     (isCommandName(name) || isAmong(commandArgs, name)) && (!only || isAmong(only, name));
-  let hasCommand = false;
-  visitArguments(args, (name, value) => {
-    const isCommand = holdsCommand(name);
-    hasCommand ||= isCommand;
-    if (Array.isArray(value) || isJsonObject(value)) return true;
-    if (only && !isAmong(only, name)) return false;
-    const holdsHost = HOST_NAME.test(name) || (!isCommand && isAmong(only ?? hostArgs, name));
-    if (isNumber(value) && holdsHost) add(hostOfTarget(String(nearestDouble(value))));
-    if (typeof value !== 'string') return false;
-
-    if (holdsHost) add(hostOfTarget(value));
-    else if (!isProseName(name)) add(hostOfUrl(value));
-    return false;
-  });
-  if (hasCommand) commandsOf(args, holdsCommand).flatMap(wordsOf).flatMap(hostsInWord).forEach(add);
+  for (const { host } of hostsInArguments(args, hostArgs, only, holdsCommand)) add(host);
+  commandsOf(args, holdsCommand).flatMap(wordsOf).flatMap(hostsInWord).forEach(add);
   return [...hosts.values()];
 }
 

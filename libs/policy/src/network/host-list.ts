@@ -25,7 +25,10 @@ export class HostList {
   private readonly parents = new Set<string>();
   private readonly ranges: AddressRange[] = [];
 
-  constructor(entries: readonly string[], kind: 'allow' | 'deny') {
+  constructor(
+    entries: readonly string[],
+    private readonly kind: 'allow' | 'deny',
+  ) {
     for (const entry of entries.map((text) => valid(readEntry(text)))) {
       if (Array.isArray(entry)) {
         this.ranges.push(entry);
@@ -41,7 +44,7 @@ export class HostList {
   }
 
   has({ name, address }: Host): boolean {
-    if (address && this.ranges.some((range) => inRange(address, range))) return true;
+    if (address && this.ranges.some((range) => inRange(address, range, this.kind))) return true;
     if (name === undefined) return false;
     for (let dot = name.indexOf('.'); dot !== -1; dot = name.indexOf('.', dot + 1)) {
       if (this.parents.has(name.slice(dot + 1))) return true;

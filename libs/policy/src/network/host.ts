@@ -6,7 +6,10 @@ export interface Host {
   readonly address?: Address;
 }
 
+/** An address that clients may read in different ways. Deny lists refuse it too. */
 export const UNREADABLE: Host = {};
+/** No address yet, such as a template or a variable. It is on no list. */
+export const UNKNOWN_HOST: Host = {};
 
 const MAX_NAME_LENGTH = 253;
 // Converting an international name takes quadratic time, so a hopeless one is not tried.

@@ -12,6 +12,10 @@ function tidy(text: string): string {
     .trimEnd();
 }
 
+export function hasScheme(text: string): boolean {
+  return AUTHORITY.test(tidy(text));
+}
+
 /** The host of a string that is wholly a URL. Undefined for any other string, and for a URL that has none. */
 export function hostOfUrl(text: string): Host | undefined {
   if (!MAY_HAVE_SCHEME.test(text)) return undefined;
