@@ -59,7 +59,10 @@ export class Parser {
         if (!open || open.isList !== (char === CLOSE_LIST)) throw syntaxError();
         this.#open = open.parent;
         this.#depth--;
-        if (open.large) return void this.#parseLastBatch(open, at);
+        if (open.large) {
+this.#parseLastBatch(open, at);
+return undefined;
+}
       } else if (startsNumber(char)) {
         at = this.#readNumber(at) - 1;
       }

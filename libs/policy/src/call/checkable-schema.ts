@@ -22,26 +22,26 @@ const MISREAD = /\[\^\]|\\ud[89a-f]/i;
 export function checkableSchema(schema: JsonObject): JsonObject {
   const first = new Rewriting(false);
   const checkable = first.rewrite(schema);
-  return first.doubts === 0 ? checkable : new Rewriting(true).rewrite(schema);
+  return first.uncheckable === 0 ? checkable : new Rewriting(true).rewrite(schema);
 }
 
 class Rewriting {
   /** Counts the places that now take more than they did. */
-  doubts = 0;
+  uncheckable = 0;
 
-  constructor(private readonly doubtsReferences: boolean) {}
+  constructor(private readonly distrustsReferences: boolean) {}
 
   rewrite(written: JsonObject, isMember = false): JsonObject {
     const schema = translate(written);
     const doubtful = new Set<string>();
     for (const [keyword, value] of Object.entries(schema)) {
-      const before = this.doubts;
+      const before = this.uncheckable;
       if (!isCheckable(keyword, value)) {
         delete schema[keyword];
-        this.doubts++;
-      } else if (REFERRING.includes(keyword)) this.doubts += Number(this.doubtsReferences);
+        this.uncheckable++;
+      } else if (REFERRING.includes(keyword)) this.uncheckable += Number(this.distrustsReferences);
       else schema[keyword] = this.#under(keyword, value);
-      if (this.doubts > before) doubtful.add(keyword);
+      if (this.uncheckable > before) doubtful.add(keyword);
     }
     this.#leavePatternsOfKeys(schema);
     keepWide(schema, doubtful);
@@ -71,7 +71,7 @@ class Rewriting {
       Object.entries(patternProperties).filter(([pattern]) => isExpressible(pattern)),
     );
     schema['additionalProperties'] = true;
-    this.doubts++;
+    this.uncheckable++;
   }
 }
 

@@ -11,7 +11,7 @@ function connection() {
   return {
     rpc,
     call: () => rpc.request('tools/call', () => ({}), LIMITS),
-    reply(id, result, via?) {
+    reply: (id, result, via?) => {
       const text = `{"jsonrpc":"2.0","id":${id},"result":${result}}`;
       rpc.receive(text, text.length, via);
     },
