@@ -36,7 +36,12 @@ beforeAll(async () => {
         dead: { command: process.execPath, args: ['-e', 'setTimeout(() => {}, 200)'] },
       },
       providers: {
-        openai: { api: 'openai', url: `${provider.url}/v1`, api_key: 'sk-the-providers-own-key' },
+        openai: {
+          api: 'openai',
+          url: `${provider.url}/v1`,
+          api_key: 'sk-the-providers-own-key',
+          prices: { m: { input: 1, output: 1 } },
+        },
       },
       // The collector answers 404 there.
       webhooks: {

@@ -8,7 +8,7 @@ import { signalOnExit } from '#runtime';
 import { callwardBin } from '../../apps/cli/src/installation.ts';
 import { pickPort } from '../../apps/cli/src/processes/ports.ts';
 import { findProgram } from '../../apps/cli/src/servers/find.ts';
-import { handOver, postgresAccount } from '../../apps/cli/src/servers/postgres-account.ts';
+import { chownTree, postgresAccount } from '../../apps/cli/src/servers/postgres-account.ts';
 import { wantedPostgres } from '../../apps/cli/src/servers/postgres.ts';
 import { definitionOf } from '../../apps/cli/src/stack/services.ts';
 import { currentNatsServer } from './nats-release.ts';
@@ -109,7 +109,7 @@ export async function composeAsProcesses(variables, paths) {
   function initializePostgres() {
     const env = environmentOf('postgres');
     const volume = pathIn('postgres', '/var/lib/postgresql');
-    if (account) handOver(volume, account);
+    if (account) chownTree(volume, account);
     const run = (program, args, input?) =>
       execFileSync(postgresProgram(program), args, {
         ...account,

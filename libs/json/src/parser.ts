@@ -60,9 +60,9 @@ export class Parser {
         this.#open = open.parent;
         this.#depth--;
         if (open.large) {
-this.#parseLastBatch(open, at);
-return undefined;
-}
+          this.#parseLastBatch(open, at);
+          return undefined;
+        }
       } else if (startsNumber(char)) {
         at = this.#readNumber(at) - 1;
       }

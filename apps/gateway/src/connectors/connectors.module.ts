@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AuditModule } from '../audit/audit.module.ts';
 import { GatewaySettings } from '../settings.ts';
 import { StateModule } from '../state/state.module.ts';
 import { Connectors } from './connectors.ts';
@@ -7,7 +8,8 @@ import { ConnectorReporter } from './pins/connector-reporter.ts';
 import { Pins } from './pins/pins.ts';
 
 @Module({
-  imports: [StateModule],
+  // Closing a connector ends its calls, whose outcomes must still be sent. So the audit module closes after this one.
+  imports: [AuditModule, StateModule],
   providers: [
     Pins,
     ConnectorReporter,
