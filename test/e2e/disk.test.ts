@@ -63,7 +63,7 @@ test('up exits with the figure if its NATS has no room for some of the streams',
     await eventually(async () => expect(await callMany()).toContain(5000));
     await eventually(async () => expect(await readyz(stack.gatewayUrl)).toBe(503));
     // As when it cannot write its log. `up` must outlast a restart that it cannot note in the folder.
-    for (const name of ['postgres', 'sessions']) process.kill(stack.pids()[name], 'SIGQUIT');
+    for (const name of ['postgres', 'services']) process.kill(stack.pids()[name], 'SIGQUIT');
     await stack.up.printed(/postgres .* as soon as possible: .* has 0 MB of free disk/);
     disk.free();
 

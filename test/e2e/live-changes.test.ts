@@ -96,7 +96,7 @@ describe('the kill switch', () => {
     expect((await run('halt', '--list')).stdout).toMatch(/connector t {2}by admin {2}drill/);
     await follower.printed(/halted t {2}by admin {2}drill/);
 
-    process.kill(stack.pids().control, 'SIGTERM');
+    process.kill(stack.pids().services, 'SIGTERM');
     await follower.printed(/the feed ended/);
     await eventually(() => ok(api('GET', '/halt')));
     expect((await run('resume', '--connector', 't')).code).toBe(0);

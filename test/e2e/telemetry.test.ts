@@ -23,6 +23,7 @@ beforeAll(async () => {
   ]);
   const steps = [{ match: 'sdk.echo' }, { match: 'sdk.big' }];
   stack = await startStack({
+    flags: ['--separate-processes'],
     env: {
       CALLWARD_METRICS_PORT: '0',
       OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,

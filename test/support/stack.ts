@@ -38,7 +38,10 @@ export async function startStack(options: StackOptions = {}) {
     /** The `up` process: `pid`, `signal(name)`, `printed(pattern)`, `exited`. */
     up,
     logs: up.logs,
-    /** The children's ids as they are now, by name: the services, `postgres` and `nats`. */
+    /**
+     * The children's ids as they are now, by name: `gateway`, `services`, `postgres` and `nats`. With the flag
+     * `--separate-processes`, each service is there in place of `services`.
+     */
     pids: () =>
       Object.fromEntries(
         Object.entries(readRecord(dataDir)?.children ?? {}).map(([name, { pid }]) => [name, pid]),

@@ -4,13 +4,17 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { readRecord } from '../../../apps/cli/src/stack/record.ts';
+import type { StackOptions } from '../../../apps/cli/src/stack/stack.ts';
 import { startThrowawayStack } from '../../../apps/cli/src/stack/throwaway.ts';
 import type { Contender } from './compare.ts';
 
 const SETTLE_LIMIT_MS = 60_000;
 
 /** The whole stack as `callward up` runs it, with default settings. */
-export async function startCallward(config: object, flags: { workers?: number } = {}) {
+export async function startCallward(
+  config: object,
+  flags: Pick<StackOptions, 'workers' | 'separateProcesses'> = {},
+) {
   const folder = await mkdtemp(join(tmpdir(), 'callward-bench-'));
   const configFile = join(folder, 'callward.yaml');
   await writeFile(configFile, JSON.stringify(config));

@@ -3,11 +3,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 const MS_PER_TICK = 10;
 const KB_PER_MB = 1024;
 
-export type Usage = Record<string, { cpuMs: number; memoryMb: number }>;
+export type Usage = Record<string, { cpuMs: number; memoryMb: number; pssMb: number; processes: number }>;
 
 /**
  * The CPU time and memory of each named process, with its descendants that have no name. Of those, only their own
- * memory counts, as they share their code and buffers with the rest. Empty off Linux.
+ * memory counts, as they share their code and buffers with the rest. PSS instead divides each page among the
+ * processes that share it. Empty off Linux.
  */
 export function usageOf(pids: Record<string, number>): Usage {
   if (!existsSync('/proc/self/stat')) return {};
@@ -27,7 +28,9 @@ export function usageOf(pids: Record<string, number>): Usage {
   for (const [pid, stat] of stats) {
     const name = nameOf(pid);
     if (!name) continue;
-    const sum = (usage[name] ??= { cpuMs: 0, memoryMb: 0 });
+    const sum = (usage[name] ??= { cpuMs: 0, memoryMb: 0, pssMb: 0, processes: 0 });
+    sum.processes++;
+    sum.pssMb += Number(/Pss:\s*(\d+)/.exec(read(pid, 'smaps_rollup'))?.[1] ?? 0) / KB_PER_MB;
     sum.cpuMs += stat.slice(11, 15).reduce((a, b) => a + b, 0) * MS_PER_TICK;
     const resident = names.has(pid) ? /VmRSS:\s*(\d+)/ : /RssAnon:\s*(\d+)/;
     sum.memoryMb += Number(resident.exec(read(pid, 'status'))?.[1] ?? 0) / KB_PER_MB;

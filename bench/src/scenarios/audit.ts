@@ -15,10 +15,13 @@ const OUTCOMES_PER_MESSAGE = 200;
 export const audit: Scenario = async (own) => {
   const upstream = own(await startProgram('upstream'));
   const callward = own(
-    await startCallward({
-      connectors: { notes: { url: upstream.url } },
-      contexts: [{ name: 'agent', capabilities: [{ tool_pattern: 'notes.*' }] }],
-    }),
+    await startCallward(
+      {
+        connectors: { notes: { url: upstream.url } },
+        contexts: [{ name: 'agent', capabilities: [{ tool_pattern: 'notes.*' }] }],
+      },
+      { separateProcesses: true },
+    ),
   );
   const feeder = own(await openFeeder(callward.natsUrl, callward.postgres));
   const agent = await openAgent(callward.launcher, 'agent');

@@ -25,7 +25,10 @@ const CAP = { verdict: 'cap_cost', cap_cost_cents: 80 };
 /** Replays a tenth of a million recorded calls and then all. The memory of `control` should be the same for both. */
 export const backtest: Scenario = async (own) => {
   const callward = own(
-    await startCallward({ contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }] }),
+    await startCallward(
+      { contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }] },
+      { separateProcesses: true },
+    ),
   );
   const calls = scaled(1_000_000);
   await callward.postgres.query(FILL, [calls, CALLS_PER_SESSION]);

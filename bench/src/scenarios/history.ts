@@ -45,7 +45,7 @@ const QUERIES = [
 
 /** The events API and `audit verify`, at 500,000 rows and at ten times as many. */
 export const history: Scenario = async (own) => {
-  const callward = own(await startCallward({}));
+  const callward = own(await startCallward({}, { separateProcesses: true }));
   const feeder = own(await openFeeder(callward.natsUrl, callward.postgres));
   let calls = 0;
 

@@ -5,6 +5,7 @@ import { audit } from './audit.ts';
 import { decisions } from './decisions.ts';
 import { history } from './history.ts';
 import { hook } from './hook.ts';
+import { idle } from './idle.ts';
 import { layers } from './layers.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
@@ -45,6 +46,7 @@ export const scenarios: Record<string, Scenario> = {
   overload,
   stalls,
   workers,
+  idle,
   soak,
 };
 

@@ -30,11 +30,14 @@ const RULES = Array.from({ length: 20 }, (_, n) => ({
 export const sequences: Scenario = async (own) => {
   const { url } = own(await startProgram('upstream'));
   const callward = own(
-    await startCallward({
-      connectors: { notes: { url }, upload: { url } },
-      contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }],
-      policies: [{ name: 'twenty', is_default: true, rules: RULES }],
-    }),
+    await startCallward(
+      {
+        connectors: { notes: { url }, upload: { url } },
+        contexts: [{ name: 'agent', capabilities: [{ tool_pattern: '*' }] }],
+        policies: [{ name: 'twenty', is_default: true, rules: RULES }],
+      },
+      { separateProcesses: true },
+    ),
   );
   const nats = await connect(connectionOptions(callward.natsUrl));
   own({ stop: () => nats.close() });

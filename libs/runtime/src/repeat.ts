@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from './log.ts';
+import { isInScope, serviceScope } from './service-scope.ts';
 
 /** At first, a failure usually means only that a connection is still being made. */
 const STARTING_MS = 2000;
@@ -15,11 +16,13 @@ export interface Repeating {
 /** Some rounds end only on failure, so one that has run for this long counts as recovered. */
 const RECOVERED_MS = 10_000;
 
-const failed = new Map<AbortSignal, { job: string; until: number }>();
+const failed = new Map<AbortSignal, { job: string; until: number; owner?: string }>();
 
 /** The jobs whose last round failed, unless the next has been running for a while. */
 export function failingJobs(): string[] {
-  const failing = [...failed.values()].filter(({ until }) => performance.now() < until);
+  const failing = [...failed.values()].filter(
+    ({ until, owner }) => performance.now() < until && isInScope(owner),
+  );
   return [...new Set(failing.map(({ job }) => job))];
 }
 
@@ -41,7 +44,8 @@ export function repeat(
         causes.clear();
         failed.delete(signal);
       } catch (err) {
-        failed.set(signal, { job, until: performance.now() + pauseMs + RECOVERED_MS });
+        const until = performance.now() + pauseMs + RECOVERED_MS;
+        failed.set(signal, { job, until, owner: serviceScope.getStore() });
         const isNews = causes.size < MAX_CAUSES && !causes.has(String(err));
         if (isNews && !signal.aborted && performance.now() > quietUntil) {
           log.warn({ err }, `${job}: failed, and will be tried again`);

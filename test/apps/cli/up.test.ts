@@ -55,7 +55,11 @@ describe('a first start, with the example config', () => {
   let stack;
   beforeAll(async () => {
     const configFile = join(process.cwd(), 'examples/callward.yaml');
-    stack = await startStack({ configFile, dataDir: join(tempFolder(), 'a folder', 'data') });
+    stack = await startStack({
+      configFile,
+      dataDir: join(tempFolder(), 'a folder', 'data'),
+      flags: ['--metrics-port', '0'],
+    });
   });
   afterAll(() => stack.stop());
 
@@ -109,6 +113,23 @@ describe('a first start, with the example config', () => {
     }
   });
 
+  test('the services that share a process keep their own metrics and log names', async () => {
+    expect(Object.keys(stack.pids()).sort()).toEqual(['gateway', 'nats', 'postgres', 'services']);
+    const having: Record<string, string[]> = {};
+    for (const [name, url] of Object.entries<string>(stack.metricsUrls)) {
+      await until(() => ready(url));
+      const text = await (await fetch(`${url}/metrics`)).text();
+      expect(text.match(/^callward_ready.*/gm)).toEqual([`callward_ready{component="${name}"} 1`]);
+      for (const [, metric] of text.matchAll(/^# TYPE (\S+)/gm)) (having[metric] ??= []).push(name);
+      expect(stack.logs()).toMatch(new RegExp(`"service":"${name}".*"url":"${url}"`));
+    }
+    expect(having).toMatchObject({
+      callward_stream_limit_bytes: ['control'],
+      callward_webhook_attempts_total: ['follow-up'],
+      callward_postgres_up: ['control', 'sessions', 'audit-writer', 'follow-up'],
+    });
+  });
+
   test('a second up on the same folder is refused, and harms nothing', async () => {
     const { code, stderr } = await runCli(['up', '--data-dir', stack.dataDir, ...freePorts]);
     expect(stderr).toContain(`already running in ${stack.dataDir} (process ${stack.up.pid})`);
@@ -122,7 +143,7 @@ describe('a first start, with the example config', () => {
     expect((await replica.stop()).code).toBe(0);
   });
 
-  test.each(['gateway', 'control', 'postgres', 'nats'])(
+  test.each(['gateway', 'services', 'postgres', 'nats'])(
     'a killed %s comes back on its port',
     async (name) => {
       const before = stack.pids()[name];
@@ -136,7 +157,7 @@ describe('a first start, with the example config', () => {
 
   test('Ctrl-C, even twice, leaves no process behind', async () => {
     const children = childrenIn(stack.dataDir);
-    expect(children.filter(isAlive).length).toBeGreaterThanOrEqual(6);
+    expect(children.filter(isAlive).length).toBe(4);
     stack.up.pressCtrlC();
     stack.up.pressCtrlC();
     expect((await stack.up.exited).code).toBe(0);

@@ -44,6 +44,7 @@ beforeAll(async () => {
   const { connector } = recordingServer();
   const capabilities = [{ tool_pattern: '*' }];
   stack = await startStack({
+    flags: ['--separate-processes'],
     config: {
       connectors: { crm: connector, erp: connector },
       webhooks: Object.fromEntries([

@@ -1,5 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
 import { UsageError } from '../failure.ts';
+import type { SharedFlags } from '../serve/run-shared.ts';
 import { definitionOf, serviceNames, services, type ServiceName } from '../stack/services.ts';
 import {
   configOption,
@@ -75,6 +76,15 @@ Environment, without --data-dir:
         optionsFor(name, secrets, { configFile, host: flags.host, port: flags.port }),
         flags,
       );
+    });
+  // How `up` starts the process that its services share.
+  program
+    .command('serve-shared', { hidden: true })
+    .addOption(hostOption())
+    .option('--metrics-ports <port...>')
+    .action(async (flags: SharedFlags) => {
+      (await import('../serve/json-logs.ts')).logAs(undefined, true);
+      await (await import('../serve/run-shared.ts')).runShared(flags);
     });
 }
 

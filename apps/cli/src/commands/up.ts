@@ -19,6 +19,7 @@ interface Flags {
   metricsPort?: number;
   workers?: number;
   detach?: true;
+  separateProcesses?: true;
 }
 
 export function up(program: Command): void {
@@ -33,6 +34,10 @@ export function up(program: Command): void {
     .addOption(metricsPortOption('the first of six ports in a row, one for the metrics of each service'))
     .addOption(workersOption())
     .option('-d, --detach', 'run in the background, and return once it is ready')
+    .option(
+      '--separate-processes',
+      'give each service its own process (default: all but the gateway share one)',
+    )
     .addHelpText(
       'after',
       `

@@ -1,7 +1,11 @@
 import type { ChildProcess } from 'node:child_process';
-import { on } from 'node:events';
-import type { ServiceOptions } from '#runtime';
+import cluster from 'node:cluster';
+import { on, once } from 'node:events';
 import type { Snapshot } from '#runtime/telemetry';
+import type { ServiceName } from '../stack/services.ts';
+
+/** With `up` gone its stores are going too, and a service could wait for them for ever. */
+const ORPHAN_GRACE_MS = 3000;
 
 /** A child gives each of its metrics 4 s, and then answers without it. */
 const ANSWER_MS = { notReadyReason: 2000, snapshot: 5000, reload: 60_000 };
@@ -17,6 +21,8 @@ export interface Answers {
 interface Question {
   id: number;
   topic: keyof Answers;
+  /** Which one, of a child that runs several. */
+  service?: ServiceName;
 }
 
 /** The options count as the question numbered 0, which is answered with the service's URL once it has started. */
@@ -24,13 +30,22 @@ const STARTED = 0;
 let lastId = STARTED;
 
 /** Gives a child its options, which is the word to go. */
-export function started(child: ChildProcess, options: ServiceOptions, ended: AbortSignal) {
+export function started(child: ChildProcess, options: object, ended: AbortSignal) {
   return exchange<string | undefined>(child, options, STARTED, ended);
 }
 
-export function ask<Topic extends keyof Answers>(child: ChildProcess, topic: Topic): Promise<Answers[Topic]> {
+export function ask<Topic extends keyof Answers>(
+  child: ChildProcess,
+  topic: Topic,
+  service?: ServiceName,
+): Promise<Answers[Topic]> {
   const id = ++lastId;
-  return exchange(child, { id, topic } satisfies Question, id, AbortSignal.timeout(ANSWER_MS[topic]));
+  return exchange(
+    child,
+    { id, topic, service } satisfies Question,
+    id,
+    AbortSignal.timeout(ANSWER_MS[topic]),
+  );
 }
 
 async function exchange<Value>(child: ChildProcess, message: object, id: number, signal: AbortSignal) {
@@ -41,11 +56,30 @@ async function exchange<Value>(child: ChildProcess, message: object, id: number,
   throw new Error('the child sent no answer');
 }
 
+/**
+ * The child's side: has it end with its parent, and resolves with its options. They arrive over IPC, which keeps
+ * secrets out of the command line and the environment.
+ */
+export async function followParent<Options>(): Promise<Options> {
+  if (!process.connected) process.exit(1);
+  process.once('disconnect', () => {
+    setTimeout(() => process.exit(1), ORPHAN_GRACE_MS);
+    process.emit('SIGTERM');
+  });
+  const received = once(process, 'message') as Promise<[Options]>;
+  if (cluster.worker) {
+    // Or else Node would end a worker the moment that its parent has gone.
+    cluster.worker.exitedAfterDisconnect = true;
+    cluster.worker.send('waiting');
+  }
+  return (await received)[0];
+}
+
 /** The child's side: says that it has started, and answers from then on. */
-export function reportToParent(url: string | undefined, answer: (topic: keyof Answers) => unknown): void {
+export function reportToParent(url: string | undefined, answer: (question: Question) => unknown): void {
   const send = (id: number, value: unknown) => process.send?.({ id, value }, () => {});
   process.on('message', (message: Question) => {
-    void Promise.resolve(answer(message.topic)).then((value) => send(message.id, value));
+    void Promise.resolve(answer(message)).then((value) => send(message.id, value));
   });
   send(STARTED, url);
 }

@@ -7,8 +7,8 @@ import { embeddedPostgres } from '../servers/postgres.ts';
 import type { EmbedServer } from '../servers/server.ts';
 import type { AuditKeys } from './audit-keys.ts';
 import { type NatsUsers, optionsFor, type Secrets } from './service-options.ts';
-import { serviceProgram, type ServiceProcessOptions } from './service-program.ts';
-import { definitionOf, serviceNames, type ServiceName } from './services.ts';
+import { serviceProgram, type ServiceProcessOptions, sharedProgram } from './service-program.ts';
+import { definitionOf, serviceNames, type ServiceName, sharingServices } from './services.ts';
 
 const PATIENCE_MS = 15_000;
 
@@ -19,6 +19,7 @@ interface Plan extends Secrets, ServiceProcessOptions {
   ports: Partial<Record<ServiceName, number>>;
   metricsPorts?: Partial<Record<ServiceName, number>>;
   workers?: number;
+  separateProcesses?: boolean;
   adminToken: string;
   keys: AuditKeys;
   signal?: AbortSignal;
@@ -49,10 +50,11 @@ export class Children {
     }));
 
     const started = new Map<ServiceName, Promise<unknown>>();
-    const waiting = new Set(serviceNames.filter((name) => !definitionOf(name).late));
+    const optionsOf = async (name: ServiceName) =>
+      optionsFor(name, await secrets, { configFile, host, port: ports[name] });
     const launch = (name: ServiceName) => {
       const whenDue = async () => {
-        const options = optionsFor(name, await secrets, { configFile, host, port: ports[name] });
+        const options = await optionsOf(name);
         if (definitionOf(name).afterControl) await started.get('control');
         return options;
       };
@@ -63,13 +65,22 @@ export class Children {
       this.#services.set(name, service);
       return service;
     };
-    for (const name of waiting)
+    const launchShared = () => {
+      const metricsPorts = sharingServices.flatMap((name) => plan.metricsPorts?.[name] ?? []).map(String);
+      const flags = metricsPorts.length > 0 ? ['--host', host, '--metrics-ports', ...metricsPorts] : [];
+      const shared = new Supervised(sharedProgram(optionsOf, plan, flags), this.observer);
+      for (const name of sharingServices) this.#services.set(name, shared);
+      return shared;
+    };
+    const sharedStart = plan.separateProcesses ? undefined : launchShared().start();
+    const waiting = new Set(serviceNames.filter((name) => !definitionOf(name).late));
+    for (const name of waiting) {
+      const start = (this.#services.has(name) && sharedStart) || launch(name).start();
       started.set(
         name,
-        launch(name)
-          .start()
-          .then(() => waiting.delete(name)),
+        start.then(() => waiting.delete(name)),
       );
+    }
 
     const launchLate = () => {
       for (const name of serviceNames) if (!this.#services.has(name)) launch(name).keepRunning();
@@ -98,7 +109,7 @@ export class Children {
       names.map(async (name) => {
         const fault = await this.#services
           .get(name)
-          ?.whenReady((child) => ask(child, 'reload'))
+          ?.whenReady((child) => ask(child, 'reload', name))
           .catch(() => 'it does not answer');
         return fault ? `${name} keeps its config: ${fault}` : [];
       }),
@@ -114,7 +125,7 @@ export class Children {
         !!definitionOf(name).stopsFirst === first ? service : [],
       );
     for (const group of [services(true), services(false), this.#stores]) {
-      await Promise.all(group.map((supervised) => supervised.stop()));
+      await Promise.all([...new Set(group)].map((supervised) => supervised.stop()));
     }
   }
 

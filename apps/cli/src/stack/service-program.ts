@@ -7,7 +7,7 @@ import type { Program } from '../processes/supervised.ts';
 import { waitUntil } from '../processes/wait.ts';
 import { started } from '../serve/parent-link.ts';
 import { withoutSecrets } from './service-options.ts';
-import { definitionOf, type ServiceName } from './services.ts';
+import { definitionOf, type ServiceName, sharingServices } from './services.ts';
 
 export interface ServiceProcessOptions {
   /** The services' environment, from which `${NAME}` in the config is read. Default: ours. */
@@ -22,27 +22,49 @@ export const isReady = async (url: string, signal: AbortSignal) => (await askRea
 export function serviceProgram(
   name: ServiceName,
   whenDue: () => Promise<ServiceOptions>,
-  { env = process.env, logFd = 2 }: ServiceProcessOptions,
+  processOptions: ServiceProcessOptions,
   flags: string[] = [],
 ): Program {
+  const { nodeFlags = [] } = definitionOf(name);
   return {
     name,
     spawn: () =>
-      spawn(
-        process.execPath,
-        [...(definitionOf(name).nodeFlags ?? []), callwardBin, 'serve', name, '--supervised', ...flags],
-        {
-          env: withoutSecrets(env),
-          stdio: ['ignore', logFd, logFd, 'ipc'],
-          detached: true,
-        },
-      ),
+      spawnNode([...nodeFlags, callwardBin, 'serve', name, '--supervised', ...flags], processOptions),
     async ready(child, signal) {
       const options = await whenDue();
       await started(child, options, signal);
-      if (options.port === undefined) return;
-      const url = localUrl(options.host, options.port);
-      await waitUntil(() => isReady(url, signal), signal);
+      await untilServing(options, signal);
     },
   };
+}
+
+/** The same for the process that the `sharingServices` run in. */
+export function sharedProgram(
+  whenDue: (name: ServiceName) => Promise<ServiceOptions>,
+  processOptions: ServiceProcessOptions,
+  flags: string[],
+): Program {
+  return {
+    name: 'services',
+    spawn: () => spawnNode([callwardBin, 'serve-shared', ...flags], processOptions),
+    async ready(child, signal) {
+      const all = await Promise.all(
+        sharingServices.map(async (name) => [name, await whenDue(name)] as const),
+      );
+      await started(child, Object.fromEntries(all), signal);
+      for (const [, options] of all) await untilServing(options, signal);
+    },
+  };
+}
+
+function spawnNode(args: string[], { env = process.env, logFd = 2 }: ServiceProcessOptions) {
+  return spawn(process.execPath, args, {
+    env: withoutSecrets(env),
+    stdio: ['ignore', logFd, logFd, 'ipc'],
+    detached: true,
+  });
+}
+
+async function untilServing({ host, port }: ServiceOptions, signal: AbortSignal): Promise<void> {
+  if (port !== undefined) await waitUntil(() => isReady(localUrl(host, port), signal), signal);
 }

@@ -51,3 +51,6 @@ export type ServiceName = keyof typeof services;
 export const serviceNames = Object.keys(services) as ServiceName[];
 
 export const definitionOf = (name: ServiceName): ServiceDefinition => services[name];
+
+/** They share a process under `up`. The gateway reads what agents send, so it is kept apart from their secrets. */
+export const sharingServices = serviceNames.filter((name) => name !== 'gateway');

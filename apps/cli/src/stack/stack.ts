@@ -28,6 +28,8 @@ export interface StackOptions extends Secrets, ServiceProcessOptions {
   metricsPort?: number;
   /** How many processes the gateway has. Default: one. */
   workers?: number;
+  /** Gives each service its own process. Default: all but the gateway share one. */
+  separateProcesses?: boolean;
   /** Gives up starting. */
   signal?: AbortSignal;
   /** Default: a line on stderr. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from '../log.ts';
+import { isInScope, serviceScope } from '../service-scope.ts';
 
 /** Prometheus gives a scrape 10 s unless it is told otherwise. */
 const PATIENCE_MS = 4000;
@@ -28,13 +29,14 @@ interface Metric extends Description {
   read(): Reading | Promise<Reading>;
 }
 
-/** All metrics of one process, as plain data in prom-client's form. */
+/** All metrics of one service in one process, as plain data in prom-client's form. */
 export type Snapshot = object[];
 
-const metrics = new Map<string, Metric>();
+const metrics = new Map<string, Metric & { owner?: string }>();
 
 export function register(metric: Metric): void {
-  metrics.set(metric.name, metric);
+  const owner = serviceScope.getStore();
+  metrics.set(`${owner} ${metric.name}`, { ...metric, owner });
 }
 
 /** A value that is read when it is asked for, and so costs nothing in between. */
@@ -54,7 +56,7 @@ export async function snapshot(): Promise<Snapshot> {
   return [
     // prom-client would leave the time of the start out of a sum.
     ...ofProcess.map((metric) => (metric.aggregator === 'omit' ? { ...metric, aggregator: 'min' } : metric)),
-    ...(await Promise.all([...metrics.values()].map(valuesOf))),
+    ...(await Promise.all([...metrics.values()].filter(({ owner }) => isInScope(owner)).map(valuesOf))),
   ];
 }
 
