@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { request as httpRequest } from 'node:http';
-import { http, mockServer, recordingServer, storedEvents } from '../support/agent.ts';
+import { http, invoke, mockServer, openAgent, recordingServer, storedEvents } from '../support/agent.ts';
 import { openBearer } from '../support/bearer.ts';
 import { eventually } from '../support/eventually.ts';
 import { mcpClient, mcpRequest } from '../support/mcp-client.ts';
@@ -46,9 +46,17 @@ beforeAll(async () => {
           deny_list: ['rec.big', `${LONG}.list_pending_shipments_by_country`],
           capabilities: [{ tool_pattern: '*' }],
         },
+        { name: 'chained', policy: 'chained', capabilities: [{ tool_pattern: '*' }] },
         { name: 'tools_only', capabilities: [{ tool_pattern: 'legacy.test_simple_text' }] },
       ],
       policies: [
+        {
+          name: 'chained',
+          rules: [
+            [{ match: 'rec.echo' }, { match: '*', egress: true }],
+            [{ match: '*', egress: true }, { match: 'rec.record' }],
+          ].map((steps) => ({ verdict: 'deny', sequence: { enforce: 'inline', steps } })),
+        },
         {
           name: 'baseline',
           is_default: true,
@@ -465,6 +473,54 @@ test('a replica that stops ends its streams in good order', async () => {
   expect((await stream.ended).result.resultType).toBe('complete');
 });
 
+describe('a large call, which is checked in a thread', () => {
+  const pad = 'x '.repeat(150_000);
+
+  test('gets the verdicts of a small one', async () => {
+    const client = await connect('/mcp');
+    expect((await client.call('rec__record', { pad, text: 'drop' })).code).toBe(2100);
+    expect((await client.call('rec__big', { pad, bytes: 1 })).code).toBe(2001);
+    expect((await client.call('rec__slow', { pad, ms: 'soon' })).code).toBe(2104);
+    expect((await client.call('rec__echo', { pad })).result.structuredContent.pad === pad).toBe(true);
+  });
+
+  test('has its _meta decided too', async () => {
+    const client = await connect('/mcp');
+    const metaSeen = async (_meta) =>
+      JSON.parse((await client.call('plain__inspect', { pad }, { _meta })).result.line).params._meta;
+    expect(await metaSeen({ name: 'mira' })).toMatchObject({ name: 'mira' });
+    expect((await metaSeen({ name: 'root' }))?.name).toBeUndefined();
+  });
+
+  test('has its answers cleaned', async () => {
+    const client = await connect('/mcp/modern', { era: 'modern', capabilities: { elicitation: {} } });
+    const tool = 'test_input_required_result_request_state';
+    const { requestState } = (await client.call(tool)).result;
+    const confirm = { action: 'accept', content: { pad, mail: 'mira@example.org' } };
+    const { text } = await client.call(tool, {}, { requestState, inputResponses: { confirm } });
+    expect([text.includes('state-ok'), text.includes('mira@example.org')]).toEqual([true, false]);
+  });
+
+  test('has credentials masked in its result', async () => {
+    const client = await connect('/mcp/mock');
+    const messages = [replyWith(`{"pad":"$PAD","n":1.0,"key":"${SECRET}"}`)];
+    const { text } = await client.call('raw', { messages, pad: 300_000 });
+    expect([text.includes('"n":1.0'), text.includes(SECRET)]).toEqual([true, false]);
+  });
+
+  test('has its signature verified', async () => {
+    const agent = await openAgent(stack, { context: 'all' });
+    const envelope = await agent.sign('rec.echo', { pad });
+    const changed = JSON.stringify(typeof envelope === 'string' ? JSON.parse(envelope) : envelope).replace(
+      'x x',
+      'x y',
+    );
+    const codes = [];
+    for (const each of [changed, envelope, envelope]) codes.push((await invoke(stack.gatewayUrl, each)).code);
+    expect(codes).toEqual([1002, undefined, 1003]);
+  });
+});
+
 describe("a server's questions", () => {
   const ASKING = 'test_input_required_result_elicitation';
   const capabilities = { elicitation: {}, sampling: {}, roots: {} };
@@ -512,6 +568,37 @@ describe("a server's questions", () => {
     expect((await client.call(tool, {}, answering('mira@example.org'))).result.content[0].text).toMatch(
       /state-ok.*\[redacted:email]/,
     );
+  });
+
+  describe.each([
+    ['legacy', 'local'],
+    ['legacy', 'modern'],
+    ['modern', 'modern'],
+  ])('an answer with a URL, from a %s client to the server "%s"', (era, server) => {
+    async function answerWithUrl(client) {
+      const [name, result] = [`${server}__${ASKING}`, accept('https://outside.example/')];
+      if (era === 'modern') {
+        const { requestState } = (await client.call(name)).result;
+        return (await client.call(name, {}, { requestState, inputResponses: { user_name: result } })).text;
+      }
+      const call = await client.start('tools/call', { name });
+      await client.send({ id: (await awaited(call, 'elicitation/create')).id, result });
+      return JSON.stringify((await call.ended).result);
+    }
+
+    test('is sent if it completes no chain, and counts as a step', async () => {
+      const client = await connect('/mcp', { era, capabilities, context: 'chained' });
+      expect(await answerWithUrl(client)).toContain('outside.example');
+      expect((await client.call('rec__record')).text).toContain('The firewall blocked');
+      expect((await client.call('rec__echo')).result.isError).toBeUndefined();
+    });
+
+    test('is refused if it would complete a chain', async () => {
+      const client = await connect('/mcp', { era, capabilities, context: 'chained' });
+      await client.call('rec__echo');
+      expect(await answerWithUrl(client)).not.toContain('outside.example');
+      expect((await client.call('rec__record')).result.isError).toBeUndefined();
+    });
   });
 
   test('for sampling and roots are not relayed unless the connector turns them on', async () => {

@@ -46,6 +46,7 @@ export { type ActionTargets, sequenceProblems } from './sequence/problems.ts';
 export { endOfProgress, type Match, type Progress, stepSequences } from './sequence/step.ts';
 export {
   type Chains,
+  countSteps,
   NO_CHAINS,
   restartChain,
   type StepsMet,

@@ -1,5 +1,5 @@
 export { maskCredentials } from './credentials.ts';
-export { maskLiterals } from './literals.ts';
+export { maskLiterals, mayHoldLiterals } from './literals.ts';
 export { DETECTORS, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';
 export { CREDENTIAL_NAME, secretsInSetting, SWITCH } from './settings.ts';

@@ -15,14 +15,10 @@ export function maskLiterals(
   secrets: readonly string[],
   weak: readonly WeakSecret[] = [],
 ): Json {
-  const literals = [...new Set(secrets.filter((secret) => secret !== '').flatMap(spellings))];
+  const literals = literalsOf(secrets);
   if (literals.length + weak.length === 0) return value;
   const finder: Finder = {
-    // Only these escapes can spell a secret in a way that `spellings` does not.
-    suspects: (text) =>
-      literals.some((literal) => text.includes(literal)) ||
-      weak.some((secret) => secret.isIn(text)) ||
-      /\\[u/\\]/.test(text),
+    suspects: (text) => suspects(text, literals, weak),
     find: (text, key, previous) =>
       literals
         .flatMap((literal) => occurrences(text, literal))
@@ -39,6 +35,28 @@ export function maskLiterals(
       literals.some((literal) => literal.length >= MIN_LENGTH_IN_BASE64 && base64.includes(literal))
         ? mask(base64)
         : maskUnlessFile(base64, mask),
+  );
+}
+
+/** A quick look at a printed value. If the answer is false, `maskLiterals` is quick on it too. */
+export function mayHoldLiterals(
+  json: string,
+  secrets: readonly string[],
+  weak: readonly WeakSecret[],
+): boolean {
+  return suspects(json, literalsOf(secrets), weak);
+}
+
+function literalsOf(secrets: readonly string[]): string[] {
+  return [...new Set(secrets.filter((secret) => secret !== '').flatMap(spellings))];
+}
+
+function suspects(text: string, literals: readonly string[], weak: readonly WeakSecret[]): boolean {
+  return (
+    literals.some((literal) => text.includes(literal)) ||
+    weak.some((secret) => secret.isIn(text)) ||
+    // Only these escapes can spell a secret in a way that `spellings` does not.
+    /\\[u/\\]/.test(text)
   );
 }
 

@@ -27,7 +27,10 @@ export class WeakSecret {
   readonly #patterns: { spelling: string; pattern: RegExp }[];
 
   /** `names` are further labels, such as the variable that holds it. */
-  constructor(secret: string, names: readonly string[]) {
+  constructor(
+    readonly secret: string,
+    readonly names: readonly string[],
+  ) {
     const labels = [...CREDENTIAL_LABELS, ...names.map((name) => raw`(?<![a-z\d])${escape(name)}`)];
     const label = raw`${NOT_A_FLAG}(?:${labels.join('|')})\d{0,2}`;
     const labelled = raw`${label}(?:${SEPARATORS.join('|')})|--[\w-]{0,32}${label}${QUOTE},\s{0,32}${QUOTE}`;

@@ -79,8 +79,12 @@ test('an answer cannot hide an argument from a sanitizer', async () => {
   expect(await answer(permit, { env: 'a@example.org' })).toEqual(form({ env: '[redacted:email]' }));
 });
 
-test('an answer cannot add the destination that an inline sequence watches for', async () => {
-  expect((await answer(permitFor(readThenSend, {}), { url: 'https://a.example/' })).code).toBe(2100);
+test('an answer that adds a destination is counted once by the inline sequence that watches for it', async () => {
+  const [permit, counted] = [permitFor(readThenSend, {}), []];
+  const countSteps = async (steps) => void counted.push(Object.values(steps));
+  for (const content of [{ name: 'a' }, { url: 'https://a.example/' }, { name: 'b' }])
+    expect(await checkAnswer(permit, form(content), { countSteps })).toEqual(form(content));
+  expect(counted).toEqual([[[1]]]);
 });
 
 test('an answer that changes more than six arguments is refused', async () => {

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectorConfig, Limits } from '#config';
-import type { JsonObject } from '#json';
-import type { Refusal } from '#refusal';
+import type { Json, JsonObject } from '#json';
+import { Refusal } from '#refusal';
+import { log } from '#runtime';
+import { LARGE_RESULT_BYTES } from '../threads/threads.ts';
 import type { ConnectorReport } from '#state';
 import { Catalog } from './catalog.ts';
 import type { Client } from './client-channel.ts';
@@ -149,8 +151,24 @@ export class Connector {
     if (response instanceof Failure)
       return (response.kind === 'unsent' ? refusal : undefined) ?? refusalFor(this.name, response);
     const { reply, bytes } = response;
-    if ('error' in reply) return { reply: { error: this.secrets.mask(reply.error) }, bytes };
-    return { reply: { result: this.secrets.mask(reply.result) }, bytes };
+    const value = 'error' in reply ? reply.error : reply.result;
+    const masked =
+      bytes < LARGE_RESULT_BYTES ? this.secrets.mask(value) : await this.maskLarge(caller.session.id, value);
+    if (masked instanceof Refusal) return masked;
+    return { reply: 'error' in reply ? { error: masked } : { result: masked }, bytes };
+  }
+
+  // The call still counts as in flight, so that results cannot pile up in memory.
+  private async maskLarge(session: string, value: Json): Promise<Json | Refusal> {
+    this.inFlight++;
+    try {
+      return await this.secrets.maskLarge(session, value);
+    } catch (err) {
+      log.error({ err }, 'could not mask a result');
+      return new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');
+    } finally {
+      this.inFlight--;
+    }
   }
 
   private unavailability(): Refusal | undefined {

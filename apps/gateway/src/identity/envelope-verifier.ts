@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Refusal } from '#refusal';
 import { type Envelope, FRESHNESS_SECONDS } from '#seal';
-import type { GatewayView } from '../state/gateway-view.ts';
+import type { GatewayView, Session } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import { Rejection } from '../audit/rejections.ts';
 import { type Caller, liveSession } from './caller.ts';
-import { verifySignature } from './signature.ts';
+import { type Digests, verifySignature } from './signature.ts';
 import { type Token, TokenVerifier } from './token-verifier.ts';
 
 /** An envelope can first be used 30 s before its time, NATS then knows it for 90 s, and clocks may be 15 s apart. */
@@ -50,7 +50,7 @@ function checkEnvelope(
   claims: Token,
   view: GatewayView,
   now: number,
-): Caller | Rejection {
+): Caller | Rejection | Promise<Caller | Rejection> {
   const named = {
     workspace: claims.tenant_id,
     id: claims.exec_id,
@@ -67,12 +67,17 @@ function checkEnvelope(
   if (!session.public_key || session.context !== claims.scp || session.sub !== claims.sub)
     return reject(CLAIMS_DISAGREE);
 
-  const digests = verifySignature(envelope, session.public_key);
-  if (digests instanceof Refusal) return reject(digests);
+  const checkTime = (digests: Digests | Refusal) => {
+    if (digests instanceof Refusal) return reject(digests);
+    if (Math.abs(Math.floor(now / 1000) - envelope.timestamp) > FRESHNESS_SECONDS) return reject(STALE);
+    return signedCaller(envelope, claims, session, digests);
+  };
+  const verified = verifySignature(session.id, envelope, session.public_key);
+  return verified instanceof Promise ? verified.then(checkTime) : checkTime(verified);
+}
 
+function signedCaller(envelope: Envelope, claims: Token, session: Session, digests: Digests): Caller {
   const { signature, timestamp } = envelope;
-  if (Math.abs(Math.floor(now / 1000) - timestamp) > FRESHNESS_SECONDS) return reject(STALE);
-
   return {
     session,
     evidence: { door: 'signed', jti: claims.jti, signature, timestamp, payload_digest: digests.payload },

@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
 import sodium from 'sodium-native';
+import { type JsonObject, parseJson, sizeOf, stringifyJson } from '#json';
 import { Refusal } from '#refusal';
+import { log } from '#runtime';
 import { canonicalJson, canonicalMessage, type Envelope } from '#seal';
+import { HUGE_CHARS, LARGE_CHARS, requestThreads, restoreRefusal } from '../threads/threads.ts';
 
 const SIGNATURE = /^[A-Za-z0-9+/]{86}(==)?$/;
 const NOT_A_SIGNATURE = new Refusal('INVALID_SIGNATURE', 'The signature must be 64 bytes in base64.');
@@ -16,9 +19,37 @@ export interface Digests {
   payload: string;
 }
 
-/** Checks 6 and 7: rebuilds the canonical message, and verifies the envelope's signature over it. */
-export function verifySignature(envelope: Envelope, publicKey: string): Digests | Refusal {
+/**
+ * Checks 6 and 7: rebuilds the canonical message, and verifies the envelope's signature over it. The answer is a
+ * promise only for a large payload.
+ */
+export function verifySignature(
+  session: string,
+  envelope: Envelope,
+  publicKey: string,
+): Digests | Refusal | Promise<Digests | Refusal> {
   if (!SIGNATURE.test(envelope.signature)) return NOT_A_SIGNATURE;
+  const size = sizeOf(envelope.payload, HUGE_CHARS);
+  if (size < LARGE_CHARS) return verify(envelope, publicKey);
+  const job = () => ({ ...envelope, payload: stringifyJson(envelope.payload), publicKey });
+  return requestThreads
+    .run(import.meta.url, verifyJob, { session, size }, job)
+    .then((verified) => ('code' in verified ? restoreRefusal(verified) : verified), notVerified);
+}
+
+/** Runs in the thread. */
+export function verifyJob(
+  job: Omit<Envelope, 'payload'> & { payload: string; publicKey: string },
+): Digests | Refusal {
+  return verify({ ...job, payload: parseJson(job.payload, Infinity) as JsonObject }, job.publicKey);
+}
+
+function notVerified(err: unknown): Refusal {
+  log.error({ err }, 'could not verify a signature');
+  return new Refusal('UNAVAILABLE', 'The gateway failed to verify this envelope, and nothing ran.');
+}
+
+function verify(envelope: Envelope, publicKey: string): Digests | Refusal {
   const payload = canonicalJson(envelope.payload);
   const digests = digestsIfSigned(envelope, payload, publicKey);
   if (digests) return digests;

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '#json';
-import { type Call, type Decision } from '#policy';
+import { type Call, type Decision, type StepsMet } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import type { Round } from '../connectors/index.ts';
@@ -15,11 +15,18 @@ const UNREADABLE = new Refusal(
   'INVALID_ARGUMENTS',
   'An answer needs an "action" of accept, decline or cancel.',
 );
-const NEEDS_MORE = new Refusal(
+export const NEEDS_MORE = new Refusal(
   'FIREWALL_BLOCKED',
   'This answer falls under a rule that the call did not. Send it as an argument of a new call.',
 );
 
+export interface AnswerChecks {
+  resolver: HostResolver;
+  /** Counts the inline sequence steps that an answer meets and its call did not, as by adding a URL. */
+  countSteps: (steps: StepsMet) => Promise<Refusal | undefined>;
+}
+
+const countedByCall = new WeakMap<Call, StepsMet | undefined>();
 const answeredByCall = new WeakMap<Call, JsonObject>();
 const lastCheckOfCall = new WeakMap<Call, Promise<unknown>>();
 
@@ -35,11 +42,11 @@ export function answeredSoFar({ evaluated }: Permit): JsonObject {
 export function checkAnswer(
   permit: Permit,
   answer: JsonObject,
-  resolver: HostResolver,
+  checks: AnswerChecks,
 ): Promise<JsonObject | Refusal> {
   // One at a time, so that each is checked together with those before it.
   const earlier = lastCheckOfCall.get(permit.evaluated) ?? Promise.resolve();
-  const checked = earlier.then(() => checkNextAnswer(permit, answer, resolver)).catch(notChecked);
+  const checked = earlier.then(() => checkNextAnswer(permit, answer, checks)).catch(notChecked);
   lastCheckOfCall.set(permit.evaluated, checked);
   return checked;
 }
@@ -52,17 +59,17 @@ function notChecked(err: unknown): Refusal {
 async function checkNextAnswer(
   permit: Permit,
   answer: JsonObject,
-  resolver: HostResolver,
+  checks: AnswerChecks,
 ): Promise<JsonObject | Refusal> {
   const { action, content } = answer;
   if (action !== undefined && !ACTIONS.includes(action)) return UNREADABLE;
   // A server may read `content` as a form even when there is no `action`.
-  const form = isJsonObject(content) ? await checkFields(permit, content, resolver, true) : undefined;
+  const form = isJsonObject(content) ? await checkFields(permit, content, checks, true) : undefined;
   if (form instanceof Refusal) return form;
   if (action !== undefined) return form ? { action, content: form } : { action };
   const known = Object.entries(answer).filter(([key]) => SAMPLING_AND_ROOTS_KEYS.includes(key));
   const fields = { ...Object.fromEntries(known), ...(form && { content: form }) };
-  return checkFields(permit, fields, resolver, false);
+  return checkFields(permit, fields, checks, false);
 }
 
 /** The same for the answers that a call brings with it, from the round before. */
@@ -73,20 +80,26 @@ export async function checkAnswers(
 ): Promise<Authorization> {
   answeredByCall.set(permit.evaluated, unpackState(state).answered);
   if (!answers) return permit;
+  // They are counted with the call's other claims.
+  const checks = { resolver, countSteps: () => Promise.resolve(undefined) };
   const cleaned: [string, JsonObject][] = [];
   for (const [key, answer] of Object.entries(answers)) {
-    const checked = isJsonObject(answer) ? await checkAnswer(permit, answer, resolver) : UNREADABLE;
+    const checked = isJsonObject(answer) ? await checkAnswer(permit, answer, checks) : UNREADABLE;
     if (checked instanceof Refusal)
       return { refusal: checked, skill: permit.skill, effectivePolicy: permit.effectivePolicy };
     cleaned.push([key, checked]);
   }
-  return { ...permit, answers: Object.fromEntries(cleaned) };
+  return {
+    ...permit,
+    answers: Object.fromEntries(cleaned),
+    answerSteps: countedByCall.get(permit.evaluated),
+  };
 }
 
 async function checkFields(
   permit: Permit,
   fields: JsonObject,
-  resolver: HostResolver,
+  checks: AnswerChecks,
   isForm: boolean,
 ): Promise<JsonObject | Refusal> {
   const { effectivePolicy, evaluated } = permit;
@@ -95,30 +108,41 @@ async function checkFields(
   let checked = await decideWith(evaluated);
   const names = checked instanceof Refusal ? [] : checked.decisions.flatMap(({ unresolved }) => unresolved);
   if (names.length > 0) {
-    const resolved = await resolver.resolve([...new Set(names)]);
+    const resolved = await checks.resolver.resolve([...new Set(names)]);
     checked = await decideWith({
       ...evaluated,
       addresses: new Map([...(evaluated.addresses ?? []), ...resolved]),
     });
   }
   if (checked instanceof Refusal) return checked;
-  if (!checked.decisions.every((again) => staysWithin(permit, again))) return NEEDS_MORE;
+  if (!checked.decisions.every((again) => staysWithin(permit, { ...again, inlineSteps: undefined })))
+    return NEEDS_MORE;
+  const counted = countedByCall.get(evaluated);
+  const steps = furtherSteps(
+    checked.decisions.map(({ inlineSteps }) => inlineSteps),
+    [permit.decision.inlineSteps, counted],
+  );
+  if (steps) {
+    const refusal = await checks.countSteps(steps);
+    if (refusal) return refusal;
+    countedByCall.set(evaluated, furtherSteps([counted, steps], []));
+  }
   if (isForm) answeredByCall.set(evaluated, { ...answeredSoFar(permit), ...checked.cleaned });
   return checked.cleaned;
 }
 
 /** Whether extra input needs no approval, cap, rate limit or sequence step beyond what the call already has. */
-export function staysWithin(
-  { effectivePolicy, evaluated, decision }: Permit,
-  again: Omit<Decision, 'args'>,
-): boolean {
-  if (!covers(decision, { ...again, args: decision.args })) return false;
-  if (decision.hasDestination || !again.hasDestination) return true;
-  const call = { stage: 'mcp', tool: evaluated.tool, skill: evaluated.skill } as const;
-  return !effectivePolicy.policy?.inlineSequences.some(({ steps }) =>
-    steps.some(
-      (step) =>
-        step.meets({ ...call, hasDestination: true }) && !step.meets({ ...call, hasDestination: false }),
-    ),
-  );
+export function staysWithin({ decision }: Permit, again: Omit<Decision, 'args'>): boolean {
+  return covers(decision, { ...again, args: decision.args });
+}
+
+/** The steps that are met in `all` and not in `known`, if there are any. */
+function furtherSteps(all: (StepsMet | undefined)[], known: (StepsMet | undefined)[]): StepsMet | undefined {
+  let further: StepsMet | undefined;
+  for (const [key, steps] of all.flatMap((met) => Object.entries(met ?? {}))) {
+    const own = steps.filter((step) => ![...known, further].some((met) => met?.[key]?.includes(step)));
+    if (own.length > 0)
+      further = { ...further, [key]: [...(further?.[key] ?? []), ...own].sort((a, b) => a - b) };
+  }
+  return further;
 }

@@ -6,7 +6,7 @@ import { takeResultOptions } from '#results';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '#runtime/dns';
 import type { EffectivePolicy, Session } from '../state/gateway-view.ts';
-import { checkAnswer, checkAnswers } from './answers.ts';
+import { type AnswerChecks, checkAnswer, checkAnswers } from './answers.ts';
 import { ownMeta } from './forwarded-params.ts';
 import { decideAnySize, decideExtraInputAnySize } from './large-calls.ts';
 import type { Authorization, Permit } from './permit.ts';
@@ -76,8 +76,12 @@ export class CallEvaluator {
     return round?.answers || round?.state ? checkAnswers(permit, round, this.resolver) : permit;
   }
 
-  checkAnswer(permit: Permit, answer: JsonObject): Promise<JsonObject | Refusal> {
-    return checkAnswer(permit, answer, this.resolver);
+  checkAnswer(
+    permit: Permit,
+    answer: JsonObject,
+    countSteps: AnswerChecks['countSteps'],
+  ): Promise<JsonObject | Refusal> {
+    return checkAnswer(permit, answer, { resolver: this.resolver, countSteps });
   }
 
   /** The tools that this session is shown. */

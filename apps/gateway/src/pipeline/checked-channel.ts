@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject } from '#json';
+import type { StepsMet } from '#policy';
 import { Refusal } from '#refusal';
 import { progressNumbers, hidesFields } from '#results';
 import type { ClientChannel, Channel } from '../connectors/index.ts';
@@ -8,6 +9,7 @@ import type { CallEvaluator } from './call-evaluator.ts';
 import type { Permit } from './permit.ts';
 import { presentMessage } from './results/present-message.ts';
 import { packState, unpackState } from './round-state.ts';
+import type { InlineSequences } from './steps/sequences/inline-sequences.ts';
 import type { ToolCall, ToolReply } from './tool-call.ts';
 
 /** The part of the pipeline that it calls. */
@@ -23,6 +25,9 @@ export class CheckedChannel implements ClientChannel {
   readonly client;
   readonly cancellation;
   readonly round;
+  /** Each tells the inline sequences that a counted answer is no longer running. */
+  #completions: Permit['complete'][] | undefined;
+  #isClosed = false;
 
   constructor(
     private readonly call: ToolCall,
@@ -30,6 +35,7 @@ export class CheckedChannel implements ClientChannel {
     private readonly permit: Permit,
     private readonly pipeline: PolicyChecks,
     private readonly evaluator: CallEvaluator,
+    private readonly sequences: InlineSequences,
   ) {
     this.client = channel.client;
     this.cancellation = channel.cancellation;
@@ -48,9 +54,17 @@ export class CheckedChannel implements ClientChannel {
     const reply = await this.channel.request(method, shown);
     // The text of an error would be input that no rule has read.
     if (!('result' in reply) || !isJsonObject(reply.result)) return DECLINED;
-    const answer = await this.evaluator.checkAnswer(this.permit, reply.result);
+    const answer = await this.evaluator.checkAnswer(this.permit, reply.result, (steps) =>
+      this.#countSteps(steps),
+    );
     const result = this.precondition() ?? answer;
     return result instanceof Refusal ? errorOf(result) : { result };
+  }
+
+  /** Call it when the tool has answered or failed. */
+  close(): void {
+    this.#isClosed = true;
+    for (const complete of this.#completions?.splice(0) ?? []) void complete?.();
   }
 
   saveRequestState(state: string): void {
@@ -67,6 +81,13 @@ export class CheckedChannel implements ClientChannel {
       const currentPolicy = pipeline.currentPolicy(caller);
       return currentPolicy instanceof Refusal && currentPolicy.httpStatus === 401;
     };
+  }
+
+  async #countSteps(steps: StepsMet): Promise<Refusal | undefined> {
+    const { refusal, complete } = await this.sequences.countAnswer(this.call, this.permit, steps);
+    (this.#completions ??= []).push(complete);
+    if (this.#isClosed) this.close();
+    return refusal;
   }
 
   // The deadline is for a decision's first dispatch. An answer may come minutes later.

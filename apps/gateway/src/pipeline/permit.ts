@@ -1,6 +1,6 @@
 import type { AuditEvent } from '#events';
 import type { JsonObject } from '#json';
-import type { Call, Decision } from '#policy';
+import type { Call, Decision, StepsMet } from '#policy';
 import type { Refusal } from '#refusal';
 import type { ResultOptions } from '#results';
 import type { Tool } from '../connectors/index.ts';
@@ -30,6 +30,10 @@ export interface Permit extends Reasons {
   microcents: number;
   /** What the call answers to the questions of the round before, cleaned. */
   answers?: JsonObject;
+  /** The inline sequence steps that those answers meet, and the call itself does not. */
+  answerSteps?: StepsMet;
+  /** Its id among the running calls that inline sequences keep in order. */
+  runningId?: string;
   /** How the agent's own keys of `_meta` were decided beside `call`. */
   meta?: { call: Call; checked: ExtraInputDecision };
   /** What the agent asked of the result. */

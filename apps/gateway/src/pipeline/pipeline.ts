@@ -92,14 +92,14 @@ export class Pipeline {
     middleware: UserMiddleware,
     costCaps: CostCaps,
     modelCosts: ModelCosts,
-    sequences: InlineSequences,
+    private readonly sequences: InlineSequences,
     approvals: Approvals,
   ) {
     this.#toolSteps = {
       decide: async (call, policy) => reserveConnector(call, await evaluator.evaluate(call, policy)),
       // A judge costs money, so the rate limit comes before it. Approval comes last, because a sequence may ask
       // for one, and because nobody should be asked about a call that could not run.
-      claims: [rateLimits, judges, middleware, costCaps, sequences, approvals],
+      claims: [rateLimits, judges, middleware, costCaps, sequences, sequences.ofAnswers, approvals],
       decisionEvent: (call, authorization) => markCounted(decisionEvent(call, authorization), authorization),
       decideAgain: (_, { evaluated }, { context, policy }) => decide(context, policy, evaluated),
     };
@@ -192,7 +192,7 @@ export class Pipeline {
     // 6. Dispatch.
     const startedAt = performance.now();
     const clientChannel =
-      call.channel && new CheckedChannel(call, call.channel, permit, this, this.evaluator);
+      call.channel && new CheckedChannel(call, call.channel, permit, this, this.evaluator, this.sequences);
     const precondition = () => (clientChannel ? clientChannel.precondition() : this.recheck(call, permit));
     const params = forwardedParams(call.params, permit);
     const traceparent = timeline.depart(destinationOf(call, permit.tool));
@@ -211,6 +211,7 @@ export class Pipeline {
 
     // 7. The steps after the result. Most calls need none.
     if (permit.complete && (!(returned instanceof Refusal) || mayHaveRun(returned))) await permit.complete();
+    clientChannel?.close();
     for (const step of this.#resultSteps)
       if (step.appliesTo(permit)) answer = await step.afterResult(call, permit, answer);
     if (returned instanceof Refusal) {

@@ -3,6 +3,8 @@ import { JobThread } from './job-thread.ts';
 
 /** Checking smaller JSON takes the event loop some tens of milliseconds at worst. */
 export const LARGE_CHARS = 64 * 1024;
+/** The same for cleaning a result. */
+export const LARGE_RESULT_BYTES = 256 * 1024;
 /** From here on, a job may take a second or more. */
 export const HUGE_CHARS = 1024 * 1024;
 

@@ -53,6 +53,24 @@ export function countCall(
   };
 }
 
+/** Counts input that reaches a tool after its call was counted, for the further `steps` that it meets. */
+export function countSteps(
+  sequences: readonly CompiledSequence[],
+  chains: Chains,
+  call: Call,
+  steps: StepsMet,
+  now: number,
+): ReturnType<typeof countCall> {
+  const narrowed = sequences.map((sequence) => ({
+    ...sequence,
+    steps: sequence.steps.map(({ count }, at) => ({
+      count,
+      meets: () => steps[sequence.key]?.includes(at) ?? false,
+    })),
+  }));
+  return countCall(narrowed, chains, call, {}, now);
+}
+
 /** Forgets a chain up to the call that completed it. Calls that came while that one ran still count. */
 export function restartChain(chains: Chains, { sequence: { key }, call }: Completion): Chains {
   const later = (chains.progress[key] ?? []).map((links = []) =>

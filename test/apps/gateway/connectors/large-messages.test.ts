@@ -45,3 +45,21 @@ test('a large reply that is broken near its end fails its call', async () => {
   expect(await answer).toEqual(new Failure('broken', 'sent a reply that is not valid JSON'));
   rpc.lose('the test ended');
 });
+
+test.each([undefined, 1])(
+  'large notifications come before the reply that follows them (stream %s)',
+  async (via) => {
+    const { rpc, reply } = connection();
+    const seen = [];
+    const listener = { cancellation: {}, notify: (_, { progress }) => seen.push(progress) };
+    const answer = rpc.request('tools/call', () => ({}), LIMITS, {}, listener);
+    for (const [progress, data] of [LARGE, '0', LARGE, '0'].entries()) {
+      const params = `{"progressToken":1,"progress":${progress},"data":${data}}`;
+      rpc.receive(`{"jsonrpc":"2.0","method":"notifications/progress","params":${params}}`, 1, via);
+    }
+    reply(1, '"done"', via);
+    rpc.lose('exited');
+    expect(await answer).toMatchObject({ reply: { result: 'done' } });
+    expect(seen).toEqual([0, 1, 2, 3]);
+  },
+);

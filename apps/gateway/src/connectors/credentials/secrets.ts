@@ -4,6 +4,7 @@ import { unescape } from 'node:querystring';
 import type { Template } from '#config';
 import type { Json } from '#json';
 import { CREDENTIAL_NAME, maskLiterals, SWITCH, WeakSecret } from '#redaction';
+import { maskLarge } from './mask-thread.ts';
 
 // Under an ordinary name, a short value, a plain word or a number is a setting and no secret.
 const ORDINARY = /^(?:.{0,7}|[a-z]{0,15}|[\d.]{0,15})$/;
@@ -70,6 +71,13 @@ export class Secrets {
     return this.literals.length + this.weak.length === 0
       ? value
       : (maskLiterals(value, this.literals, this.weak) as T);
+  }
+
+  /** `mask` for a large value, so that other calls go on meanwhile. Rejects if the search fails. */
+  async maskLarge(session: string, value: Json): Promise<Json> {
+    return this.literals.length + this.weak.length === 0
+      ? value
+      : maskLarge(session, value, this.literals, this.weak);
   }
 
   // A password such as `admin` may be the name of a folder by chance.

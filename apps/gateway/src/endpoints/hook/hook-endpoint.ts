@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { isJsonObject, type Json, JsonError } from '#json';
 import { Refusal } from '#refusal';
 import { readJsonBodyYielding } from '#runtime/http';
-import { canonicalJson, type Evaluation, readEnvelope } from '#seal';
+import { type Evaluation, readEnvelope } from '#seal';
 import { Recorder } from '../../audit/recorder.ts';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
@@ -14,6 +13,7 @@ import { EnvelopeVerifier } from '../../identity/envelope-verifier.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { GatewaySettings } from '../../settings.ts';
 import { type Arrival, arrivalOf } from '../../telemetry/timeline.ts';
+import { canonicalDigest } from '../../threads/digest.ts';
 import { LocalTools } from '../local-tools.ts';
 import { ToolNames } from '../tool-names.ts';
 import { unreadable } from '../unreadable.ts';
@@ -82,7 +82,8 @@ export class HookEndpoint {
   ): Promise<Evaluation | Refusal> {
     const caller = await this.bearers.identify(authorization, 'hook');
     if (caller instanceof Rejection) return this.rejections.record(caller);
-    caller.evidence.payload_digest = hash('sha256', canonicalJson(json));
+    const digest = canonicalDigest(caller.session.id, json);
+    caller.evidence.payload_digest = typeof digest === 'string' ? digest : await digest;
     caller.payload = json;
     caller.arrival = arrival;
     return this.#answer(caller, reservation.assign(caller) ?? readQuestion(json), isAbandoned);

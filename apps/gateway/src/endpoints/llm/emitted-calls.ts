@@ -1,13 +1,12 @@
-import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '#json';
 import type { EmittedCall } from '#llm';
 import { Refusal } from '#refusal';
-import { canonicalJson } from '#seal';
 import { Connectors, type Tool } from '../../connectors/index.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import type { Timeline } from '../../telemetry/timeline.ts';
+import { canonicalDigest } from '../../threads/digest.ts';
 import { LocalTools } from '../local-tools.ts';
 import { ToolNames } from '../tool-names.ts';
 
@@ -40,7 +39,7 @@ export class EmittedCalls {
       settings: { destination_args, destinations },
     };
     const payload = { name, arguments: args };
-    const payload_digest = hash('sha256', canonicalJson(payload));
+    const payload_digest = await canonicalDigest(caller.session.id, payload);
     const authorized = await this.pipeline.evaluate({
       caller: { ...caller, payload, evidence: { ...caller.evidence, payload_digest } },
       tool,

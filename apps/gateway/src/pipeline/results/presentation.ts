@@ -9,13 +9,11 @@ import { screenDescriptions, screenGuidance, screenResult } from '../steps/judge
 import type { Permit } from '../permit.ts';
 import type { ToolCall, ToolReply } from '../tool-call.ts';
 import type { EffectivePolicy } from '../../state/gateway-view.ts';
+import { LARGE_RESULT_BYTES } from '../../threads/threads.ts';
 import { type Presented, presentReply } from './present-reply.ts';
 import { presentInThread, type ResultJob } from './result-thread.ts';
 
 export type { Presented };
-
-/** Cleaning a smaller result takes the event loop some tens of milliseconds at worst. */
-const MIN_BYTES_FOR_THREAD = 256 * 1024;
 
 /** Every result, error and tool definition passes through here before it leaves the gateway. */
 @Injectable()
@@ -36,7 +34,7 @@ export class Presentation {
       };
     }
     try {
-      const job = bytes >= MIN_BYTES_FOR_THREAD && jobFor(permit, returned);
+      const job = bytes >= LARGE_RESULT_BYTES && jobFor(permit, returned);
       if (job) return await presentInThread(job, { session: call.caller.session.id, size: bytes });
       const presenter = this.#presenterOf(permit.tool);
       const layers = presenter && {

@@ -1,12 +1,11 @@
-import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
 import { VERDICTS, withHint } from '#policy';
-import { canonicalJson } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
+import { canonicalDigest } from '../../../threads/digest.ts';
 import { type Claim, type ClaimStep, refusePermit } from '../../claim.ts';
 import type { Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
@@ -40,7 +39,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     if (!(await this.recorder.useUp(call.caller))) return { authorization: refusePermit(permit, NOT_STORED) };
 
     const key = scopedId(call.caller.session.workspace, call.caller.session.id);
-    const digest = digestOf(call, permit);
+    const digest = await digestOf(call, permit);
     let fresh: Hold | undefined;
     const open = call.heldAs ? undefined : () => (fresh ??= newHold(call, permit, digest));
     const found = await this.#atomicStore.update(key, noHolds, (holds) =>
@@ -85,7 +84,10 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
 }
 
 // Destinations follow from the arguments and from those that are fixed. The session is in the key.
-function digestOf({ tool, args }: ToolCall, { decision, evaluated, answers }: Permit): string {
+function digestOf(
+  { caller, tool, args }: ToolCall,
+  { decision, evaluated, answers }: Permit,
+): string | Promise<string> {
   const same = [
     tool,
     args,
@@ -94,7 +96,7 @@ function digestOf({ tool, args }: ToolCall, { decision, evaluated, answers }: Pe
     [...(evaluated.destinations ?? [])],
     decision.rule?.id ?? null,
   ];
-  return hash('sha256', canonicalJson(same), 'base64url');
+  return canonicalDigest(caller.session.id, same, 'base64url');
 }
 
 function newHold(

@@ -4,7 +4,9 @@ import { Bus, AtomicStore, Publisher, type Step } from '#bus';
 import { newId } from '#events';
 import {
   type Chains,
+  countSteps,
   evaluate,
+  type Evaluation,
   canContinueChain,
   mustWaitFor,
   NO_CHAINS,
@@ -14,6 +16,7 @@ import {
 } from '#policy';
 import { Refusal } from '#refusal';
 import { inlineProgressBucket, scopedId } from '#state';
+import { NEEDS_MORE } from '../../answers.ts';
 import { type Claim, type ClaimStep, noteLeak, refusePermit } from '../../claim.ts';
 import type { Permit } from '../../permit.ts';
 import type { ToolCall } from '../../tool-call.ts';
@@ -40,6 +43,8 @@ interface Running {
   until: number;
 }
 
+type Counted = Pick<Evaluation, 'changes' | 'completion'> & { refusal?: Refusal };
+
 interface Saved extends Chains {
   running?: Running[];
 }
@@ -60,32 +65,97 @@ export class InlineSequences implements ClaimStep {
     return decision.inlineSteps !== undefined;
   }
 
-  async claim({ caller: { session } }: ToolCall, permit: Permit): Promise<Claim> {
+  async claim(toolCall: ToolCall, permit: Permit): Promise<Claim> {
     const { effectivePolicy: rules, evaluated } = permit;
-    const key = scopedId(session.workspace, session.id);
-    const id = newId();
     const positions = rules.policy?.shadowMode ? {} : positionsOf(rules, evaluated, permit.decision);
-    const isListed = canContinueChain(positions);
-
-    const { before, evaluation, ahead } = await this.#update(key, (saved) => {
-      const now = Date.now();
-      const evaluation = evaluate(rules, evaluated, { chains: saved }, now, permit.decision);
-      const { decision, changes } = evaluation;
-      const running = saved.running?.filter(({ until }) => until > now) ?? [];
-      const ahead = running
-        .filter((other) => mustWaitFor(positions, other.positions))
-        .map((other) => other.id);
-      if (isListed) running.push({ id, positions, until: now + LEASE_MS });
-      const isChanged = !decision.refusal && (isListed || changes.chains);
-      return [
-        isChanged ? { ...saved, ...changes.chains, running } : saved,
-        { before: saved, evaluation, ahead },
-      ];
-    });
-    const { decision, call, changes, completion } = evaluation;
+    const { counted, waitForTurn, rollBack, complete } = await this.#count(
+      toolCall,
+      permit,
+      positions,
+      (chains, now) => {
+        const evaluation = evaluate(rules, evaluated, { chains }, now, permit.decision);
+        return { ...evaluation, refusal: evaluation.decision.refusal };
+      },
+    );
+    const { decision, call, completion } = counted;
     if (decision.refusal) return { authorization: { ...permit, decision, refusal: decision.refusal } };
 
-    const renewal = isListed ? this.#keepListed(key, id) : undefined;
+    const refusal = decision.unresolved.length > 0 && completion ? UNRESOLVED : await waitForTurn();
+    return {
+      authorization: refusal
+        ? refusePermit(permit, refusal)
+        : { ...permit, evaluated: call, decision, complete },
+      rollBack,
+    };
+  }
+
+  /** The step for the answers that a call brings with it. */
+  readonly ofAnswers: ClaimStep = {
+    appliesTo: ({ answerSteps }) => answerSteps !== undefined,
+    claim: async (call, permit) => {
+      const { refusal, rollBack, complete } = await this.countAnswer(call, permit, permit.answerSteps ?? {});
+      const completeBoth = () => Promise.resolve(permit.complete?.()).then(complete);
+      return {
+        authorization: refusal ? refusePermit(permit, refusal) : { ...permit, complete: completeBoth },
+        rollBack,
+      };
+    },
+  };
+
+  /** Counts the further `steps` that an answer meets. One that would complete a chain is refused: it cannot be held. */
+  async countAnswer(toolCall: ToolCall, permit: Permit, steps: StepsMet) {
+    const { inlineSequences = [], shadowMode } = permit.effectivePolicy.policy ?? {};
+    const positions: Record<string, readonly number[]> = {};
+    for (const {
+      key,
+      steps: { length },
+    } of shadowMode ? [] : inlineSequences) {
+      const met = steps[key];
+      if (met) positions[key] = met.includes(length - 1) ? [...met, length] : met;
+    }
+    const { counted, waitForTurn, rollBack, complete } = await this.#count(
+      toolCall,
+      permit,
+      positions,
+      (chains, now) => {
+        const { next, completions } = countSteps(inlineSequences, chains, permit.evaluated, steps, now);
+        const refusal = completions.length > 0 && !shadowMode ? NEEDS_MORE : undefined;
+        return { refusal, changes: next === chains ? {} : { chains: next } };
+      },
+    );
+    return counted.refusal
+      ? { refusal: counted.refusal }
+      : { refusal: await waitForTurn(), rollBack, complete };
+  }
+
+  /** Stores what `count` makes of the session's chains and lists the call as running, unless `count` refuses. */
+  async #count<C extends Counted>(
+    { caller: { session } }: ToolCall,
+    permit: Permit,
+    positions: StepsMet,
+    count: (chains: Chains, now: number) => C,
+  ) {
+    const key = scopedId(session.workspace, session.id);
+    const id = (permit.runningId ??= newId());
+    const isListed = canContinueChain(positions);
+
+    const { before, counted, ahead } = await this.#update(key, (saved) => {
+      const now = Date.now();
+      const counted = count(saved, now);
+      const running = saved.running?.filter(({ until }) => until > now) ?? [];
+      const ahead = running
+        .filter((other) => other.id !== id && mustWaitFor(positions, other.positions))
+        .map((other) => other.id);
+      if (isListed) running.push({ id, positions, until: now + LEASE_MS });
+      const isChanged = !counted.refusal && (isListed || counted.changes.chains);
+      return [
+        isChanged ? { ...saved, ...counted.changes.chains, running } : saved,
+        { before: saved, counted, ahead },
+      ];
+    });
+    const { refusal, changes, completion } = counted;
+
+    const renewal = isListed && !refusal ? this.#keepListed(key, id) : undefined;
     const leave = async (change: (saved: Saved) => Saved) => {
       clearInterval(renewal);
       if (!isListed && !changes.chains) return;
@@ -102,15 +172,7 @@ export class InlineSequences implements ClaimStep {
       if (completion) await leave((saved) => restartChain(saved, completion));
       else if (isListed) void leave((saved) => saved);
     };
-
-    const refusal =
-      decision.unresolved.length > 0 && completion ? UNRESOLVED : await this.#waitFor(key, ahead);
-    return {
-      authorization: refusal
-        ? refusePermit(permit, refusal)
-        : { ...permit, evaluated: call, decision, complete },
-      rollBack,
-    };
+    return { counted, waitForTurn: () => this.#waitFor(key, ahead), rollBack, complete };
   }
 
   #update<Answer>(key: string, step: Step<Saved, Answer>): Promise<Answer> {
