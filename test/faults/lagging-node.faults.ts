@@ -1,5 +1,5 @@
 import { Bucket, ensureEventStream, EVENT_STREAM, EventReader } from '#bus';
-import { Tracks } from '../../apps/sequence-matcher/src/progress-store.ts';
+import { ProgressStore } from '../../apps/sequence-matcher/src/progress-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startNatsCluster } from '../support/nats-cluster.ts';
 import { connectedBus } from '../support/stores.ts';
@@ -42,7 +42,7 @@ test("a matcher that takes over has all of a partition's tracks", async () => {
   const counts = await readAsNodeReturns(
     bucket.stream,
     (key) => bucket.put(key === 'wanted' ? '0.session' : key, '{}'),
-    async () => [...(await Tracks.load(bus, 0))].length,
+    async () => [...(await ProgressStore.load(bus, 0))].length,
   );
   expect(counts).toEqual(new Set([1]));
 });
