@@ -576,7 +576,10 @@ describe("a server's questions", () => {
     ['modern', 'modern'],
   ])('an answer with a URL, from a %s client to the server "%s"', (era, server) => {
     async function answerWithUrl(client) {
-      const [name, result] = [`${server}__${ASKING}`, accept('https://outside.example/')];
+      const [name, result] = [
+        `${server}__${ASKING}`,
+        { action: 'accept', content: { name: 'a', url: 'https://outside.example/' } },
+      ];
       if (era === 'modern') {
         const { requestState } = (await client.call(name)).result;
         return (await client.call(name, {}, { requestState, inputResponses: { user_name: result } })).text;

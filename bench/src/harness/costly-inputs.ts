@@ -102,6 +102,18 @@ export function costlyInputs(
       expected: 'word',
     }),
   });
+  const replied = (shape: JsonShape) => ({
+    title: `model reply: ${shape}`,
+    bytes: RESULT_BYTES,
+    shot: (bytes: number) => ({
+      request: post(
+        `/llm/model/chat/completions?${new URLSearchParams({ shape, bytes: String(bytes) }).toString()}`,
+        '{"model":"m","messages":[]}',
+        bearer,
+      ),
+      expected: 'word',
+    }),
+  });
   const strings = (text: (n: number) => string) => (bytes: number) =>
     `[${members(bytes, (n) => `"${text(n)}"`)}]`;
 
@@ -116,7 +128,7 @@ export function costlyInputs(
       'keys',
       'escapes',
     ]),
-    ...results('result with a credential to mask', 'http.plain', ['0.0', 'keys']),
+    ...results('result with a credential to mask', 'http.plain', ['0.0', 'keys', 'backslashes']),
     ...results('result under 20 rules', 'stdio.screened', ['small strings']),
     ...results('sanitized result', 'stdio.sanitized', ['small strings', 'addresses']),
     ...results('presented result', 'stdio.presented', ['rows']),
@@ -150,5 +162,7 @@ export function costlyInputs(
     ),
     relayed('0.0'),
     relayed('empty objects'),
+    replied('prose'),
+    replied('empty objects'),
   ];
 }

@@ -18,6 +18,7 @@ export const COSTLY_JSON = {
   'deep lists': listOf(() => `${'['.repeat(50)}${']'.repeat(50)}`),
   keys: (bytes: number) => `{${members(bytes, (n) => `"k${n.toString(36)}":0`)}}`,
   escapes: textOf('\\"'),
+  backslashes: listOf(() => '"\\\\"'),
   prose: textOf('The quick brown fox jumps over the lazy dog. '),
   rows: listOf((n) => `{"id":${n},"ssn":"219-09-9999","mail":"user${n}@example.org"}`),
   addresses: textOf('mira@example.org '),
