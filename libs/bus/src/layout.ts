@@ -39,6 +39,7 @@ const BUCKETS = {
   callward_inline_progress: {},
   callward_mcp_sessions: { max_age: nanos(7 * DAY_MS), max_bytes: 256 * MIB },
   callward_mcp_rounds: { max_age: nanos(HOUR_MS), max_bytes: 256 * MIB },
+  callward_hook_decisions: { max_age: nanos(HOUR_MS), max_bytes: 64 * MIB },
   // As long as OpenAI keeps a response.
   callward_owed_answers: { max_age: nanos(30 * DAY_MS), max_bytes: 256 * MIB },
   callward_tracks: {},

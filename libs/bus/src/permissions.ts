@@ -86,6 +86,7 @@ const gateway = [
   ...write('callward_inline_progress'),
   ...write('callward_mcp_sessions'),
   ...write('callward_mcp_rounds'),
+  ...write('callward_hook_decisions'),
   ...write('callward_owed_answers'),
   'callward.rate.>',
   ...Object.values(SESSION_REQUESTS),

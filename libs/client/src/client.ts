@@ -1,7 +1,7 @@
-import { EVALUATE_METHOD, type Evaluation } from '#seal';
+import { EVALUATE_METHOD, EVALUATE_RESULT_METHOD, type Evaluation, type ResultEvaluation } from '#seal';
 import { sessionFromEnvironment } from './environment.ts';
 import { CallwardError } from './error.ts';
-import { clearedArgs, type HookOptions, untilDecided } from './hook.ts';
+import { type HookOptions, runGuarded, type ToolOutcome, untilDecided } from './hook.ts';
 import { requestJson } from './request.ts';
 import { signEnvelope } from './sign.ts';
 import { type AgentSession, RefreshingToken } from './token.ts';
@@ -75,14 +75,28 @@ export class CallwardClient {
     }, options);
   }
 
-  /** Wraps a function so that it runs only if the hook allows it, and with the cleaned arguments. */
+  /** Tells the hook how a tool of the agent's own ended, and asks what the model may see of its result. */
+  async evaluateResult<Result>(
+    toolName: string,
+    { callId, result, isError, durationMs }: ToolOutcome<Result>,
+    { signal }: CallOptions = {},
+  ): Promise<ResultEvaluation<Result>> {
+    const params = { tool_name: toolName, call_id: callId, result, is_error: isError, duration_ms: durationMs };
+    const body = await this.#sign({ method: EVALUATE_RESULT_METHOD, params });
+    return requestJson(this.#url, '/v1/evaluate/result', { method: 'POST', body, signal });
+  }
+
+  /** Wraps a function so that it runs only if the hook allows it. Its arguments and its result are cleaned. */
   guard<Args extends object, Result>(
     toolName: string,
     run: (args: Args) => Result | PromiseLike<Result>,
     options?: HookOptions,
   ): (args: Args, forThisCall?: HookOptions) => Promise<Result> {
-    return async (args, forThisCall) =>
-      run(clearedArgs(await this.evaluate(toolName, args, { ...options, ...forThisCall })));
+    return async (args, forThisCall) => {
+      const merged = { ...options, ...forThisCall };
+      const answer = await this.evaluate(toolName, args, merged);
+      return runGuarded(answer, run, (outcome) => this.evaluateResult(toolName, outcome, merged));
+    };
   }
 
   async #invoke<Result>(call: object, options?: CallOptions): Promise<Result> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Evaluation } from '#seal';
+import type { Evaluation, ResultEvaluation } from '#seal';
 import { CallwardError } from './error.ts';
 
 const FIRST_PAUSE_MS = 250;
@@ -29,7 +29,42 @@ export async function untilDecided<Args>(
   }
 }
 
-export function clearedArgs<Args>(answer: Evaluation<Args>): Args {
-  if (answer.allowed) return answer.args;
-  throw new CallwardError(answer.reason, answer.code, answer.details);
+/** How a tool of the agent's own ended. */
+export interface ToolOutcome<Result = unknown> {
+  /** From the answer that allowed the call. */
+  callId?: string;
+  /** What the tool returned, or the text of its error. Leave it out to record the outcome alone. */
+  result?: Result;
+  isError?: boolean;
+  durationMs?: number;
+}
+
+/** Runs an allowed call, reports how it ended, and gives what the hook leaves of its result or error. */
+export async function runGuarded<Args, Result>(
+  answer: Evaluation<Args>,
+  run: (args: Args) => Result | PromiseLike<Result>,
+  report: (outcome: ToolOutcome) => Promise<ResultEvaluation<unknown>>,
+): Promise<Result> {
+  if (!answer.allowed) throw new CallwardError(answer.reason, answer.code, answer.details);
+  const startedAt = performance.now();
+
+  const changed = async (result: unknown, isError: boolean): Promise<unknown> => {
+    const outcome = { callId: answer.call_id, isError, durationMs: Math.round(performance.now() - startedAt) };
+    // The tool has run and nothing reads its result, so a lost event must not fail the call.
+    if (!answer.checks_result) return void (await report(outcome).catch(() => {}));
+    const checked = await report({ ...outcome, result });
+    if (!checked.allowed) throw new CallwardError(checked.reason, checked.code, checked.details);
+    return checked.result;
+  };
+
+  let result: Result;
+  try {
+    result = await run(answer.args);
+  } catch (error) {
+    const cleaned = await changed(error instanceof Error ? error.message : String(error), true);
+    // A new error, since the old one has its message in its stack too.
+    throw typeof cleaned === 'string' ? new Error(cleaned) : error;
+  }
+  const cleaned = await changed(result, false);
+  return cleaned === undefined ? result : (cleaned as Result);
 }

@@ -1,8 +1,8 @@
-export type { Evaluation } from '#seal';
+export type { Evaluation, ResultEvaluation } from '#seal';
 export { type CallOptions, CallwardClient, type ToolDefinition, type ToolResult } from './client.ts';
 export { sessionFromEnvironment } from './environment.ts';
 export { CallwardError } from './error.ts';
-export type { HookOptions } from './hook.ts';
+export type { HookOptions, ToolOutcome } from './hook.ts';
 export { generateKeyPair, type KeyPair } from './keys.ts';
 export { readReply, requestJson, send } from './request.ts';
 export {

@@ -1,10 +1,37 @@
-import type { JsonObject } from '#json';
+import type { Json, JsonObject } from '#json';
 
-/** The JSON-RPC method of an envelope for the evaluate hook. */
+/** The JSON-RPC methods of envelopes for the evaluate hook: before a tool runs, and after. */
 export const EVALUATE_METHOD = 'tools/evaluate';
+export const EVALUATE_RESULT_METHOD = 'tools/evaluate_result';
 
-/** The answer of the evaluate hook. An allowed tool is to run with these `args`, which are the cleaned ones. */
-export type Evaluation<Args = JsonObject> = { verdict: string; reason: string } & (
-  | { allowed: true; args: Args }
-  | { allowed: false; args: null; code: number; approval_id?: string; details: Record<string, unknown> }
-);
+/** How `callward hook` and `callward connect` mark their sessions. An agent cannot choose its own `wid`. */
+export const HOOK_WID = 'callward-hook';
+export const CONNECT_WID = 'callward-connect';
+
+interface Verdict {
+  verdict: string;
+  reason: string;
+}
+
+interface Refused {
+  allowed: false;
+  code: number;
+  details: Record<string, unknown>;
+}
+
+interface Allowed<Args> {
+  allowed: true;
+  /** Run the tool with these, which are the cleaned ones. */
+  args: Args;
+  /** Send it back with the result. */
+  call_id: string;
+  /** Whether a rule or a presenter reads this tool's results. If not, the result itself need not be sent. */
+  checks_result: boolean;
+}
+
+/** The answer of the evaluate hook before a tool runs. */
+export type Evaluation<Args = JsonObject> = Verdict &
+  (Allowed<Args> | (Refused & { args: null; approval_id?: string }));
+
+/** The answer after it has run. `result` is there only if it was changed. */
+export type ResultEvaluation<Result = Json> = Verdict & ({ allowed: true; result?: Result } | Refused);

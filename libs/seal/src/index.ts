@@ -25,4 +25,4 @@ export {
   type SuccessReply,
   successReply,
 } from './replies.ts';
-export { EVALUATE_METHOD, type Evaluation } from './evaluation.ts';
+export { CONNECT_WID, EVALUATE_METHOD, EVALUATE_RESULT_METHOD, type Evaluation, HOOK_WID, type ResultEvaluation } from './evaluation.ts';

@@ -8,6 +8,7 @@ import {
   revokeSession,
 } from '#client';
 import { Refusal } from '#refusal';
+import { CONNECT_WID } from '#seal';
 import { messageOf, say, UsageError } from '../failure.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 
@@ -73,6 +74,7 @@ export class LaunchedSessions implements SessionSource {
     const options = {
       context,
       sub: this.sub,
+      wid: CONNECT_WID,
       expiresAt: new Date(Date.now() + SESSION_MS),
       launcherOnly: true,
     };

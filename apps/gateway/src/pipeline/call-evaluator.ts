@@ -17,6 +17,8 @@ export const OUTSIDE_SESSION = new Refusal(
   'This session was not opened for this tool. Use one that tools/list shows.',
 );
 
+const RAN: Permit['decision'] = { verdict: 'allow', flags: [], args: {}, rateLimits: [], unresolved: [] };
+
 /** Gives the pure `decide` what it needs from outside: the tool's definition, its skill, and addresses. */
 @Injectable()
 export class CallEvaluator {
@@ -74,6 +76,15 @@ export class CallEvaluator {
       };
     const round = toolCall.channel?.round;
     return round?.answers || round?.state ? checkAnswers(permit, round, this.resolver) : permit;
+  }
+
+  /** What presenting needs, for a result that comes apart from its call. */
+  async permitForResult({ caller, tool: name, local }: ToolCall, effectivePolicy: EffectivePolicy): Promise<Permit | Refusal> {
+    const { workspace, id: sessionId } = caller.session;
+    const tool = local ?? (await this.connectors.find(workspace, name));
+    if (tool instanceof Refusal) return tool;
+    const evaluated = { tool: name, args: {}, skill: this.skills.ownerOf(workspace, name) };
+    return { sessionId, tool, evaluated, effectivePolicy, decision: RAN, microcents: 0 };
   }
 
   checkAnswer(

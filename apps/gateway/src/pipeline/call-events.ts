@@ -11,7 +11,7 @@ const MAX_FLAGS = 100;
 // These two are made for every call, so each is one literal: spreading objects costs several times as much.
 
 export function decisionEvent(
-  { caller, heldAs, tool, emitted }: BaseCall,
+  { caller, heldAs, tool, emitted, canAsk }: BaseCall,
   authorization: BasePermit | Refused,
 ): AuditEvent {
   const { refusal, decision, approval } = authorization;
@@ -42,7 +42,7 @@ export function decisionEvent(
     tool_name: tool,
     skill: authorization.skill,
     stage: decision?.stage ?? (emitted && 'response'),
-    verdict: verdictOf(authorization),
+    verdict: verdictOf(authorization, canAsk),
     code: refusal?.code,
     reason: decision?.reason ?? refusal?.reason,
     capability: decision?.capability,
@@ -58,11 +58,13 @@ export function decisionEvent(
   };
 }
 
+export type Decided = Omit<AuditEvent, 'id' | 'time' | 'type'>;
+
 /** `dispatch` is missing if the call never left. */
 export function outcomeEvent(
-  { workspace, session_id, sub, call_id, door, tool_name, provider, model, cost_cents }: AuditEvent,
+  { workspace, session_id, sub, call_id, door, tool_name, provider, model, cost_cents }: Decided,
   { answer, evaluated, layers }: Presented,
-  dispatch?: { startedAt: number; bytes?: number },
+  dispatch?: { startedAt?: number; bytes?: number },
 ): AuditEvent {
   const refusal = answer instanceof Refusal ? answer : undefined;
   const status = dispatch ? statusOf(answer) : 'not_dispatched';
@@ -81,7 +83,7 @@ export function outcomeEvent(
     model,
     status,
     cost_cents: cost_cents && status === 'not_dispatched' ? 0 : undefined,
-    duration_ms: dispatch && elapsedMs(dispatch.startedAt),
+    duration_ms: dispatch?.startedAt === undefined ? undefined : elapsedMs(dispatch.startedAt),
     layers: layers?.length ? layers : undefined,
     result_bytes: dispatch?.bytes,
     stage: ruled && 'result',
@@ -95,9 +97,10 @@ export function outcomeEvent(
   };
 }
 
-/** A call that a person approved is allowed. */
-function verdictOf({ refusal, decision }: BasePermit | Refused): Decision['verdict'] {
+/** A call that a person approved is allowed. One that the agent's program will ask about is still pending. */
+function verdictOf({ refusal, decision, approval }: BasePermit | Refused, canAsk = false): Decision['verdict'] {
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
+  if (canAsk && !approval) return decision.verdict;
   return VERDICTS[decision.verdict].effect === 'hold' ? 'allow' : decision.verdict;
 }
 

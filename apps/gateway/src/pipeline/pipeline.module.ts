@@ -10,6 +10,7 @@ import { Listings } from './listings.ts';
 import { Pipeline } from './pipeline.ts';
 import { Presentation } from './results/presentation.ts';
 import { Approvals } from './steps/approvals/approvals.ts';
+import { HookDecisions } from './steps/hook-decisions.ts';
 import { InputFirewall } from './steps/judges/input-firewall.ts';
 import { Judges } from './steps/judges/judges.ts';
 import { RateLimits } from './steps/limits/rate-limits.ts';
@@ -37,6 +38,7 @@ import { Spend } from './steps/spend/spend.ts';
     CostCaps,
     Spend,
     Approvals,
+    HookDecisions,
     InlineSequences,
     UserMiddleware,
     {

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEvent } from '#events';
-import { decide, type Decision, Skills } from '#policy';
+import { decide, type Decision, Skills, VERDICTS } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
+import { CONNECT_WID, HOOK_WID } from '#seal';
 import { EventQueue } from '../audit/event-queue.ts';
 import { NOT_ACKNOWLEDGED, Recorder } from '../audit/recorder.ts';
 import { reserveReply, reserveConnector } from './capacity.ts';
@@ -14,7 +15,7 @@ import { markCounted } from './steps/sequences/counted.ts';
 import type { EffectivePolicy } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import type { Timeline } from '../telemetry/timeline.ts';
-import { decisionEvent, outcomeEvent, statusOf } from './call-events.ts';
+import { type Decided, decisionEvent, outcomeEvent, statusOf } from './call-events.ts';
 import { claimAll, type ClaimStep, noteLeak } from './claim.ts';
 import { CallEvaluator } from './call-evaluator.ts';
 import type { BasePermit, Permit, Refused } from './permit.ts';
@@ -30,13 +31,14 @@ import {
   type ModelResult,
 } from './model-call.ts';
 import { Approvals } from './steps/approvals/approvals.ts';
+import { HookDecisions } from './steps/hook-decisions.ts';
 import { InputFirewall } from './steps/judges/input-firewall.ts';
 import { RateLimits } from './steps/limits/rate-limits.ts';
 import { UserMiddleware } from './steps/middleware/user-middleware.ts';
 import { InlineSequences } from './steps/sequences/inline-sequences.ts';
 import { CostCaps } from './steps/spend/cost-caps.ts';
 import { ModelCosts } from './steps/spend/model-costs.ts';
-import { type BaseCall, destinationOf, timelineOf, type ToolCall, type ToolReply } from './tool-call.ts';
+import { type BaseCall, destinationOf, type ReportedResult, timelineOf, type ToolCall, type ToolReply } from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
 const RULES_CHANGED = new Refusal(
@@ -76,6 +78,7 @@ interface ResultStep {
 @Injectable()
 export class Pipeline {
   readonly #toolSteps: Steps<ToolCall, Permit>;
+  readonly #allowedOnHookSteps: Steps<ToolCall, Permit>;
   readonly #modelSteps: Steps<ModelCall, ModelPermit>;
   readonly #resultSteps: ResultStep[];
 
@@ -86,6 +89,7 @@ export class Pipeline {
     private readonly presentation: Presentation,
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
+    private readonly hookDecisions: HookDecisions,
     skills: Skills,
     rateLimits: RateLimits,
     judges: InputFirewall,
@@ -102,6 +106,13 @@ export class Pipeline {
       claims: [rateLimits, judges, middleware, costCaps, sequences, sequences.ofAnswers, approvals],
       decisionEvent: (call, authorization) => markCounted(decisionEvent(call, authorization), authorization),
       decideAgain: (_, { evaluated }, { context, policy }) => decide(context, policy, evaluated),
+    };
+    // The hook has claimed the limits and the approval. Middleware runs again, since it may change the result.
+    this.#allowedOnHookSteps = {
+      ...this.#toolSteps,
+      decide: async (call, policy) => this.#keepToHook(call, await this.#toolSteps.decide(call, policy)),
+      claims: [middleware],
+      decisionEvent: (call, authorization) => ({ ...decisionEvent(call, authorization), cost_cents: undefined }),
     };
     this.#modelSteps = {
       decide: (call, policy) => decideModelCall(call, policy, skills),
@@ -120,7 +131,28 @@ export class Pipeline {
   /** For a tool that the agent runs itself: the same path, with no dispatch. */
   async evaluate(call: ToolCall): Promise<Authorized | Refusal> {
     const timeline = timelineOf(call);
-    return timeline.end(await this.#evaluate(call, timeline));
+    const authorized = await this.#evaluate(call, timeline);
+    if (!(authorized instanceof Refusal) && mayReachConnector(call))
+      await this.hookDecisions.keep(call, authorized.permit, authorized.decided);
+    return timeline.end(authorized);
+  }
+
+  /** After `evaluate`, once the agent has run the tool: steps 8 and 9. Undefined if the gateway ran it, and did both. */
+  async evaluateResult(call: ToolCall, reported: ReportedResult): Promise<Presented | Refusal | undefined> {
+    const { caller, tool: tool_name } = call;
+    const { callId: call_id, reply, bytes, durationMs } = reported;
+    const policy = (await this.recorder.record(caller)) ?? this.currentPolicy(caller);
+    if (policy instanceof Refusal) return policy;
+    if (call_id && mayReachConnector(call) && (await this.hookDecisions.close(call, call_id))) return undefined;
+
+    const permit = await this.evaluator.permitForResult(call, policy);
+    if (permit instanceof Refusal) return permit;
+    const startedAt = durationMs === undefined ? undefined : performance.now() - durationMs;
+    const presented = bytes === undefined ? { answer: reply } : await this.presentation.present(call, permit, reply, bytes);
+    const { workspace, id: session_id, sub } = caller.session;
+    const decided: Decided = { workspace, session_id, sub, call_id, door: 'hook', tool_name };
+    this.#finish(decided, presented, { startedAt, bytes });
+    return presented;
   }
 
   /** The endpoint sends the request, passes each tool call in the reply to `evaluate`, and calls `finishModelCall`. */
@@ -185,9 +217,14 @@ export class Pipeline {
   }
 
   async #callTool(call: ToolCall, timeline: Timeline): Promise<ToolReply | Refusal> {
-    const authorized = await this.#authorize(this.#toolSteps, call, timeline);
+    const mayHaveHook = call.caller.session.wid === CONNECT_WID && !call.operation && !call.channel?.round?.answers;
+    const onHook = mayHaveHook ? await this.hookDecisions.claim(call) : undefined;
+    const authorized = await (onHook
+      ? this.#authorize(this.#allowedOnHookSteps, { ...call, heldAs: onHook }, timeline)
+      : this.#authorize(this.#toolSteps, call, timeline));
     if (authorized instanceof Refusal) return authorized;
-    const { permit, decided } = authorized;
+    const { permit } = authorized;
+    const decided = onHook ?? authorized.decided;
 
     // 6. Dispatch.
     const startedAt = performance.now();
@@ -291,12 +328,29 @@ export class Pipeline {
     return again?.refusal ?? (again && covers(permit.decision, again) ? undefined : RULES_CHANGED);
   }
 
+  /** The hook's decision stands only while its conversation may go on, and answers only the hold that it met. */
+  #keepToHook({ caller, heldAs }: ToolCall, authorization: Permit | Refused): Permit | Refused {
+    if (authorization.refusal) return authorization;
+    const view = this.state.view();
+    const { workspace } = caller.session;
+    const live = view instanceof Refusal ? view : liveSession(view, workspace, heldAs?.session_id ?? '', Date.now());
+    if (live instanceof Refusal) return { refusal: live };
+    const { verdict, rule } = authorization.decision;
+    const isNewHold = VERDICTS[verdict].effect === 'hold' && rule?.id !== heldAs?.rule_id;
+    return isNewHold ? { refusal: RULES_CHANGED } : authorization;
+  }
+
   #finish<Answer extends Presented['answer']>(
-    decided: AuditEvent,
+    decided: Decided,
     presented: Presented & { answer: Answer },
     dispatch?: Parameters<typeof outcomeEvent>[2],
   ): Answer {
     this.events.add(outcomeEvent(decided, presented, dispatch));
     return presented.answer;
   }
+}
+
+/** Whether a coding agent's hook asks about a connector's tool, which the agent then calls through `connect`. */
+function mayReachConnector({ caller, local }: ToolCall): boolean {
+  return !local && caller.session.wid === HOOK_WID;
 }

@@ -23,8 +23,10 @@ export interface ToolCall {
   reportedCents?: number;
   /** Whether the agent has hung up. Asked only while the call waits for a person. */
   isAbandoned?: () => boolean;
-  /** Set by the pipeline once the call has waited: its decision, which was to hold it. */
+  /** Set by the pipeline: the call's first decision, which was to hold it, or was made on a coding agent's hook. */
   heldAs?: AuditEvent;
+  /** Whether the agent's program will ask its user about a hold that the requester may approve. */
+  canAsk?: boolean;
   /** Set when the agent will run the tool itself. No connector is looked for. */
   local?: Tool;
   /** Set when a model has emitted the call, and it is on its way to the agent. */
@@ -34,7 +36,17 @@ export interface ToolCall {
 }
 
 /** What tool calls and model requests have in common. */
-export type BaseCall = Pick<ToolCall, 'caller' | 'heldAs' | 'emitted'> & { tool?: string };
+export type BaseCall = Pick<ToolCall, 'caller' | 'heldAs' | 'emitted' | 'canAsk'> & { tool?: string };
+
+/** What an agent says of a tool that it ran itself. */
+export interface ReportedResult {
+  /** From the answer that allowed the call. */
+  callId?: string;
+  reply: ToolReply;
+  /** Missing if the agent only says how the call ended. */
+  bytes?: number;
+  durationMs?: number;
+}
 
 /** What the tool answered, less the JSON-RPC id. */
 export type ToolReply = Reply;

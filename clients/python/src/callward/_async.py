@@ -94,6 +94,18 @@ class AsyncClient(_Connection):
             _hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds)
         )
 
+    async def evaluate_result(
+        self,
+        tool_name: str,
+        result: Any = None,
+        *,
+        call_id: str | None = None,
+        is_error: bool = False,
+        duration_ms: int | None = None,
+    ) -> _hook.ResultEvaluation:
+        steps = _hook.evaluate_result(self._calls, tool_name, result, call_id, is_error, duration_ms)
+        return await self._run(steps)
+
     def guard(
         self,
         tool_name: str,
@@ -108,7 +120,13 @@ class AsyncClient(_Connection):
             @wraps(function)
             async def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
                 cleared = await self._run(guard.clear(function, args, kwargs))
-                return await function(*cleared.args, **cleared.kwargs)
+                try:
+                    result = await function(*cleared.arguments.args, **cleared.arguments.kwargs)
+                except Exception as error:
+                    await self._run(guard.raised(cleared, error))
+                    raise
+                shown: T = await self._run(guard.returned(cleared, result))
+                return shown
 
             return guarded
 

@@ -1,8 +1,12 @@
 import inspect
+import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, is_dataclass
 from time import monotonic
 from typing import Any
+
+import httpx
 
 from ._calls import Calls
 from ._errors import CallwardError
@@ -23,6 +27,21 @@ class Evaluation:
     args: dict[str, Any] | None = None
     code: int | None = None
     approval_id: str | None = None
+    details: dict[str, Any] | None = None
+    call_id: str | None = None
+    checks_result: bool | None = None
+
+
+@dataclass(frozen=True)
+class ResultEvaluation:
+    """The hook's answer about a result. Show the model nothing unless `allowed`, and then this `result`."""
+
+    allowed: bool
+    verdict: str
+    reason: str
+    result: Any = None
+    changed: bool = False
+    code: int | None = None
     details: dict[str, Any] | None = None
 
 
@@ -52,6 +71,40 @@ def evaluate(
         pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
 
 
+def evaluate_result(
+    calls: Calls, tool_name: str, result: Any, call_id: str | None, is_error: bool, duration_ms: int | None
+) -> Steps[ResultEvaluation]:
+    params = {"tool_name": tool_name, "call_id": call_id, "is_error": is_error, "duration_ms": duration_ms}
+    if result is not None:
+        params["result"] = json.loads(json.dumps(result, default=_as_json), parse_constant=str)
+    reply = yield from calls.send("/v1/evaluate/result", "tools/evaluate_result", params)
+    return ResultEvaluation(
+        allowed=reply["allowed"],
+        verdict=reply["verdict"],
+        reason=reply["reason"],
+        result=reply.get("result", result) if reply["allowed"] else None,
+        changed="result" in reply,
+        code=reply.get("code"),
+        details=reply.get("details"),
+    )
+
+
+def _as_json(value: Any) -> Any:
+    """Rules read an object by its fields, and anything else by its text."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """A call that may run now."""
+
+    arguments: inspect.BoundArguments
+    answer: Evaluation
+    started_at: float
+
+
 @dataclass(frozen=True)
 class Guard:
     """How the hook is asked about one local function."""
@@ -64,7 +117,7 @@ class Guard:
 
     def clear(
         self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]
-    ) -> Steps[inspect.BoundArguments]:
+    ) -> Steps[Cleared]:
         """The arguments that the function may run with. Rules see each by its name, defaults included."""
         bound = inspect.signature(function).bind(*args, **kwargs)
         bound.apply_defaults()
@@ -85,4 +138,27 @@ class Guard:
         bound.arguments = {name: cleaned.pop(name) for name in bound.arguments}
         if rest:
             bound.arguments[rest] = cleaned
-        return bound
+        return Cleared(bound, answer, monotonic())
+
+    def returned(self, call: Cleared, result: Any) -> Steps[Any]:
+        """What the hook leaves of the function's result."""
+        checked = yield from self._report(call, result, is_error=False)
+        return checked.result if checked else result
+
+    def raised(self, call: Cleared, error: Exception) -> Steps[None]:
+        """Returns if the error may be raised as it is. Otherwise it raises another, with no trace of the first."""
+        checked = yield from self._report(call, str(error), is_error=True)
+        if checked and checked.changed:
+            raise RuntimeError(checked.result) from None
+
+    def _report(self, call: Cleared, result: Any, *, is_error: bool) -> Steps[ResultEvaluation | None]:
+        ending = (call.answer.call_id, is_error, round((monotonic() - call.started_at) * 1000))
+        if not call.answer.checks_result:
+            # The tool has run and nothing reads its result, so a lost event must not fail the call.
+            with suppress(CallwardError, httpx.HTTPError):
+                yield from evaluate_result(self.calls, self.tool_name, None, *ending)
+            return None
+        checked = yield from evaluate_result(self.calls, self.tool_name, result, *ending)
+        if not checked.allowed:
+            raise CallwardError(checked.reason, checked.code or 0, checked.details) from None
+        return checked

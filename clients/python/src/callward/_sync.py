@@ -100,6 +100,19 @@ class Client(_Connection):
         """Asks whether the agent may run a tool of its own. A refusal is an answer, and is not raised."""
         return self._run(_hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds))
 
+    def evaluate_result(
+        self,
+        tool_name: str,
+        result: Any = None,
+        *,
+        call_id: str | None = None,
+        is_error: bool = False,
+        duration_ms: int | None = None,
+    ) -> _hook.ResultEvaluation:
+        """Tells the hook how a tool of the agent's own ended, and asks what the model may see of its result."""
+        steps = _hook.evaluate_result(self._calls, tool_name, result, call_id, is_error, duration_ms)
+        return self._run(steps)
+
     def guard(
         self,
         tool_name: str,
@@ -108,7 +121,7 @@ class Client(_Connection):
         cost_cents: float | None = None,
         wait_seconds: float = 0,
     ) -> Callable[[Callable[P, T]], Callable[P, T]]:
-        """Decorates a function so that it runs only if the hook allows it, with the cleaned arguments."""
+        """Decorates a function to run only if the hook allows it. Its arguments and result are cleaned."""
         guard = _hook.Guard(self._calls, tool_name, destination, cost_cents, wait_seconds)
 
         def decorate(function: Callable[P, T]) -> Callable[P, T]:
@@ -118,7 +131,13 @@ class Client(_Connection):
             @wraps(function)
             def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
                 cleared = self._run(guard.clear(function, args, kwargs))
-                return function(*cleared.args, **cleared.kwargs)
+                try:
+                    result = function(*cleared.arguments.args, **cleared.arguments.kwargs)
+                except Exception as error:
+                    self._run(guard.raised(cleared, error))
+                    raise
+                shown: T = self._run(guard.returned(cleared, result))
+                return shown
 
             return guarded
 

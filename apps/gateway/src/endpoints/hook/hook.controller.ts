@@ -1,10 +1,12 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#refusal';
+import type { Evaluation, ResultEvaluation } from '#seal';
 import { sendResponse, sendRefusal } from '../seal-reply.ts';
 import { HookEndpoint } from './hook-endpoint.ts';
 
 export const HOOK_ROUTE = '/v1/evaluate';
+export const RESULT_ROUTE = '/v1/evaluate/result';
 
 @Controller()
 export class HookController {
@@ -15,13 +17,16 @@ export class HookController {
     @Req() request: FastifyRequest<{ Body?: Buffer }>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const answer = await this.endpoint.evaluate(
-      request.body,
-      request.reservation,
-      request.headers,
-      () => reply.raw.destroyed,
-    );
-    if (answer instanceof Refusal) sendRefusal(reply, answer);
-    else sendResponse(reply, { status: 200, body: answer });
+    send(reply, await this.endpoint.evaluate(request, () => reply.raw.destroyed));
   }
+
+  @Post(RESULT_ROUTE)
+  async evaluateResult(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
+    send(reply, await this.endpoint.evaluateResult(request));
+  }
+}
+
+function send(reply: FastifyReply, answer: Evaluation | ResultEvaluation | Refusal): void {
+  if (answer instanceof Refusal) sendRefusal(reply, answer);
+  else sendResponse(reply, { status: 200, body: answer });
 }

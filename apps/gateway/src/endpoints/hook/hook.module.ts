@@ -3,16 +3,17 @@ import { malformed } from '#seal';
 import { EndpointBaseModule } from '../endpoint-base.module.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { sendRefusal } from '../seal-reply.ts';
+import { Evaluations } from './evaluations.ts';
 import { HookEndpoint } from './hook-endpoint.ts';
-import { HOOK_ROUTE, HookController } from './hook.controller.ts';
+import { HOOK_ROUTE, HookController, RESULT_ROUTE } from './hook.controller.ts';
 
-@Module({ imports: [EndpointBaseModule], controllers: [HookController], providers: [HookEndpoint] })
+@Module({ imports: [EndpointBaseModule], controllers: [HookController], providers: [HookEndpoint, Evaluations] })
 class HookModule {}
 
 export const HOOK: Endpoint = {
   name: 'hook',
   module: HookModule,
-  routes: [HOOK_ROUTE],
+  routes: [HOOK_ROUTE, RESULT_ROUTE],
   takesCalls: true,
   bodyLimit: 'request_bytes',
   malformed,

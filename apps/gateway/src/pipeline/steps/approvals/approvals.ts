@@ -29,8 +29,9 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     this.#atomicStore = new AtomicStore(holdsBucket(bus), publisher);
   }
 
-  appliesTo({ decision }: Permit): boolean {
-    return VERDICTS[decision.verdict].effect === 'hold';
+  appliesTo({ decision }: Permit, { canAsk }: ToolCall): boolean {
+    if (VERDICTS[decision.verdict].effect !== 'hold') return false;
+    return !(canAsk && decision.rule?.approvers === 'requester');
   }
 
   async claim(call: ToolCall, permit: Permit): Promise<Claim> {
