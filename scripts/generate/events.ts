@@ -44,7 +44,10 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
   ToolCallAuthorized: ['a call was let through', DECISION],
   PolicyViolationBlocked: ['a call was refused', DECISION],
   ApprovalRequested: ['a call was [held for a person](../limits.md#events)', DECISION],
-  ToolCallReleased: ['a held call that waited goes on, or one that a coding agent\'s hook allowed reaches its connector', DECISION],
+  ToolCallReleased: [
+    "a held call that waited goes on, or one that a coding agent's hook allowed reaches its connector",
+    DECISION,
+  ],
   ApprovalDecided: [
     'an approval was approved or rejected, or has expired',
     ['approval_id', 'verdict', 'actor', 'tool_name', ...RULE],

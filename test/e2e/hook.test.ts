@@ -12,6 +12,7 @@ const config = {
   local_tools: {
     search: { cost_cents: 4 },
     'metadata.*': { destinations: ['blocked.example'] },
+    profile: { present: { fields: ['name'] } },
     book: {
       input_schema: {
         type: 'object',
@@ -47,6 +48,14 @@ const config = {
           verdict: 'sanitize',
           sanitize: { presets: ['ssn_us'] },
         },
+        {
+          stage: 'result',
+          tool_name_glob: 'look_up',
+          verdict: 'sanitize',
+          sanitize: { presets: ['ssn_us'] },
+        },
+        { stage: 'result', tool_name_glob: 'dump', verdict: 'deny' },
+        { tool_name_glob: 'deploy', verdict: 'pending_approval', approvers: 'requester' },
         { stage: 'mcp', tool_name_glob: 'wire_money', verdict: 'pending_approval' },
         { stage: 'mcp', tool_name_glob: 'search', verdict: 'cap_cost', cap_cost_cents: 10 },
         {
@@ -80,6 +89,8 @@ describe('with a bearer session', () => {
       verdict: 'sanitize',
       reason: expect.any(String),
       args: { body: 'SSN [redacted:ssn_us]' },
+      call_id: expect.any(String),
+      checks_result: false,
     });
     const refused = await post({ tool_name: 'drop_table' }, own.token);
     expect(refused).toMatchObject({
@@ -161,10 +172,59 @@ describe('with a bearer session', () => {
     expect(await post(body, bearer.token)).toMatchObject({ status, body: { error } });
   });
 
+  test('an agent cannot approve its own call by saying that it will ask', async () => {
+    expect(await ask({ tool_name: 'deploy', can_ask: true })).toMatchObject({ allowed: false, code: 2101 });
+  });
+
   test('no other token will do', async () => {
     for (const token of [undefined, agent.securityToken, stack.adminToken]) {
       expect((await post({ tool_name: 'a' }, token)).status).toBe(401);
     }
+  });
+});
+
+describe('a result', () => {
+  const report = async (body, { token } = bearer) =>
+    (await http('POST', `${stack.gatewayUrl}/v1/evaluate/result`, { body, token })).body;
+  const block = (text) => ({ content: [{ type: 'text', text }] });
+
+  test.each([
+    ['look_up', 'SSN 219-09-9999', 'SSN [redacted:ssn_us]'],
+    ['look_up', { rows: [['219-09-9999', 1]] }, { rows: [['[redacted:ssn_us]', 1]] }],
+    ['look_up', ['219-09-9999'], ['[redacted:ssn_us]']],
+    ['look_up', block('219-09-9999'), block('[redacted:ssn_us]')],
+    ['look_up', { fine: true }, undefined],
+    ['look_up', null, undefined],
+    ['profile', { name: 'Ada', pay: 1 }, { name: 'Ada' }],
+    ['profile', '{"name":"Ada","pay":1}', '{"name":"Ada"}'],
+  ])('of %s comes back in its own form if it was changed, case %#', async (tool_name, result, shown) => {
+    const answer = await report({ tool_name, result });
+    expect([answer.allowed, answer.result]).toEqual([true, shown]);
+  });
+
+  test('that is withheld leaves an outcome under the id of its call', async () => {
+    const own = await openBearer(stack, 'agent');
+    const { call_id, checks_result } = await ask({ tool_name: 'dump' }, own);
+    expect(checks_result).toBe(true);
+    const answer = await report({ tool_name: 'dump', call_id, result: 'rows', duration_ms: 7000 }, own);
+    expect(answer).toMatchObject({ allowed: false, verdict: 'deny' });
+    expect(answer).not.toHaveProperty('result');
+    const outcome = (await storedEvents(stack, { session_id: own.sessionId }, 3))[2];
+    expect(outcome).toMatchObject({ type: 'ToolCallCompleted', door: 'hook', call_id, status: 'withheld' });
+    expect(outcome.duration_ms).toBeGreaterThanOrEqual(7000);
+  });
+
+  test('of a guarded function is cleaned, as is its error, and is otherwise the same object', async () => {
+    const client = new CallwardClient(agent);
+    const guarded = (name, run) => client.guard(name, run)({});
+    expect(await guarded('look_up', () => ({ ssn: '219-09-9999' }))).toEqual({ ssn: '[redacted:ssn_us]' });
+    const failed = await guarded('look_up', () => Promise.reject(new Error('219-09-9999'))).catch((e) => e);
+    expect(failed.stack).toMatch(/^Error: \[redacted:ssn_us\]/);
+    await expect(guarded('dump', () => 'rows')).rejects.toThrow(/withheld/);
+    const date = new Date();
+    expect(await guarded('look_up', () => date)).toBe(date);
+    const tooLarge = 'x'.repeat(200_000);
+    expect(await guarded('unchecked', () => tooLarge)).toBe(tooLarge);
   });
 });
 

@@ -23,6 +23,8 @@ POLICY = """policies:
     rules:
       - { stage: mcp, tool_name_glob: wire_money, verdict: pending_approval }
       - { stage: mcp, tool_name_glob: send_email, verdict: sanitize, sanitize: { presets: [ssn_us] } }
+      - { stage: result, tool_name_glob: look_up, verdict: sanitize, sanitize: { presets: [ssn_us] } }
+      - { stage: result, tool_name_glob: dump, verdict: deny }
 """
 
 

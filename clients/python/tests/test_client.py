@@ -84,6 +84,22 @@ def test_a_guarded_function_runs_with_the_cleaned_arguments(client):
         send_email("eve", to="ada")
 
 
+def test_a_guarded_function_has_its_result_and_its_error_cleaned(client):
+    @client.guard("look_up")
+    def look_up(name):
+        if name == "eve":
+            raise KeyError("no 219-09-9999")
+        return {"ssn": "219-09-9999"} if name == "ada" else untouched
+
+    untouched = {"kinds": {"a set"}}
+    assert look_up("ada") == {"ssn": "[redacted:ssn_us]"}
+    assert look_up("bob") is untouched
+    with pytest.raises(RuntimeError, match=r"no \[redacted:ssn_us\]"):
+        look_up("eve")
+    with pytest.raises(CallwardError, match="withheld"):
+        client.guard("dump")(lambda: "rows")()
+
+
 def test_a_refused_function_does_not_run(client):
     assert code_of(client.guard("drop_table")(lambda: pytest.fail("it ran"))) == 2001
     with pytest.raises(CallwardError) as held:

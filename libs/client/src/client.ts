@@ -81,7 +81,13 @@ export class CallwardClient {
     { callId, result, isError, durationMs }: ToolOutcome<Result>,
     { signal }: CallOptions = {},
   ): Promise<ResultEvaluation<Result>> {
-    const params = { tool_name: toolName, call_id: callId, result, is_error: isError, duration_ms: durationMs };
+    const params = {
+      tool_name: toolName,
+      call_id: callId,
+      result,
+      is_error: isError,
+      duration_ms: durationMs,
+    };
     const body = await this.#sign({ method: EVALUATE_RESULT_METHOD, params });
     return requestJson(this.#url, '/v1/evaluate/result', { method: 'POST', body, signal });
   }

@@ -49,7 +49,11 @@ export async function runGuarded<Args, Result>(
   const startedAt = performance.now();
 
   const changed = async (result: unknown, isError: boolean): Promise<unknown> => {
-    const outcome = { callId: answer.call_id, isError, durationMs: Math.round(performance.now() - startedAt) };
+    const outcome = {
+      callId: answer.call_id,
+      isError,
+      durationMs: Math.round(performance.now() - startedAt),
+    };
     // The tool has run and nothing reads its result, so a lost event must not fail the call.
     if (!answer.checks_result) return void (await report(outcome).catch(() => {}));
     const checked = await report({ ...outcome, result });

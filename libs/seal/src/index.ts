@@ -25,4 +25,11 @@ export {
   type SuccessReply,
   successReply,
 } from './replies.ts';
-export { CONNECT_WID, EVALUATE_METHOD, EVALUATE_RESULT_METHOD, type Evaluation, HOOK_WID, type ResultEvaluation } from './evaluation.ts';
+export {
+  CONNECT_WID,
+  EVALUATE_METHOD,
+  EVALUATE_RESULT_METHOD,
+  type Evaluation,
+  HOOK_WID,
+  type ResultEvaluation,
+} from './evaluation.ts';

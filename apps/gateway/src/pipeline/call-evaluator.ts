@@ -79,7 +79,10 @@ export class CallEvaluator {
   }
 
   /** What presenting needs, for a result that comes apart from its call. */
-  async permitForResult({ caller, tool: name, local }: ToolCall, effectivePolicy: EffectivePolicy): Promise<Permit | Refusal> {
+  async permitForResult(
+    { caller, tool: name, local }: ToolCall,
+    effectivePolicy: EffectivePolicy,
+  ): Promise<Permit | Refusal> {
     const { workspace, id: sessionId } = caller.session;
     const tool = local ?? (await this.connectors.find(workspace, name));
     if (tool instanceof Refusal) return tool;

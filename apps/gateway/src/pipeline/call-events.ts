@@ -98,7 +98,10 @@ export function outcomeEvent(
 }
 
 /** A call that a person approved is allowed. One that the agent's program will ask about is still pending. */
-function verdictOf({ refusal, decision, approval }: BasePermit | Refused, canAsk = false): Decision['verdict'] {
+function verdictOf(
+  { refusal, decision, approval }: BasePermit | Refused,
+  canAsk = false,
+): Decision['verdict'] {
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
   if (canAsk && !approval) return decision.verdict;
   return VERDICTS[decision.verdict].effect === 'hold' ? 'allow' : decision.verdict;

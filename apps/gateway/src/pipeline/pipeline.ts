@@ -38,7 +38,14 @@ import { UserMiddleware } from './steps/middleware/user-middleware.ts';
 import { InlineSequences } from './steps/sequences/inline-sequences.ts';
 import { CostCaps } from './steps/spend/cost-caps.ts';
 import { ModelCosts } from './steps/spend/model-costs.ts';
-import { type BaseCall, destinationOf, type ReportedResult, timelineOf, type ToolCall, type ToolReply } from './tool-call.ts';
+import {
+  type BaseCall,
+  destinationOf,
+  type ReportedResult,
+  timelineOf,
+  type ToolCall,
+  type ToolReply,
+} from './tool-call.ts';
 
 const TOO_LATE = new Refusal('UNAVAILABLE', 'The gateway took too long over this call, and nothing ran.');
 const RULES_CHANGED = new Refusal(
@@ -112,7 +119,10 @@ export class Pipeline {
       ...this.#toolSteps,
       decide: async (call, policy) => this.#keepToHook(call, await this.#toolSteps.decide(call, policy)),
       claims: [middleware],
-      decisionEvent: (call, authorization) => ({ ...decisionEvent(call, authorization), cost_cents: undefined }),
+      decisionEvent: (call, authorization) => ({
+        ...decisionEvent(call, authorization),
+        cost_cents: undefined,
+      }),
     };
     this.#modelSteps = {
       decide: (call, policy) => decideModelCall(call, policy, skills),
@@ -143,12 +153,14 @@ export class Pipeline {
     const { callId: call_id, reply, bytes, durationMs } = reported;
     const policy = (await this.recorder.record(caller)) ?? this.currentPolicy(caller);
     if (policy instanceof Refusal) return policy;
-    if (call_id && mayReachConnector(call) && (await this.hookDecisions.close(call, call_id))) return undefined;
+    if (call_id && mayReachConnector(call) && (await this.hookDecisions.close(call, call_id)))
+      return undefined;
 
     const permit = await this.evaluator.permitForResult(call, policy);
     if (permit instanceof Refusal) return permit;
     const startedAt = durationMs === undefined ? undefined : performance.now() - durationMs;
-    const presented = bytes === undefined ? { answer: reply } : await this.presentation.present(call, permit, reply, bytes);
+    const presented =
+      bytes === undefined ? { answer: reply } : await this.presentation.present(call, permit, reply, bytes);
     const { workspace, id: session_id, sub } = caller.session;
     const decided: Decided = { workspace, session_id, sub, call_id, door: 'hook', tool_name };
     this.#finish(decided, presented, { startedAt, bytes });
@@ -217,7 +229,8 @@ export class Pipeline {
   }
 
   async #callTool(call: ToolCall, timeline: Timeline): Promise<ToolReply | Refusal> {
-    const mayHaveHook = call.caller.session.wid === CONNECT_WID && !call.operation && !call.channel?.round?.answers;
+    const mayHaveHook =
+      call.caller.session.wid === CONNECT_WID && !call.operation && !call.channel?.round?.answers;
     const onHook = mayHaveHook ? await this.hookDecisions.claim(call) : undefined;
     const authorized = await (onHook
       ? this.#authorize(this.#allowedOnHookSteps, { ...call, heldAs: onHook }, timeline)
@@ -333,7 +346,8 @@ export class Pipeline {
     if (authorization.refusal) return authorization;
     const view = this.state.view();
     const { workspace } = caller.session;
-    const live = view instanceof Refusal ? view : liveSession(view, workspace, heldAs?.session_id ?? '', Date.now());
+    const live =
+      view instanceof Refusal ? view : liveSession(view, workspace, heldAs?.session_id ?? '', Date.now());
     if (live instanceof Refusal) return { refusal: live };
     const { verdict, rule } = authorization.decision;
     const isNewHold = VERDICTS[verdict].effect === 'hold' && rule?.id !== heldAs?.rule_id;

@@ -2,7 +2,7 @@
 
 from ._async import AsyncClient, AsyncGateway
 from ._errors import CallwardError
-from ._hook import Evaluation
+from ._hook import Evaluation, ResultEvaluation
 from ._session import Session
 from ._signing import generate_key_pair, sign_envelope
 from ._sync import Client, Gateway
@@ -14,6 +14,7 @@ __all__ = [
     "Client",
     "Evaluation",
     "Gateway",
+    "ResultEvaluation",
     "Session",
     "generate_key_pair",
     "sign_envelope",

@@ -22,7 +22,11 @@ export class Evaluations {
     private readonly pipeline: Pipeline,
   ) {}
 
-  async ofCall(caller: Caller, question: Question, isAbandoned: () => boolean): Promise<Evaluation | Refusal> {
+  async ofCall(
+    caller: Caller,
+    question: Question,
+    isAbandoned: () => boolean,
+  ): Promise<Evaluation | Refusal> {
     const { tool_name, args, destination, cost_cents, can_ask } = question;
     const tool = await this.names.resolveForModel(caller.session.workspace, tool_name);
     const authorized = await this.pipeline.evaluate({
@@ -74,7 +78,8 @@ export class Evaluations {
       return { allowed: false, verdict: 'deny', code, reason, details };
     }
     const { verdict = UNCHANGED.verdict, reason = UNCHANGED.reason } = evaluated ?? {};
-    const shown = 'result' in answer && answer.result !== sent ? fromMcpResult(answer.result, result) : result;
+    const shown =
+      'result' in answer && answer.result !== sent ? fromMcpResult(answer.result, result) : result;
     const isChanged = shown !== result && stringifyJson(shown) !== text;
     return { allowed: true, verdict, reason, result: isChanged ? shown : undefined };
   }
@@ -82,7 +87,8 @@ export class Evaluations {
   /** Undefined for a connector's tool that a coding agent is about to call: its own schema and settings apply. */
   async #localTool({ session }: Caller, tool: string, destination?: string): Promise<Tool | undefined> {
     const { workspace, wid } = session;
-    if (wid === HOOK_WID && !((await this.connectors.find(workspace, tool)) instanceof Refusal)) return undefined;
+    if (wid === HOOK_WID && !((await this.connectors.find(workspace, tool)) instanceof Refusal))
+      return undefined;
     return this.localTools.find(workspace, tool, destination);
   }
 }

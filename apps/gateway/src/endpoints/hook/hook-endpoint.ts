@@ -70,7 +70,9 @@ export class HookEndpoint {
     const question =
       reservation.assign(caller) ??
       (envelope ? readSignedQuestion(route.form, envelope.payload) : readQuestion(route.form, json));
-    return question instanceof Refusal ? this.recorder.reject(caller, question) : route.answer(caller, question);
+    return question instanceof Refusal
+      ? this.recorder.reject(caller, question)
+      : route.answer(caller, question);
   }
 
   #reject(refusal: Refusal): Refusal {

@@ -21,7 +21,10 @@ export class HookController {
   }
 
   @Post(RESULT_ROUTE)
-  async evaluateResult(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
+  async evaluateResult(
+    @Req() request: FastifyRequest<{ Body?: Buffer }>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     send(reply, await this.endpoint.evaluateResult(request));
   }
 }

@@ -7,7 +7,11 @@ import { Evaluations } from './evaluations.ts';
 import { HookEndpoint } from './hook-endpoint.ts';
 import { HOOK_ROUTE, HookController, RESULT_ROUTE } from './hook.controller.ts';
 
-@Module({ imports: [EndpointBaseModule], controllers: [HookController], providers: [HookEndpoint, Evaluations] })
+@Module({
+  imports: [EndpointBaseModule],
+  controllers: [HookController],
+  providers: [HookEndpoint, Evaluations],
+})
 class HookModule {}
 
 export const HOOK: Endpoint = {

@@ -39,7 +39,10 @@ export interface QuestionForm<Q> {
 }
 
 export const ABOUT_CALL: QuestionForm<Question> = { method: EVALUATE_METHOD, schema: questionSchema };
-export const ABOUT_RESULT: QuestionForm<ResultQuestion> = { method: EVALUATE_RESULT_METHOD, schema: resultQuestionSchema };
+export const ABOUT_RESULT: QuestionForm<ResultQuestion> = {
+  method: EVALUATE_RESULT_METHOD,
+  schema: resultQuestionSchema,
+};
 
 export function readQuestion<Q>({ schema }: QuestionForm<Q>, body: Json | undefined): Q | Refusal {
   const read = schema.safeParse(body);
@@ -48,7 +51,10 @@ export function readQuestion<Q>({ schema }: QuestionForm<Q>, body: Json | undefi
 }
 
 /** The method is signed, and no other endpoint takes this one: a signed question cannot be replayed to run a tool. */
-export function readSignedQuestion<Q>(form: QuestionForm<Q>, { jsonrpc, method, params }: JsonObject): Q | Refusal {
+export function readSignedQuestion<Q>(
+  form: QuestionForm<Q>,
+  { jsonrpc, method, params }: JsonObject,
+): Q | Refusal {
   if (jsonrpc === '2.0' && method === form.method) return readQuestion(form, params);
   return unreadable(`payload must be a JSON-RPC 2.0 request with the method "${form.method}"`);
 }

@@ -21,7 +21,8 @@ interface Kept {
 }
 
 const none = (): Kept[] => [];
-const keyOf = ({ workspace, context, sub }: Session, tool: string) => hash('sha256', JSON.stringify([workspace, context, sub, tool]));
+const keyOf = ({ workspace, context, sub }: Session, tool: string) =>
+  hash('sha256', JSON.stringify([workspace, context, sub, tool]));
 
 /**
  * A coding agent's MCP call arrives twice: from its hook, and then through `callward connect`. The hook's decision
