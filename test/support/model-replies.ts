@@ -52,6 +52,8 @@ function responses(parts, { id = 'r', weave = inTurns } = {}) {
   const output = parts.map((part, at) => {
     const item = { id: `item_${id}_${at}`, status: 'completed' };
     if (part.thinking) return { ...item, type: 'reasoning', summary: [], encrypted_content: part.thinking };
+    if (part.input)
+      return { ...item, ...part, type: 'custom_tool_call', call_id: idOf(at, { id }), before: undefined };
     if (part.name)
       return {
         ...item,
@@ -71,7 +73,7 @@ function responses(parts, { id = 'r', weave = inTurns } = {}) {
   const perItem = output.map((item, output_index) => {
     const place = { item_id: item.id, output_index, content_index: 0 };
     const [part] = item.content ?? [];
-    const empty = item.name ? { arguments: '' } : part && { content: [] };
+    const empty = item.type === 'function_call' ? { arguments: '' } : part && { content: [] };
     return [
       event('output_item.added', { output_index, item: { ...item, ...empty } }),
       ...(part ? [event('content_part.added', { ...place, part: { ...part, text: '' } })] : []),
@@ -79,7 +81,9 @@ function responses(parts, { id = 'r', weave = inTurns } = {}) {
       ...pieces(item.arguments ?? '').map((delta) =>
         event('function_call_arguments.delta', { ...place, delta }),
       ),
-      ...(item.name ? [event('function_call_arguments.done', { ...place, arguments: item.arguments })] : []),
+      ...(item.type === 'function_call'
+        ? [event('function_call_arguments.done', { ...place, arguments: item.arguments })]
+        : []),
       event('output_item.done', { output_index, item }),
     ];
   });
@@ -88,7 +92,7 @@ function responses(parts, { id = 'r', weave = inTurns } = {}) {
     object: 'response',
     status: 'completed',
     output,
-    usage: { input_tokens: INPUT, output_tokens: OUTPUT },
+    usage: { input_tokens: INPUT, output_tokens: OUTPUT, total_tokens: INPUT + OUTPUT },
   };
   const events = [
     event('created', { response: { ...whole, status: 'in_progress', output: [], usage: null } }),

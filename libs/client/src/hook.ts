@@ -55,7 +55,10 @@ export async function runGuarded<Args, Result>(
       durationMs: Math.round(performance.now() - startedAt),
     };
     // The tool has run and nothing reads its result, so a lost event must not fail the call.
-    if (!answer.checks_result) return void (await report(outcome).catch(() => {}));
+    if (!answer.checks_result) {
+      await report(outcome).catch(() => {});
+      return undefined;
+    }
     const checked = await report({ ...outcome, result });
     if (!checked.allowed) throw new CallwardError(checked.reason, checked.code, checked.details);
     return checked.result;
