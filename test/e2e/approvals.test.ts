@@ -24,7 +24,10 @@ const config = {
     {
       name: 'ask',
       is_default: true,
-      rules: [{ label: 'ask first', tool_name_glob: 't.record', verdict: 'pending_approval' }],
+      approvers: 'requester',
+      rules: [
+        { label: 'ask first', tool_name_glob: 't.record', verdict: 'pending_approval', hint: 'Ask Finance.' },
+      ],
     },
   ],
 };
@@ -285,4 +288,13 @@ test('open approvals expire when NATS has lost them', async () => {
   await withBus(stack, (bus) => bus.link.jsm.streams.delete(holdsBucket(bus).stream));
   expect(await eventsOf('ApprovalDecided')).toMatchObject([{ approval_id: id, verdict: 'expired' }]);
   expect(await hold({})).not.toBe(id);
+});
+
+test("a hold carries its rule's hint and its policy's approvers", async () => {
+  const { error } = (await agent.call('t.record', {})).body;
+  expect(error).toMatchObject({
+    message: expect.stringMatching(/ Ask Finance\.$/),
+    details: { hint: 'Ask Finance.' },
+  });
+  expect(await list()).toMatchObject([{ approvers: 'requester' }]);
 });

@@ -1,6 +1,14 @@
 import type { ToolsConfig, ToolSettings } from '#config';
 import type { JsonObject } from '#json';
-import { buildCall, compileToolSettings, dottedName, lazyArgumentCheck, Skills, type Stage } from '#policy';
+import {
+  buildCall,
+  compileToolSettings,
+  dottedName,
+  lazyArgumentCheck,
+  Skills,
+  type Stage,
+  withHookSettings,
+} from '#policy';
 import { takeResultOptions } from '#results';
 
 /** A call as an agent sent it. */
@@ -10,6 +18,7 @@ export interface SentCall {
   /** Whether it asks the evaluate hook. By default, if no connector has its prefix. */
   local?: boolean;
   destination?: string;
+  cwd?: string;
   cost_cents?: number;
   /** By default `mcp`. */
   stage?: Stage;
@@ -27,9 +36,10 @@ export class ToolCatalog {
   readonly #localGlobs;
   readonly #local;
   readonly #skills;
+  readonly #installation;
 
   constructor(
-    { connectors, local_tools, skills }: ToolsConfig,
+    { connectors, local_tools, skills, installation = {} }: ToolsConfig,
     private readonly workspace: string,
     private readonly schemas: ReadonlyMap<string, JsonObject> = new Map(),
   ) {
@@ -44,6 +54,7 @@ export class ToolCatalog {
     this.#localGlobs = own(local_tools).map(([glob]) => glob);
     this.#local = compileToolSettings(Object.fromEntries(own(local_tools)));
     this.#skills = new Skills(skills);
+    this.#installation = installation;
   }
 
   /** Names and globs. A connector whose tools are not `listed` may have any. */
@@ -58,7 +69,7 @@ export class ToolCatalog {
   }
 
   /** Looks the tool up as the gateway would, and builds the evaluator's input. */
-  prepare({ tool: name, args, local, destination, cost_cents, stage = 'mcp', ...sent }: SentCall) {
+  prepare({ tool: name, args, local, destination, cwd, cost_cents, stage = 'mcp', ...sent }: SentCall) {
     const tool = dottedName(name);
     const dot = tool.indexOf('.');
     const connector = dot > 0 ? this.#connectors.get(tool.slice(0, dot)) : undefined;
@@ -91,6 +102,10 @@ export class ToolCatalog {
       },
       { inputSchema, checkArguments: runs ? check : undefined, settings },
       takeResultOptions(args, settings),
+      {
+        cwd,
+        installation: cwd === undefined ? this.#installation : withHookSettings(this.#installation, cwd),
+      },
     );
   }
 }

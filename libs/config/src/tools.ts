@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Installation } from '#policy';
 import { globSchema } from '#policy';
 import { readValue } from './document.ts';
 import { loadConfig } from './load.ts';
@@ -17,7 +18,7 @@ const connectorsSchema = z.record(
   }),
 );
 
-export type ToolsConfig = ReturnType<typeof loadTools>;
+export type ToolsConfig = ReturnType<typeof loadTools> & { installation?: Installation };
 
 /** What the file says of tools. It reads no command, address or credential of a connector. */
 export function loadTools(file: string | undefined) {

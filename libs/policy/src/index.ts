@@ -1,6 +1,9 @@
 export { type ArgumentCheck, compileArgumentCheck, lazyArgumentCheck } from './call/argument-check.ts';
-export { buildCall } from './call/build-call.ts';
-export type { Call } from './call/call.ts';
+export { buildCall, type CallPlace } from './call/build-call.ts';
+export type { Call, Installation } from './call/call.ts';
+export { withoutClientArguments } from './call/client-arguments.ts';
+export { cwdSchema } from './call/cwd.ts';
+export { withHookSettings } from './call/hook-settings.ts';
 export { compileSchema, type SchemaCheck } from './call/json-schema.ts';
 export { compileClause } from './firewall/clause.ts';
 export { clauseSchema } from './firewall/clause-schema.ts';

@@ -4958,6 +4958,8 @@ export interface operations {
           /** @default {} */
           args?: Record<string, never>;
           skill?: string;
+          /** @description The folder that the call runs in */
+          cwd?: string;
           destination?: string;
         };
       };

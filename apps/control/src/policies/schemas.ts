@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Limits } from '#config';
 import { isJsonObject } from '#json';
-import { DEFAULT_POLICY_LIMITS, nameSchema, policySchemas, STAGES } from '#policy';
+import { cwdSchema, DEFAULT_POLICY_LIMITS, nameSchema, policySchemas, STAGES } from '#policy';
 import { pageQuery, timeSchema } from '#store';
 
 export const idSchema = z.int32().positive();
@@ -59,6 +59,7 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
         tool_name: z.string().min(1).max(1024),
         args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),
         skill: z.string().max(128).optional(),
+        cwd: cwdSchema.optional(),
         destination: z.string().min(1).optional(),
       })
       .refine(({ policy_id, policy, context }) => (policy_id ? !policy : (policy ?? context) !== undefined), {

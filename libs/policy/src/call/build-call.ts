@@ -2,12 +2,16 @@ import type { JsonObject } from '#json';
 import { Refusal } from '#refusal';
 import { toMicrocents } from '../cost.ts';
 import type { Call } from './call.ts';
+import { withoutClientArguments } from './client-arguments.ts';
 
 /** What the agent sent, and the skill that owns the tool. */
 interface SentCall extends Pick<Call, 'tool' | 'args' | 'skill' | 'emitted'> {
   /** A cost that the agent reports, on top of the tool's price. */
   reportedCents?: number;
 }
+
+/** Where the call runs. */
+export type CallPlace = Pick<Call, 'cwd' | 'cwdIsGuess' | 'installation' | 'realPaths'>;
 
 /** What the connector and the config say about a tool. */
 interface ToolDefinition extends Pick<Call, 'inputSchema' | 'checkArguments'> {
@@ -19,11 +23,18 @@ export function buildCall(
   { tool, args, skill, emitted, reportedCents = 0 }: SentCall,
   definition: ToolDefinition | undefined,
   own: { args: JsonObject } | Refusal,
+  place: CallPlace = {},
 ): Call & { microcents: number } {
+  const given = own instanceof Refusal ? args : own.args;
   return {
     tool,
-    args: own instanceof Refusal ? args : own.args,
+    // A call that a model has only emitted is still on its way to the client, which needs its own arguments.
+    args: emitted ? given : withoutClientArguments(given, definition?.inputSchema),
     skill,
+    cwd: place.cwd,
+    cwdIsGuess: place.cwdIsGuess,
+    installation: place.installation,
+    realPaths: place.realPaths,
     inputSchema: definition?.inputSchema,
     checkArguments: own instanceof Refusal ? () => own : definition?.checkArguments,
     destinationArgs: definition?.settings.destination_args,

@@ -21,9 +21,11 @@ export interface Call {
   skill?: string;
   /** The absolute path of the folder that the call runs in, which counts as the project. */
   cwd?: string;
+  /** Set if `cwd` was worked out from how a server is launched. No allowlist relies on that. */
+  cwdIsGuess?: boolean;
   installation?: Installation;
   /** Where Callward shares the tool's disk: for each path of the call's action that exists, its name with links resolved. */
-  realPaths?: ReadonlyMap<string, string>;
+  realPaths?: { get(path: string): string | undefined };
   /** From the tool's settings. */
   effect?: Effect;
   inputSchema?: JsonObject;

@@ -13,6 +13,7 @@ export interface RuleRef {
   readonly id: number;
   readonly label?: string;
   readonly hint?: string;
+  /** Its own, or else its policy's. */
   readonly approvers?: Approvers;
 }
 
@@ -36,8 +37,8 @@ export interface CompiledRule {
   readonly hosts: { readonly listed: HostList; readonly exempt: HostList } | undefined;
 }
 
-export function compileRule(rule: StoredRule, rank: number): CompiledRule {
-  const { id, label, hint, approvers, skill_name_glob: skill } = rule;
+export function compileRule(rule: StoredRule, rank: number, policyApprovers?: Approvers): CompiledRule {
+  const { id, label, hint, approvers = policyApprovers, skill_name_glob: skill } = rule;
   return {
     ref: { id, label, hint, approvers },
     rank,
