@@ -67,7 +67,8 @@ export function printRequest(
   { fields }: ModelRequest,
   deniedOutputs: JsonObject[],
   outputTokens?: number,
-): Buffer[] | Refusal {
+  parse: Parse = parseJson,
+): Buffer[] | Refusal | Promise<Buffer[] | Refusal> {
   const changesTo = (request: JsonObject) => ({
     ...format.amend?.(request, deniedOutputs),
     ...(outputTokens !== undefined && format.limitOutput(request, outputTokens)),
@@ -76,15 +77,13 @@ export function printRequest(
   if (Object.keys(amended).length === 0) return [body];
   if (!Object.keys(amended).some((key) => key in fields))
     return [body.subarray(0, body.lastIndexOf('}')), Buffer.from(`,${stringifyJson(amended).slice(1)}`)];
-  const whole = parseWhole(body);
-  if (whole instanceof Refusal) return whole;
-  return [Buffer.from(stringifyJson({ ...whole, ...changesTo(whole) }))];
-}
-
-function parseWhole(body: Buffer): JsonObject | Refusal {
+  // Its outline was an object.
+  const print = (whole: Json) => [
+    Buffer.from(stringifyJson({ ...(whole as JsonObject), ...changesTo(whole as JsonObject) })),
+  ];
   try {
-    // Its outline was an object.
-    return parseJson(body.toString(), Infinity) as JsonObject;
+    const whole = parse(body.toString(), Infinity);
+    return whole instanceof Promise ? whole.then(print, refuseUnreadable) : print(whole);
   } catch (error) {
     return refuseUnreadable(error);
   }

@@ -331,6 +331,10 @@ export class Pipeline {
     return this.#recheck(this.#toolSteps, call, permit);
   }
 
+  recheckModelCall(call: ModelCall, permit: ModelPermit): Refusal | undefined {
+    return this.#recheck(this.#modelSteps, call, permit);
+  }
+
   /** A change of rules stops a call only if the new ones ask for more, or would send the tool something else. */
   #recheck<C extends BaseCall, P extends BasePermit>(steps: Steps<C, P>, call: C, permit: P) {
     const current = this.currentPolicy(call.caller, call.tool);

@@ -100,7 +100,10 @@ export class LlmEndpoint {
     for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
     const continued = format?.continues?.(fields);
     const deniedOutputs = continued ? await this.deniedOutputs.find(provider.name, continued) : [];
-    const sent = format && printRequest(format, body, request, deniedOutputs);
+    const print = (limit?: number) =>
+      format && printRequest(format, body, request, deniedOutputs, limit, parseJsonYielding);
+    const printed = print();
+    const sent = printed instanceof Promise ? await printed : printed;
     if (sent instanceof Refusal) return reject(sent);
     const timeline = new Timeline('llm', arrival);
     const inspector = this.#inspector(caller, timeline, provider, fields);
@@ -113,22 +116,23 @@ export class LlmEndpoint {
 
     const inputTokens = generates ? estimateInputTokens(body) : 0;
     const outputLimit = generates ? format?.outputLimit(fields) : undefined;
-    const authorized = await this.pipeline.authorizeModelCall(
-      {
-        caller,
-        provider: provider.name,
-        model: model || undefined,
-        tools,
-        cost: outputLimit && { prices: provider.prices, inputTokens, inputBytes: body.length, outputLimit },
-      },
-      timeline,
-    );
+    const call = {
+      caller,
+      provider: provider.name,
+      model: model || undefined,
+      tools,
+      cost: outputLimit && { prices: provider.prices, inputTokens, inputBytes: body.length, outputLimit },
+    };
+    const authorized = await this.pipeline.authorizeModelCall(call, timeline);
     if (authorized instanceof Refusal) return timeline.end(authorized);
     const startedAt = performance.now();
     const finish = (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt);
     const { loweredLimit, reservedOutput } = authorized.permit;
-    const limited =
-      format && loweredLimit ? printRequest(format, body, request, deniedOutputs, loweredLimit) : sent;
+    let limited = loweredLimit ? print(loweredLimit) : sent;
+    if (limited instanceof Promise) {
+      const pieces = await limited;
+      limited = this.pipeline.recheckModelCall(call, authorized.permit) ?? pieces;
+    }
     if (limited instanceof Refusal) {
       await finish({ status: 'not_dispatched', refusal: limited, microcents: 0 });
       return timeline.end(limited);
