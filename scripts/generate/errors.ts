@@ -32,6 +32,7 @@ const WHEN: Record<ErrorName, string> = {
     "the tool's definition has changed, and waits for an admin to [accept it](../connectors.md#tool-pinning-and-connector-health)",
   UNKNOWN_TOOL: 'the rules would allow the tool, but no connector has it',
   TRANSFORM_FAILED: "the agent's [sandboxed function](../layers.md#the-sandbox) failed",
+  SQL_NOT_ALLOWED: 'a [SQL constraint](../contexts.md#sql) failed',
   ATTESTATION_WORKLOAD_VERIFICATION_FAILED:
     'the JWT or ticket does not [prove a workload](../sessions.md#attestation)',
   ATTESTATION_SCOPE_NOT_FOUND: 'the context does not exist, or was not granted to this workload',

@@ -975,6 +975,55 @@ export interface operations {
                 domain_allowlist?: string[];
                 /** @description The arguments that hold destinations, in place of the usual ones */
                 destination_args?: string[];
+                /** @description Limits the statements, tables and functions of every query */
+                sql?: {
+                  /**
+                   * @description The database that runs the SQL
+                   * @default postgres
+                   * @enum {string}
+                   */
+                  dialect: 'postgres';
+                  /**
+                   * @description Every statement must be of one of these kinds, at any depth
+                   * @default [
+                   *       "select"
+                   *     ]
+                   */
+                  statements: (
+                    | 'select'
+                    | 'insert'
+                    | 'update'
+                    | 'delete'
+                    | 'merge'
+                    | 'explain'
+                    | 'show'
+                    | 'transaction'
+                    | 'lock'
+                    | 'create'
+                    | 'alter'
+                    | 'drop'
+                    | 'truncate'
+                    | 'SELECT'
+                    | 'INSERT'
+                    | 'UPDATE'
+                    | 'DELETE'
+                    | 'MERGE'
+                    | 'EXPLAIN'
+                    | 'SHOW'
+                    | 'TRANSACTION'
+                    | 'LOCK'
+                    | 'CREATE'
+                    | 'ALTER'
+                    | 'DROP'
+                    | 'TRUNCATE'
+                  )[];
+                  /** @description Every table and view must be listed. If not set, any is allowed */
+                  tables?: string[];
+                  /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+                  functions?: string[];
+                };
+                /** @description The arguments that hold SQL, in place of the usual ones */
+                sql_args?: string[];
                 /** @description The most bytes that a result may have */
                 max_response_size?: number;
                 /** @description Limits the calls of this capability */
@@ -1071,6 +1120,55 @@ export interface operations {
             domain_allowlist?: string[];
             /** @description The arguments that hold destinations, in place of the usual ones */
             destination_args?: string[];
+            /** @description Limits the statements, tables and functions of every query */
+            sql?: {
+              /**
+               * @description The database that runs the SQL
+               * @default postgres
+               * @enum {string}
+               */
+              dialect?: 'postgres';
+              /**
+               * @description Every statement must be of one of these kinds, at any depth
+               * @default [
+               *       "select"
+               *     ]
+               */
+              statements?: (
+                | 'select'
+                | 'insert'
+                | 'update'
+                | 'delete'
+                | 'merge'
+                | 'explain'
+                | 'show'
+                | 'transaction'
+                | 'lock'
+                | 'create'
+                | 'alter'
+                | 'drop'
+                | 'truncate'
+                | 'SELECT'
+                | 'INSERT'
+                | 'UPDATE'
+                | 'DELETE'
+                | 'MERGE'
+                | 'EXPLAIN'
+                | 'SHOW'
+                | 'TRANSACTION'
+                | 'LOCK'
+                | 'CREATE'
+                | 'ALTER'
+                | 'DROP'
+                | 'TRUNCATE'
+              )[];
+              /** @description Every table and view must be listed. If not set, any is allowed */
+              tables?: string[];
+              /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+              functions?: string[];
+            };
+            /** @description The arguments that hold SQL, in place of the usual ones */
+            sql_args?: string[];
             /** @description The most bytes that a result may have */
             max_response_size?: number;
             /** @description Limits the calls of this capability */
@@ -1152,6 +1250,55 @@ export interface operations {
               domain_allowlist?: string[];
               /** @description The arguments that hold destinations, in place of the usual ones */
               destination_args?: string[];
+              /** @description Limits the statements, tables and functions of every query */
+              sql?: {
+                /**
+                 * @description The database that runs the SQL
+                 * @default postgres
+                 * @enum {string}
+                 */
+                dialect: 'postgres';
+                /**
+                 * @description Every statement must be of one of these kinds, at any depth
+                 * @default [
+                 *       "select"
+                 *     ]
+                 */
+                statements: (
+                  | 'select'
+                  | 'insert'
+                  | 'update'
+                  | 'delete'
+                  | 'merge'
+                  | 'explain'
+                  | 'show'
+                  | 'transaction'
+                  | 'lock'
+                  | 'create'
+                  | 'alter'
+                  | 'drop'
+                  | 'truncate'
+                  | 'SELECT'
+                  | 'INSERT'
+                  | 'UPDATE'
+                  | 'DELETE'
+                  | 'MERGE'
+                  | 'EXPLAIN'
+                  | 'SHOW'
+                  | 'TRANSACTION'
+                  | 'LOCK'
+                  | 'CREATE'
+                  | 'ALTER'
+                  | 'DROP'
+                  | 'TRUNCATE'
+                )[];
+                /** @description Every table and view must be listed. If not set, any is allowed */
+                tables?: string[];
+                /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+                functions?: string[];
+              };
+              /** @description The arguments that hold SQL, in place of the usual ones */
+              sql_args?: string[];
               /** @description The most bytes that a result may have */
               max_response_size?: number;
               /** @description Limits the calls of this capability */
@@ -1246,6 +1393,55 @@ export interface operations {
             domain_allowlist?: string[];
             /** @description The arguments that hold destinations, in place of the usual ones */
             destination_args?: string[];
+            /** @description Limits the statements, tables and functions of every query */
+            sql?: {
+              /**
+               * @description The database that runs the SQL
+               * @default postgres
+               * @enum {string}
+               */
+              dialect?: 'postgres';
+              /**
+               * @description Every statement must be of one of these kinds, at any depth
+               * @default [
+               *       "select"
+               *     ]
+               */
+              statements?: (
+                | 'select'
+                | 'insert'
+                | 'update'
+                | 'delete'
+                | 'merge'
+                | 'explain'
+                | 'show'
+                | 'transaction'
+                | 'lock'
+                | 'create'
+                | 'alter'
+                | 'drop'
+                | 'truncate'
+                | 'SELECT'
+                | 'INSERT'
+                | 'UPDATE'
+                | 'DELETE'
+                | 'MERGE'
+                | 'EXPLAIN'
+                | 'SHOW'
+                | 'TRANSACTION'
+                | 'LOCK'
+                | 'CREATE'
+                | 'ALTER'
+                | 'DROP'
+                | 'TRUNCATE'
+              )[];
+              /** @description Every table and view must be listed. If not set, any is allowed */
+              tables?: string[];
+              /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+              functions?: string[];
+            };
+            /** @description The arguments that hold SQL, in place of the usual ones */
+            sql_args?: string[];
             /** @description The most bytes that a result may have */
             max_response_size?: number;
             /** @description Limits the calls of this capability */
@@ -1324,6 +1520,55 @@ export interface operations {
               domain_allowlist?: string[];
               /** @description The arguments that hold destinations, in place of the usual ones */
               destination_args?: string[];
+              /** @description Limits the statements, tables and functions of every query */
+              sql?: {
+                /**
+                 * @description The database that runs the SQL
+                 * @default postgres
+                 * @enum {string}
+                 */
+                dialect: 'postgres';
+                /**
+                 * @description Every statement must be of one of these kinds, at any depth
+                 * @default [
+                 *       "select"
+                 *     ]
+                 */
+                statements: (
+                  | 'select'
+                  | 'insert'
+                  | 'update'
+                  | 'delete'
+                  | 'merge'
+                  | 'explain'
+                  | 'show'
+                  | 'transaction'
+                  | 'lock'
+                  | 'create'
+                  | 'alter'
+                  | 'drop'
+                  | 'truncate'
+                  | 'SELECT'
+                  | 'INSERT'
+                  | 'UPDATE'
+                  | 'DELETE'
+                  | 'MERGE'
+                  | 'EXPLAIN'
+                  | 'SHOW'
+                  | 'TRANSACTION'
+                  | 'LOCK'
+                  | 'CREATE'
+                  | 'ALTER'
+                  | 'DROP'
+                  | 'TRUNCATE'
+                )[];
+                /** @description Every table and view must be listed. If not set, any is allowed */
+                tables?: string[];
+                /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+                functions?: string[];
+              };
+              /** @description The arguments that hold SQL, in place of the usual ones */
+              sql_args?: string[];
               /** @description The most bytes that a result may have */
               max_response_size?: number;
               /** @description Limits the calls of this capability */
@@ -1426,6 +1671,55 @@ export interface operations {
               domain_allowlist?: string[];
               /** @description The arguments that hold destinations, in place of the usual ones */
               destination_args?: string[];
+              /** @description Limits the statements, tables and functions of every query */
+              sql?: {
+                /**
+                 * @description The database that runs the SQL
+                 * @default postgres
+                 * @enum {string}
+                 */
+                dialect: 'postgres';
+                /**
+                 * @description Every statement must be of one of these kinds, at any depth
+                 * @default [
+                 *       "select"
+                 *     ]
+                 */
+                statements: (
+                  | 'select'
+                  | 'insert'
+                  | 'update'
+                  | 'delete'
+                  | 'merge'
+                  | 'explain'
+                  | 'show'
+                  | 'transaction'
+                  | 'lock'
+                  | 'create'
+                  | 'alter'
+                  | 'drop'
+                  | 'truncate'
+                  | 'SELECT'
+                  | 'INSERT'
+                  | 'UPDATE'
+                  | 'DELETE'
+                  | 'MERGE'
+                  | 'EXPLAIN'
+                  | 'SHOW'
+                  | 'TRANSACTION'
+                  | 'LOCK'
+                  | 'CREATE'
+                  | 'ALTER'
+                  | 'DROP'
+                  | 'TRUNCATE'
+                )[];
+                /** @description Every table and view must be listed. If not set, any is allowed */
+                tables?: string[];
+                /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+                functions?: string[];
+              };
+              /** @description The arguments that hold SQL, in place of the usual ones */
+              sql_args?: string[];
               /** @description The most bytes that a result may have */
               max_response_size?: number;
               /** @description Limits the calls of this capability */
@@ -5769,6 +6063,55 @@ export interface operations {
                 domain_allowlist?: string[];
                 /** @description The arguments that hold destinations, in place of the usual ones */
                 destination_args?: string[];
+                /** @description Limits the statements, tables and functions of every query */
+                sql?: {
+                  /**
+                   * @description The database that runs the SQL
+                   * @default postgres
+                   * @enum {string}
+                   */
+                  dialect: 'postgres';
+                  /**
+                   * @description Every statement must be of one of these kinds, at any depth
+                   * @default [
+                   *       "select"
+                   *     ]
+                   */
+                  statements: (
+                    | 'select'
+                    | 'insert'
+                    | 'update'
+                    | 'delete'
+                    | 'merge'
+                    | 'explain'
+                    | 'show'
+                    | 'transaction'
+                    | 'lock'
+                    | 'create'
+                    | 'alter'
+                    | 'drop'
+                    | 'truncate'
+                    | 'SELECT'
+                    | 'INSERT'
+                    | 'UPDATE'
+                    | 'DELETE'
+                    | 'MERGE'
+                    | 'EXPLAIN'
+                    | 'SHOW'
+                    | 'TRANSACTION'
+                    | 'LOCK'
+                    | 'CREATE'
+                    | 'ALTER'
+                    | 'DROP'
+                    | 'TRUNCATE'
+                  )[];
+                  /** @description Every table and view must be listed. If not set, any is allowed */
+                  tables?: string[];
+                  /** @description The functions, operators and types to allow besides the built-in ones that have no side effect */
+                  functions?: string[];
+                };
+                /** @description The arguments that hold SQL, in place of the usual ones */
+                sql_args?: string[];
                 /** @description The most bytes that a result may have */
                 max_response_size?: number;
                 /** @description Limits the calls of this capability */

@@ -30,6 +30,16 @@ export function ContextFields() {
               <LinesField path={`${at}.command_args`} label="Command arguments" />
               <LinesField path={`${at}.domain_allowlist`} label="Allowed hosts" />
               <LinesField path={`${at}.destination_args`} label="Destination arguments" />
+              <SelectField
+                path={`${at}.sql.dialect`}
+                label="SQL dialect"
+                none="Not set"
+                options={['postgres']}
+              />
+              <LinesField path={`${at}.sql.statements`} label="Allowed SQL statements" />
+              <LinesField path={`${at}.sql.tables`} label="Allowed tables" />
+              <LinesField path={`${at}.sql.functions`} label="Other allowed SQL functions" />
+              <LinesField path={`${at}.sql_args`} label="SQL arguments" />
               <TextField path={`${at}.path_base`} label="Base of relative paths" />
               <JsonField path={`${at}.max_response_size`} label="Largest result in bytes" />
             </div>

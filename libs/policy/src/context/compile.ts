@@ -6,6 +6,7 @@ import { domainConstraint } from './domain-constraint.ts';
 import { pathConstraint } from './path-constraint.ts';
 import { compileRateLimit, type RateLimit } from './rate-limit.ts';
 import type { SecurityContext } from './schema.ts';
+import { sqlConstraint } from './sql-constraint.ts';
 
 interface ToolPattern {
   readonly pattern: string;
@@ -38,7 +39,7 @@ export function compileContext(context: SecurityContext): CompiledContext {
     capabilities: context.capabilities.map((capability) => ({
       pattern: capability.tool_pattern,
       matches: compileGlob(capability.tool_pattern),
-      constraints: [pathConstraint, commandConstraint, domainConstraint].flatMap(
+      constraints: [pathConstraint, commandConstraint, domainConstraint, sqlConstraint].flatMap(
         (compile) => compile(capability) ?? [],
       ),
       named: { hostArgs: capability.destination_args, commandArgs: capability.command_args },

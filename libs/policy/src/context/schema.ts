@@ -7,6 +7,7 @@ import { DESPITE_OTHER_FAULTS, readable } from '../validation.ts';
 import { readPathGlob } from './path-glob.ts';
 import { readFolder } from './path.ts';
 import { rateLimitSchema } from './rate-limit.ts';
+import { sqlSchema } from './sql-constraint.ts';
 
 const word = z
   .string()
@@ -22,6 +23,7 @@ const SETTINGS = [
   ['path_args', 'path_allowlist', 'path_denylist'],
   ['command_args', 'command_allowlist', 'subcommand_allowlist'],
   ['destination_args', 'domain_allowlist'],
+  ['sql_args', 'sql'],
 ] as const;
 
 const capabilitySchema = z
@@ -57,6 +59,10 @@ const capabilitySchema = z
     destination_args: argumentNamesSchema
       .optional()
       .describe('The arguments that hold destinations, in place of the usual ones'),
+    sql: sqlSchema.optional().describe('Limits the statements, tables and functions of every query'),
+    sql_args: argumentNamesSchema
+      .optional()
+      .describe('The arguments that hold SQL, in place of the usual ones'),
     max_response_size: z.int().positive().optional().describe('The most bytes that a result may have'),
     rate_limit: rateLimitSchema.optional().describe('Limits the calls of this capability'),
   })

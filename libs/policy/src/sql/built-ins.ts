@@ -75,6 +75,9 @@ export const OPERATORS = setOf(`
 /** The columns that the functions above give their results. */
 export const RESULT_COLUMNS = setOf('key value ordinality');
 
+/** After `FROM generate_series(1, 9) n`, the column is `n.n`. */
+export const COLUMN_NAMED_BY_ALIAS = setOf('generate_series generate_subscripts unnest');
+
 /** PostgreSQL looks in `pg_catalog` first for a name with no schema. */
 export function isBuiltIn({ schema, name }: SqlName, builtIns: ReadonlySet<string>): boolean {
   return (schema === undefined || schema === 'pg_catalog') && builtIns.has(name);

@@ -5,6 +5,7 @@ import type {
   DoStmt,
   DropStmt,
   Node,
+  RenameStmt,
   TransactionStmt,
 } from 'libpg-query';
 import { readKeywords } from './keywords.ts';
@@ -41,6 +42,7 @@ const STATEMENTS: Record<string, Statement | ((node: never) => Statement | undef
   CreatedbStmt: ['create database', 'write'],
   DropdbStmt: ['drop database', 'destroy'],
   AlterTableStmt: ['alter', 'write'],
+  RenameStmt: ({ renameType }: RenameStmt) => [renameType === 'OBJECT_COLUMN' ? 'alter' : 'rename', 'write'],
   TruncateStmt: ['truncate', 'destroy'],
   UpdateStmt: (node: DeleteStmt) => ['update', picksRows(node.whereClause) ? 'write' : 'destroy'],
   DeleteStmt: (node: DeleteStmt) => ['delete', picksRows(node.whereClause) ? 'write' : 'destroy'],

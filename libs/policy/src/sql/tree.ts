@@ -10,7 +10,14 @@ import type {
   SelectStmt,
   WithClause,
 } from 'libpg-query';
-import { isBuiltIn, isHarmless, OPERATORS, RESULT_COLUMNS, TYPES } from './built-ins.ts';
+import {
+  COLUMN_NAMED_BY_ALIAS,
+  isBuiltIn,
+  isHarmless,
+  OPERATORS,
+  RESULT_COLUMNS,
+  TYPES,
+} from './built-ins.ts';
 import { type SqlEffect, type SqlName, type SqlReading, stronger } from './reading.ts';
 import { dropsTables, statementOf, stringsOf } from './statements.ts';
 
@@ -140,11 +147,13 @@ class TreeReader {
 
   #noteFunctionColumns({ alias, coldeflist = [], functions: [first] = [] }: RangeFunction): void {
     const call = first && 'List' in first ? first.List.items?.[0] : undefined;
-    const name =
-      alias?.aliasname ?? (call && 'FuncCall' in call ? nameOf(call.FuncCall.funcname).name : ANY_ALIAS);
-    const defined = coldeflist.flatMap((column) => ('ColumnDef' in column && column.ColumnDef.colname) || []);
-    const renamed = [...stringsOf(alias?.colnames), ...defined];
-    const declared = renamed.length > 0 ? renamed : [name];
+    const called = call && 'FuncCall' in call ? nameOf(call.FuncCall.funcname).name : ANY_ALIAS;
+    const name = alias?.aliasname ?? called;
+    const declared = [
+      ...stringsOf(alias?.colnames),
+      ...coldeflist.flatMap((column) => ('ColumnDef' in column && column.ColumnDef.colname) || []),
+    ];
+    if (declared.length === 0 && COLUMN_NAMED_BY_ALIAS.has(called)) declared.push(name);
     const earlier = this.#functionColumns.get(name);
     this.#functionColumns.set(name, new Set(declared.filter((column) => earlier?.has(column) ?? true)));
   }
@@ -152,8 +161,8 @@ class TreeReader {
   /** After `FROM unnest(paths) p`, `p` is a plain value, so `p.pg_read_file` is a call. */
   #findCallsWrittenAsColumns(): void {
     for (const [alias = '', column = ''] of this.#qualifiedColumns.splice(0)) {
-      const columns = this.#functionColumns.get(ANY_ALIAS) ?? this.#functionColumns.get(alias);
-      if (columns && !columns.has(column)) this.#noteField(column);
+      const lacksColumn = (name: string) => this.#functionColumns.get(name)?.has(column) === false;
+      if (lacksColumn(alias) || lacksColumn(ANY_ALIAS)) this.#noteField(column);
     }
     this.#functionColumns.clear();
   }
