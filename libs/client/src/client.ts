@@ -67,8 +67,8 @@ export class CallwardClient {
     args: Args,
     options: HookOptions = {},
   ): Promise<Evaluation<Args>> {
-    const { destination, costCents, signal } = options;
-    const params = { tool_name: toolName, args, destination, cost_cents: costCents };
+    const { destination, costCents, cwd, signal } = options;
+    const params = { tool_name: toolName, args, destination, cost_cents: costCents, cwd };
     return untilDecided(async () => {
       const body = await this.#sign({ method: EVALUATE_METHOD, params });
       return requestJson<Evaluation<Args>>(this.#url, '/v1/evaluate', { method: 'POST', body, signal });

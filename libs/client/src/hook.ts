@@ -10,6 +10,8 @@ export interface HookOptions {
   destination?: string;
   /** What the call costs, on top of the tool's configured price. */
   costCents?: number;
+  /** The absolute path of the folder that the call runs in. Relative paths are resolved from it. */
+  cwd?: string;
   /** How long to wait for a person, if the call is held. Default: not at all. */
   waitSeconds?: number;
   signal?: AbortSignal;

@@ -45,6 +45,7 @@ export class CallEvaluator {
       { tool: name, args: sent, skill, emitted: toolCall.emitted, reportedCents },
       known,
       taken,
+      { cwd: toolCall.cwd },
     );
     const deciding = decideAnySize(session.id, effectivePolicy, call);
     let decision = deciding instanceof Promise ? await deciding : deciding;

@@ -21,6 +21,8 @@ export interface ToolCall {
   channel?: Channel;
   /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
   reportedCents?: number;
+  /** The folder in which the agent will run a `local` tool. */
+  cwd?: string;
   /** Whether the agent has hung up. Asked only while the call waits for a person. */
   isAbandoned?: () => boolean;
   /** Set by the pipeline: the call's first decision, which was to hold it, or was made on a coding agent's hook. */

@@ -88,10 +88,11 @@ class AsyncClient(_Connection):
         *,
         destination: str | None = None,
         cost_cents: float | None = None,
+        cwd: str | None = None,
         wait_seconds: float = 0,
     ) -> _hook.Evaluation:
         return await self._run(
-            _hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds)
+            _hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds, cwd)
         )
 
     async def evaluate_result(
@@ -112,9 +113,10 @@ class AsyncClient(_Connection):
         *,
         destination: str | None = None,
         cost_cents: float | None = None,
+        cwd: str | None = None,
         wait_seconds: float = 0,
     ) -> Callable[[Callable[P, Awaitable[T]]], Callable[P, Coroutine[Any, Any, T]]]:
-        guard = _hook.Guard(self._calls, tool_name, destination, cost_cents, wait_seconds)
+        guard = _hook.Guard(self._calls, tool_name, destination, cost_cents, wait_seconds, cwd)
 
         def decorate(function: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
             @wraps(function)

@@ -52,12 +52,14 @@ def evaluate(
     destination: str | None = None,
     cost_cents: float | None = None,
     wait_seconds: float = 0,
+    cwd: str | None = None,
 ) -> Steps[Evaluation]:
     params = {
         "tool_name": tool_name,
         "args": dict(args or {}),
         "destination": destination,
         "cost_cents": cost_cents,
+        "cwd": cwd,
     }
     given = {name: value for name, value in params.items() if value is not None}
     deadline = monotonic() + wait_seconds
@@ -114,6 +116,7 @@ class Guard:
     destination: str | None
     cost_cents: float | None
     wait_seconds: float
+    cwd: str | None
 
     def clear(
         self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]
@@ -129,7 +132,7 @@ class Guard:
 
         asked = {**bound.arguments, **extra}
         answer = yield from evaluate(
-            self.calls, self.tool_name, asked, self.destination, self.cost_cents, self.wait_seconds
+            self.calls, self.tool_name, asked, self.destination, self.cost_cents, self.wait_seconds, self.cwd
         )
         if not answer.allowed or answer.args is None:
             raise CallwardError(answer.reason, answer.code or 0, answer.details)

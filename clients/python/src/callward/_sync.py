@@ -95,10 +95,13 @@ class Client(_Connection):
         *,
         destination: str | None = None,
         cost_cents: float | None = None,
+        cwd: str | None = None,
         wait_seconds: float = 0,
     ) -> _hook.Evaluation:
         """Asks whether the agent may run a tool of its own. A refusal is an answer, and is not raised."""
-        return self._run(_hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds))
+        return self._run(
+            _hook.evaluate(self._calls, tool_name, args, destination, cost_cents, wait_seconds, cwd)
+        )
 
     def evaluate_result(
         self,
@@ -119,10 +122,11 @@ class Client(_Connection):
         *,
         destination: str | None = None,
         cost_cents: float | None = None,
+        cwd: str | None = None,
         wait_seconds: float = 0,
     ) -> Callable[[Callable[P, T]], Callable[P, T]]:
         """Decorates a function to run only if the hook allows it. Its arguments and result are cleaned."""
-        guard = _hook.Guard(self._calls, tool_name, destination, cost_cents, wait_seconds)
+        guard = _hook.Guard(self._calls, tool_name, destination, cost_cents, wait_seconds, cwd)
 
         def decorate(function: Callable[P, T]) -> Callable[P, T]:
             if iscoroutinefunction(function):

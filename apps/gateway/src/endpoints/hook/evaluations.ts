@@ -27,7 +27,7 @@ export class Evaluations {
     question: Question,
     isAbandoned: () => boolean,
   ): Promise<Evaluation | Refusal> {
-    const { tool_name, args, destination, cost_cents, can_ask } = question;
+    const { tool_name, args, destination, cwd, cost_cents, can_ask } = question;
     const tool = await this.names.resolveForModel(caller.session.workspace, tool_name);
     const authorized = await this.pipeline.evaluate({
       caller,
@@ -35,6 +35,7 @@ export class Evaluations {
       args: args ?? {},
       params: {},
       isAbandoned,
+      cwd: cwd ?? undefined,
       reportedCents: cost_cents ?? undefined,
       // Any other agent could otherwise approve its own calls.
       canAsk: can_ask === true && caller.session.wid === HOOK_WID,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '#json';
-import { centsSchema, destinationSchema } from '#policy';
+import { centsSchema, cwdSchema, destinationSchema } from '#policy';
 import type { Refusal } from '#refusal';
 import { EVALUATE_METHOD, EVALUATE_RESULT_METHOD } from '#seal';
 import { unreadable } from '../unreadable.ts';
@@ -13,10 +13,11 @@ const questionSchema = z.strictObject(
     tool_name: toolName,
     args: z.custom<JsonObject>(isJsonObject, 'must be an object').nullish(),
     destination: destinationSchema.nullish(),
+    cwd: cwdSchema.nullish(),
     cost_cents: centsSchema.nullish(),
     can_ask: z.boolean().nullish(),
   },
-  'it must be an object with tool_name, and may have args, destination and cost_cents',
+  'it must be an object with tool_name, and may have args, destination, cwd and cost_cents',
 );
 
 const resultQuestionSchema = z.strictObject(

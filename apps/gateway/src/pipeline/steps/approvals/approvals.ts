@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
-import { VERDICTS, withHint } from '#policy';
+import { VERDICTS, withHint, withoutClientArguments } from '#policy';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
 import { canonicalDigest } from '../../../threads/digest.ts';
@@ -86,16 +86,18 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
 
 // Destinations follow from the arguments and from those that are fixed. The session is in the key.
 function digestOf(
-  { caller, tool, args }: ToolCall,
+  { caller, tool, args, cwd }: ToolCall,
   { decision, evaluated, answers }: Permit,
 ): string | Promise<string> {
   const same = [
     tool,
-    args,
+    withoutClientArguments(args, evaluated.inputSchema),
     decision.args,
     answers ?? null,
     [...(evaluated.destinations ?? [])],
     decision.rule?.id ?? null,
+    // The same command does something else in another folder.
+    ...(cwd === undefined ? [] : [cwd]),
   ];
   return canonicalDigest(caller.session.id, same, 'base64url');
 }
