@@ -1,6 +1,6 @@
 import RE2 from 're2';
 import { type JsonObject, parseJson, stringifyJson } from '#json';
-import { compileSanitizer, DETECTORS, PRESETS } from '#redaction';
+import { compileSanitizer, detectorsOf, PRESETS } from '#redaction';
 import { type AsyncLayers, Presenter, presentSchema } from '#results';
 import { scaled } from '../harness/scale.ts';
 import type { Scenario } from '../harness/scenario.ts';
@@ -31,7 +31,12 @@ function table(title: string, columns: string[], rows: (string | number)[][]): v
 
 async function scanning(): Promise<void> {
   const sanitize = compileSanitizer({ presets: [...PRESETS] });
-  const bare = new RE2(PRESETS.map((preset) => `(?:${DETECTORS[preset].pattern})`).join('|'), 'u');
+  const bare = new RE2(
+    detectorsOf(PRESETS)
+      .map(({ pattern }) => `(?:${pattern})`)
+      .join('|'),
+    'u',
+  );
   const rows = [];
   for (const [size, bytes] of Object.entries(SIZES)) {
     // Two texts by turns, as the binding remembers the last one that it converted.

@@ -1,6 +1,7 @@
+export { withFilesUnlisted } from './binary.ts';
 export { maskCredentials } from './credentials.ts';
 export { maskLiterals, mayHoldLiterals } from './literals.ts';
-export { DETECTORS, PRESETS } from './presets.ts';
+export { detectorsOf, type Preset, PRESETS } from './presets.ts';
 export { compileSanitizer, type Sanitizer } from './sanitizer.ts';
 export { CREDENTIAL_NAME, secretsInSetting, SWITCH } from './settings.ts';
 export { WeakSecret } from './weak-secret.ts';

@@ -1,9 +1,11 @@
 import { endOfString } from '#json';
-import { hideSpans, type Span } from './span.ts';
+import { hideSpans, maskFor, type Span } from './span.ts';
 
 export interface Finder {
+  /** Goes into each mask. */
+  tag?: string;
   /** A quick check. If it is false, there is no match in the text, even once its JSON escapes are decoded. */
-  suspects(text: string): boolean;
+  suspects(text: string, key?: string): boolean;
   /** `key` and `previous`, as in `mapStrings`, may label the text as a secret. */
   find(text: string, key?: string, previous?: string): Span[];
   /** Matches in the text of JSON that may run across its keys and values. Each one that they touch is hidden. */
@@ -14,12 +16,16 @@ export interface Finder {
 
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
 export function maskText(text: string, finder: Finder, key?: string, previous?: string): string {
-  if (!finder.suspects(text)) return text;
+  // A search of a long text costs no more than the check, which would read it a second time.
+  const isLongProse = text.length >= LONG_TEXT && !LOOKS_LIKE_JSON.test(text);
+  if (!isLongProse && !finder.suspects(text, key)) return text;
   if (!isJsonText(text) || finder.crossesStrings?.(text))
-    return hideSpans(text, finder.find(text, key, previous));
+    return hideSpans(text, finder.find(text, key, previous), finder.tag);
   const masked = maskTokens(text, finder, key);
-  return hideAcross(masked, finder.findAcross?.(masked) ?? []);
+  return hideAcross(masked, finder.findAcross?.(masked) ?? [], finder.tag);
 }
+
+export const LONG_TEXT = 1024;
 
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*["{[\dtfn-]|")/;
 
@@ -49,7 +55,7 @@ function maskTokens(json: string, finder: Finder, outerKey: string | undefined):
 }
 
 // Skips a match that lies inside one token: that token was already checked in its decoded form.
-function hideAcross(json: string, spans: Span[]): string {
+function hideAcross(json: string, spans: Span[], tag?: string): string {
   if (spans.length === 0) return json;
   spans.sort((a, b) => b.start - a.start);
   let furthest: Span | undefined;
@@ -62,7 +68,7 @@ function hideAcross(json: string, spans: Span[]): string {
       label = span.label;
       if (!furthest || span.end > furthest.end) furthest = span;
     }
-    return label && `[redacted:${label}]`;
+    return label && maskFor(label, tag);
   });
 }
 

@@ -1,5 +1,5 @@
 import type RE2 from 're2';
-import type { Range } from './candidate.ts';
+import type { Range } from './detectors/candidate.ts';
 
 /**
  * Where a global pattern matches, given the text as UTF-8, in UTF-16 units. On a string, the binding would count

@@ -1,8 +1,8 @@
 import type { Json } from '#json';
 import RE2 from 're2';
-import { type Finder, maskText } from './mask.ts';
+import { type Finder, LONG_TEXT, maskText } from './mask.ts';
 import { matchesIn } from './matches.ts';
-import { presetFinder } from './preset-finder.ts';
+import { leadOf, presetFinder } from './preset-finder.ts';
 import type { Preset } from './presets.ts';
 import type { Span } from './span.ts';
 import { mapStrings } from './strings.ts';
@@ -19,28 +19,35 @@ export interface SanitizerSettings {
 /** Gives the same value if nothing matched, and never writes to it. An object stays an object. */
 export type Sanitizer = <Value extends Json>(value: Value) => Value;
 
-export function compileSanitizer({ presets = [], custom = [] }: SanitizerSettings): Sanitizer {
+export function compileSanitizer({ presets = [], custom = [] }: SanitizerSettings, tag?: string): Sanitizer {
   const known = presetFinder(presets);
-  const finder = custom.length === 0 ? known : withPatterns(known, custom);
-  return <Value extends Json>(value: Value) =>
-    finder.suspects(allText(value))
-      ? (mapStrings(
-          value,
-          (text, key) => maskText(text, finder, key),
-          (json) => !finder.suspects(json),
-        ) as Value)
-      : value;
+  const finder = { ...(custom.length === 0 ? known : withPatterns(known, custom)), tag };
+  return <Value extends Json>(value: Value) => {
+    const { short, hasLong } = shortTexts(value);
+    const suspectsShort = finder.suspects(short);
+    if (!suspectsShort && !hasLong) return value;
+    return mapStrings(
+      value,
+      (text, key) => (suspectsShort || text.length >= LONG_TEXT ? maskText(text, finder, key) : text),
+      (json) => !finder.suspects(json),
+    ) as Value;
+  };
 }
 
-// One call into RE2 clears a whole value; a call for each string would cost more than the scanning.
-function allText(value: Json): string {
-  let all = '';
-  const add = (text: string) => {
-    all += `${text}\n`;
-    return text;
-  };
-  mapStrings(value, add, (json) => add(json) === json);
-  return all;
+// One call into RE2 clears all the short strings of a value; a call for each would cost more than the scanning.
+function shortTexts(value: Json): { short: string; hasLong: boolean } {
+  let short = '';
+  let hasLong = false;
+  mapStrings(
+    value,
+    (text, key) => {
+      if (text.length >= LONG_TEXT) hasLong = true;
+      else short += `${leadOf(key)}${text}\n`;
+      return text;
+    },
+    (json) => (short += `${json}\n`) !== '',
+  );
+  return { short, hasLong };
 }
 
 function withPatterns(known: Finder, patterns: readonly string[]): Finder {

@@ -1,6 +1,6 @@
-import type { Range } from './candidate.ts';
+import type { Range } from './detectors/candidate.ts';
+import { isRandom } from './detectors/randomness.ts';
 import { presetFinder } from './preset-finder.ts';
-import { CREDENTIAL_PRESETS } from './presets.ts';
 
 /** The name of a header, variable, option or query parameter that holds a credential. */
 export const CREDENTIAL_NAME =
@@ -17,8 +17,6 @@ const INNER_PAIR =
 const URL_PASSWORD = /:\/\/[^\s/:]*:([^\s/]+)@/dg;
 /** Not a part of a host name, a file name or an image's digest. */
 const LONG_WORD = /(?<![\w+=.-]|sha256:|:\/\/)[\w+-]{20,}={0,2}(?![\w+=.-])/g;
-const RANDOM =
-  /(?:\d[A-Za-z]+){3}|(?:\d+[A-Za-z]+){2}\d|[A-Z][a-z]?[A-Z]+[a-z]\d|[\da-f]{8}(?:-[\da-f]{4}){3}/;
 
 /** The stretches of a server's setting that are secret, going by its name and its shape. In order, and apart. */
 export function secretsInSetting(name: string, text: string): Range[] {
@@ -37,11 +35,11 @@ export function secretsInSetting(name: string, text: string): Range[] {
     if (value && CREDENTIAL_NAME.test(match[1] ?? match[2] ?? '')) addValue(value);
   }
   for (const { indices } of text.matchAll(URL_PASSWORD)) if (indices?.[1]) found.push(indices[1]);
-  for (const span of presetFinder(CREDENTIAL_PRESETS).find(text, name)) found.push([span.start, span.end]);
+  for (const span of presetFinder(['secrets']).find(text, name)) found.push([span.start, span.end]);
   // An id is random too, but results must be able to show it.
   if (!/(?:^|[_-])ids?$/i.test(label)) {
     for (const { 0: word, index } of text.slice(start).matchAll(LONG_WORD)) {
-      if (RANDOM.test(word)) found.push([start + index, start + index + word.length]);
+      if (isRandom(word)) found.push([start + index, start + index + word.length]);
     }
   }
   return merged(found.filter(([from, to]) => from < to));

@@ -5,12 +5,17 @@ export interface Span {
   label: string;
 }
 
+/** `tag` tells an installation's own masks from text that only looks like one. */
+export function maskFor(label: string, tag?: string): string {
+  return tag ? `[redacted:${label}:${tag}]` : `[redacted:${label}]`;
+}
+
 /** Overlapping spans become one marker, so that no part of either shows. */
-export function hideSpans(text: string, spans: Span[]): string {
+export function hideSpans(text: string, spans: Span[], tag?: string): string {
   let hidden = '';
   let copied = 0;
   for (const { start, end, label } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-    if (start >= copied) hidden += `${text.slice(copied, start)}[redacted:${label}]`;
+    if (start >= copied) hidden += `${text.slice(copied, start)}${maskFor(label, tag)}`;
     copied = Math.max(copied, end);
   }
   return hidden + text.slice(copied);

@@ -1,18 +1,20 @@
-import { DETECTORS } from '#redaction';
+import { detectorsOf, type Preset } from '#redaction';
 import type { Rule } from '../firewall/schema.ts';
 
 const raw = String.raw;
 
 // A clause is a pattern alone. Where a sanitizer goes on to check its match, the pattern here is narrower instead.
 
+const patternOf = (preset: Preset) => detectorsOf([preset])[0]?.pattern ?? '';
+
 const SECRETS = {
-  'AWS access key': raw`\b${DETECTORS.aws_access_key.pattern}\b`,
+  'AWS access key': raw`\b${patternOf('aws_access_key')}\b`,
   'AWS secret key': raw`(?i:secret[ _-]?(?:access[ _-]?)?key)\W{1,8}[A-Za-z0-9/+]{40}`,
-  'OpenAI key': DETECTORS.openai_key.pattern,
-  'Anthropic key': DETECTORS.anthropic_key.pattern,
-  'GitHub token': DETECTORS.github_token.pattern,
-  'Slack token': DETECTORS.slack_token.pattern,
-  JWT: DETECTORS.jwt.pattern,
+  'OpenAI key': raw`\b${patternOf('openai_key')}`,
+  'Anthropic key': raw`\b${patternOf('anthropic_key')}`,
+  'GitHub token': patternOf('github_token'),
+  'Slack token': patternOf('slack_token'),
+  JWT: patternOf('jwt'),
   'bearer token': raw`(?i)\bbearer[ \t]+[\w.~+/-]{20}|authorization\W{1,8}bearer[ \t]+[\w.~+/-]{8}`,
   'private key': raw`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)*[\w+/:, -]{16}`,
 };

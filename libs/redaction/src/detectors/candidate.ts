@@ -10,15 +10,25 @@ export type Range = [start: number, end: number];
 /** Tells a secret from a look-alike: gives the ranges of the candidate's text to hide. */
 export type Confirm = (candidate: Candidate) => Range[];
 
+export interface Detector {
+  /** Names what it finds, in the mask. */
+  label: string;
+  /** RE2 syntax, with no assertion but `\b`. It matches within a line, unless `firstLine` is set. */
+  pattern: string;
+  /** How a match of several lines starts. */
+  firstLine?: string;
+  confirm: Confirm;
+}
+
 export function wholeIf(test: (candidate: Candidate) => boolean): Confirm {
   return (candidate) => (test(candidate) ? [[0, candidate.text.length]] : []);
 }
 
-/** Not the tail of a longer word or of a decimal. A percent escape ends a word. */
+/** Not the tail of a longer word or of a decimal. An escape, as in `%3D`, `=3D` or `\0`, ends a word. */
 export function startsWord({ text, before }: Candidate): boolean {
-  const last = before.slice(-3);
+  const last = before.slice(-4);
   if (/\d\.$/.test(last) && /^\d/.test(text)) return false;
-  return !/[A-Za-z\d]$/.test(last) || /^%[\dA-F]{2}$/i.test(last);
+  return !/[A-Za-z\d]$/.test(last) || /(?:%[\dA-Fa-f]{2}|=(?:3D|20|0A)|\\(?:[abefv]|[0-7]{1,3}))$/.test(last);
 }
 
 export function endsWord({ after }: Candidate): boolean {
