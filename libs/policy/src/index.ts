@@ -62,3 +62,7 @@ export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';
 export { Skills } from './skills.ts';
 export { compileToolSettings } from './tool-settings.ts';
 export { usesOf } from './context/uses.ts';
+export { type Action, EFFECTS } from './action/action.ts';
+export { programsSchema } from './action/programs/schema.ts';
+export { actionOf } from './action/read.ts';
+export { RISK_NAMES, RISKS } from './action/risks.ts';

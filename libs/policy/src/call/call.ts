@@ -1,5 +1,6 @@
 import type { JsonObject } from '#json';
 import type { Effect } from '../action/action.ts';
+import type { ProgramEntries } from '../action/programs/schema.ts';
 import type { ArgumentCheck } from './argument-check.ts';
 
 /** Where Callward is installed, on the machine where the tool runs. Paths are absolute. */
@@ -26,6 +27,8 @@ export interface Call {
   installation?: Installation;
   /** Where Callward shares the tool's disk: for each path of the call's action that exists, its name with links resolved. */
   realPaths?: { get(path: string): string | undefined };
+  /** What the config adds to the table of programs. */
+  programs?: ProgramEntries;
   /** From the tool's settings. */
   effect?: Effect;
   inputSchema?: JsonObject;

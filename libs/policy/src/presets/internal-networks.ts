@@ -1,6 +1,6 @@
 import type { Rule } from '../firewall/schema.ts';
 
-const NETWORKS = {
+export const NETWORKS = {
   'cloud metadata': [
     '169.254.169.254',
     'fd00:ec2::254',

@@ -1,0 +1,21 @@
+import type { Call } from '../call/call.ts';
+import { readAddress } from '../network/address.ts';
+import { HostList } from '../network/host-list.ts';
+import { NETWORKS } from '../presets/internal-networks.ts';
+import type { Contact } from './action.ts';
+import type { Risk } from './risks.ts';
+
+const LOOPBACK = new HostList([...NETWORKS.loopback, 'host.docker.internal'], 'deny');
+const PRIVATE = new HostList([...NETWORKS['private network'], ...NETWORKS['link-local']], 'deny');
+
+/** A name is judged by its addresses too, once they are resolved. */
+export function riskOfContact(
+  { host, port, from }: Contact,
+  { installation, addresses }: Call,
+): Risk | undefined {
+  const resolved =
+    addresses?.get(host.name ?? '')?.map((address) => ({ address: readAddress(address) })) ?? [];
+  const isIn = (list: HostList) => list.has(host) || resolved.some((one) => list.has(one));
+  if (port !== undefined && installation?.ports?.includes(port) && isIn(LOOPBACK)) return 'reaches_gateway';
+  return from === 'argument' && isIn(PRIVATE) ? 'reaches_private_network' : undefined;
+}

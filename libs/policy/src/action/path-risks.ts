@@ -1,0 +1,71 @@
+import type { Installation } from '../call/call.ts';
+import type { PathUse } from './action.ts';
+import { isCredentialFile } from './credential-files.ts';
+import { losesFiles } from './deletions.ts';
+import { below, globMatches, isBroadGlob } from './paths.ts';
+import type { Risk } from './risks.ts';
+
+const DISK =
+  /^\/dev\/(?:[shv]d[a-z*?[\0]|xvd|nvme|mmcblk|r?disk|md\d|md\/|dm-|mapper\/|loop|nbd|r?a?da\d|mtd|root$|k?mem$|vg)|physicaldrive\d/;
+const SYSTEM_FILE =
+  /^\/(?:etc\/(?:passwd|g?shadow|group|sudoers|fstab|crontab|hosts$|pam\.d|ssh\/|ld\.so\.preload)|boot\/|s?bin\/|lib(?:64)?\/|proc\/sysrq-trigger)|\/\.ssh\/authorized_keys/;
+const SYSTEM_FOLDER =
+  /^\/(?:etc|usr|var|s?bin|lib|lib64|boot|home|users|root|system|library|opt|srv)(?:\/\*)?$/;
+const START_UP_FILE =
+  /^\.(?:(?:ba|z)shrc|(?:bash_|z)?profile|zshenv|gitconfig|\w+_history|ssh\/(?!known_hosts|config).*)$/;
+const GIT_DATA = /(?:^|\/)\.git\/(?:head$|index$|objects\/|refs\/(?!.*\.lock$)|packed-refs$)/;
+
+/** The folders that a path is judged by: resolved, and in lower case. */
+export interface Surroundings {
+  project: string;
+  home: string;
+  installation: Installation | undefined;
+}
+
+/** `name` is the path, or where its links lead. Case is ignored, as the disks of macOS and Windows do. */
+export function risksOfPath(name: string, use: PathUse, around: Surroundings, exists: boolean): Risk[] {
+  const { access, recursive, replaces, remote } = use;
+  if (access === 'list') return [];
+  const path = name.toLowerCase();
+  const risks: Risk[] = [];
+  if (!remote && touchesGateway(path, use, around)) risks.push('touches_gateway');
+  if (access === 'read' && isCredentialFile(path)) risks.push('reads_credentials');
+  if (access !== 'write' && access !== 'delete') return risks;
+
+  const { home } = around;
+  const folder = path.replace(/(?:\/\*\*)?\/\.?\*$/, '') || '/';
+  if ((recursive || path.includes('/**/')) && (folder === '/' || folder === home)) risks.push('wipes_root');
+  if (DISK.test(path)) risks.push('writes_disk');
+  if (GIT_DATA.test(path)) risks.push('discards_work');
+  if (access === 'delete') {
+    if (losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
+  } else if (replaces && exists && isCredentialFile(path)) risks.push('replaces_credentials');
+  else if (SYSTEM_FILE.test(path) || (recursive && SYSTEM_FOLDER.test(path))) risks.push('changes_system');
+  else if (replaces && START_UP_FILE.test(below(home, path) ?? '')) risks.push('changes_system');
+  return risks;
+}
+
+function touchesGateway(path: string, { access, recursive }: PathUse, around: Surroundings): boolean {
+  const { paths = [], hookSettings = [] } = around.installation ?? {};
+  const changes = access === 'write' || access === 'delete';
+  const segments = path.split('/');
+  // Work on the whole project, such as a search, is not aimed at a config file that happens to be in it.
+  const folder = path.replace(/(?:\/\*+)+$/, '') || '/';
+  const takesAll =
+    recursive && below(folder, around.project) === undefined && below(folder, around.home) === undefined;
+  return (changes ? [...paths, ...hookSettings] : paths).some((own) => {
+    const names = own.toLowerCase().replaceAll('\\', '/').replace(/\/$/, '').split('/');
+    if (segments.length < names.length && !takesAll) return false;
+    const last = segments[names.length - 1] ?? '';
+    const isSweep = isBroadGlob(last) && below(names.slice(0, -1).join('/'), around.project) === '';
+    return (
+      !isSweep &&
+      names.slice(0, segments.length).every((name, at) => matchesSegment(segments[at] ?? '', name))
+    );
+  });
+}
+
+// A shell's wildcards do not match a leading dot.
+function matchesSegment(glob: string, name: string): boolean {
+  return globMatches(glob, name) && (!name.startsWith('.') || glob.startsWith('.'));
+}

@@ -1,0 +1,101 @@
+import type { ProgramEntries } from './schema.ts';
+
+const DOCKER = 'docker|podman|nerdctl';
+const COMPOSE = ['docker|podman|nerdctl compose', 'docker-compose|podman-compose'];
+const KUBECTL = 'kubectl|oc|k';
+const DROPS = { risk: 'drops_data' } as const;
+const DELETES = { risk: 'deletes_resources' } as const;
+
+const RUNS_INSIDE: ProgramEntries[string] = {
+  operands: 'text program...',
+  remote: true,
+  options: {
+    use: '--env-file',
+    text: `-e --env -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint --platform -l --label -m
+      --memory --cpus --gpus --restart -h --hostname --add-host --cap-add --cap-drop --device --security-opt --shm-size --tmpfs --pull
+      --volumes-from --link --ulimit --index --dns --log-driver --log-opt --health-cmd --pid --ipc`,
+  },
+};
+
+/** Containers, Kubernetes and virtual machines. */
+export const CONTAINERS: ProgramEntries = {
+  [DOCKER]: {
+    options: {
+      text: '--context --format --filter --build-arg',
+      use: '--config --env-file',
+      url: '-H --host',
+    },
+  },
+  [`${DOCKER} ps|images|logs|inspect|version|info|stats|top|port|history`]: {
+    effect: 'read',
+    operands: 'text...',
+  },
+  [`${DOCKER} run|exec|create`]: RUNS_INSIDE,
+  [`${DOCKER} container run|exec`]: RUNS_INSIDE,
+  [`${DOCKER} cp`]: { operands: 'source destination', remote: true },
+  [`${DOCKER} push`]: { effect: 'send', operands: 'text...' },
+  [`${DOCKER}|helm|oras|crane|skopeo|buildah login`]: { input: 'credential' },
+  'helm registry login': { input: 'credential' },
+  [`${DOCKER} volume rm|remove|prune`]: DROPS,
+  [`${DOCKER} system prune`]: {
+    when: [
+      { has: '--volumes', ...DROPS },
+      { has: '-a --all', ...DELETES },
+    ],
+  },
+  [`${DOCKER} system reset`]: DROPS,
+  [`${DOCKER} rm`]: { when: [{ has: '-v --volumes', ...DROPS }] },
+  [`${DOCKER} stack|service|swarm|secret rm|remove|leave`]: DELETES,
+  ...Object.fromEntries(
+    COMPOSE.flatMap((compose): [string, ProgramEntries[string]][] => [
+      [
+        compose,
+        { options: { use: '-f --file --env-file --project-directory', text: '-p --project-name --profile' } },
+      ],
+      [`${compose} run|exec`, RUNS_INSIDE],
+      [`${compose} down`, { when: [{ has: '-v --volumes', ...DROPS }] }],
+    ]),
+  ),
+  [KUBECTL]: {
+    effect: 'send',
+    operands: 'text...',
+    options: {
+      text: '-n --namespace --context --cluster -l --selector -o --output -c --container --from-literal',
+      use: '--kubeconfig -f --filename -k --from-file --from-env-file',
+      url: '--server',
+    },
+  },
+  [`${KUBECTL} get|describe|logs|top|explain|version|diff|events|api-resources|cluster-info`]: {
+    effect: 'read',
+    operands: 'text...',
+  },
+  [`${KUBECTL} get`]: {
+    when: [
+      {
+        has: ['secret secrets secret/* secrets/*', '-o --output --template'],
+        lacks: '-o=name -o=wide *metadata*',
+        risk: 'prints_secret',
+      },
+    ],
+  },
+  [`${KUBECTL} config view`]: { effect: 'read', when: [{ has: '--raw --flatten', risk: 'prints_secret' }] },
+  [`${KUBECTL} create token`]: { risk: 'prints_secret' },
+  [`${KUBECTL} exec|rsh`]: { effect: 'send', operands: 'text...', remote: true, options: { program: '--' } },
+  [`${KUBECTL} cp`]: { operands: 'source destination', remote: true },
+  [`${KUBECTL} delete|drain`]: DELETES,
+  [`${KUBECTL} replace|apply`]: { effect: 'send', when: [{ has: '--force --prune', ...DELETES }] },
+  [`${KUBECTL} scale`]: {
+    effect: 'send',
+    options: { text: '--replicas' },
+    when: [{ has: '--replicas=0', ...DELETES }],
+  },
+  'helm|helmfile': {
+    options: { text: '-n --namespace --kube-context --set -e', use: '-f --values --kubeconfig' },
+  },
+  'helm install|upgrade|rollback|push': { effect: 'send' },
+  'helm|helmfile uninstall|delete|del|un|destroy': DELETES,
+  'kind|minikube|k3d|kops|eksctl|argocd|flux|istioctl|velero|kubeadm|skaffold|colima|limactl|multipass|lxc|incus|vagrant|virsh|vboxmanage|qm|nomad':
+    {
+      when: [{ has: 'delete destroy uninstall reset undefine unregistervm -purge', ...DELETES }],
+    },
+};

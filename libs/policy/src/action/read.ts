@@ -1,0 +1,126 @@
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { isAmong, isProseName, visitArguments } from '../call/arguments.ts';
+import type { Call } from '../call/call.ts';
+import { hostsInArguments } from '../network/argument-hosts.ts';
+import type { NamedArguments } from '../network/destinations.ts';
+import { type Action, UNKNOWN } from './action.ts';
+import { readPathArguments } from './argument-paths.ts';
+import { callsInScript, callsTools } from './code-mode.ts';
+import { isCommandName, isFolderName, placeOf, readCommandArgument } from './commands.ts';
+import { readPatch } from './patch.ts';
+import { startsLikeSql } from './queries.ts';
+import { Reading } from './reading.ts';
+import { readCommand } from './shell.ts';
+import { traitsOfTool } from './tool-names.ts';
+
+const SCRIPT_NAME = /^(?:code|script|input|source|js|javascript)$/;
+const PATCH_NAME = /^(?:patch|diff|input)$/;
+const QUERY_NAME = /^(?:sql|query|queries|statements?|sql_?(?:query|statements?))$/;
+const NOT_A_LINE = /^(?:justification|explanation|reason|name|id|session_?id|shell|env|prefix_rule)$/;
+const NOT_NAMED: NamedArguments = {};
+
+let last: { call: Call; args: JsonObject; named: NamedArguments; action: Action } | undefined;
+
+/**
+ * What a call does. `args` are its arguments as the tool will see them, and `named` is what its capability says of
+ * them. The checks of one decision follow each other, so they share the reading that the first of them asked for.
+ */
+export function actionOf(call: Call, args = call.args, named = NOT_NAMED): Action {
+  if (last?.call === call && last.args === args && last.named === named) return last.action;
+  const reading = new Reading(call);
+  for (const target of call.destinations ?? [])
+    reading.addTarget(target, { from: 'settings', sends: false, fetches: true });
+  const isRead = readArguments(call.tool, args, named, reading, false);
+  if (call.effect || !isRead) reading.addEffect(call.effect ?? 'send');
+  last = { call, args, named, action: reading };
+  return reading;
+}
+
+/** True if the arguments say what the tool does, as a command, a patch, a query or a path can. */
+function readArguments(
+  tool: string,
+  args: JsonObject,
+  named: NamedArguments,
+  reading: Reading,
+  inScript: boolean,
+): boolean {
+  const traits = traitsOfTool(tool);
+  const holdsCommand = (name: string) => isCommandName(name) || isAmong(named.commandArgs, name);
+  const commands: [name: string, owner: JsonObject][] = [];
+  const lines: string[] = [];
+  let isRead = false;
+
+  function readText(name: string, text: string): boolean {
+    if ((PATCH_NAME.test(name) || holdsCommand(name)) && isPatch(name, text))
+      readPatch(text, reading, placeOf(args, reading));
+    else if (!inScript && (SCRIPT_NAME.test(name) || traits.isShell) && callsTools(text))
+      return readScript(text, reading);
+    else if (QUERY_NAME.test(name) && (name.startsWith('sql') || (traits.queries && startsLikeSql(text))))
+      reading.addQuery(text);
+    else return false;
+    return true;
+  }
+
+  visitArguments(args, (name, value, owner) => {
+    if (typeof value === 'string' && readText(name, value)) isRead = true;
+    else if (holdsCommand(name) && value !== null && !holdsObjects(value)) commands.push([name, owner]);
+    else if (typeof value !== 'string') return true;
+    else if (traits.isShell && !isProseName(name) && !isFolderName(name) && !NOT_A_LINE.test(name))
+      lines.push(value);
+    return false;
+  });
+  const done = new Map<JsonObject, Set<string>>();
+  for (const [name, owner] of commands) {
+    const names = done.get(owner) ?? new Set();
+    if (!names.has(name)) readCommandArgument(name, owner, reading);
+    done.set(owner, names.add(name));
+  }
+  if (commands.length === 0) for (const line of lines) readCommand(line, reading, placeOf(args, reading));
+  const runs = commands.length + lines.length > 0;
+
+  const only = reading.call.destinationArgs?.concat(named.hostArgs ?? []);
+  for (const { host, written } of hostsInArguments(args, named.hostArgs, only, holdsCommand))
+    reading.addContact(host, written, {
+      from: 'argument',
+      sends: traits.sends || hasBody(args),
+      fetches: true,
+    });
+  const hasPaths = readPathArguments(
+    args,
+    traits,
+    reading,
+    (name) => runs && (holdsCommand(name) || name === 'args'),
+  );
+  if (traits.risk) reading.addRisk(traits.risk);
+  if (traits.access === 'delete' && !hasPaths) reading.addEffect('destroy');
+  return isRead || runs || (hasPaths && traits.access !== undefined && !traits.sends);
+}
+
+function holdsObjects(value: Json): boolean {
+  return isJsonObject(value) || (Array.isArray(value) && value.length > 0 && value.every(isJsonObject));
+}
+
+function isPatch(name: string, text: string): boolean {
+  return /^\s*\*\*\* Begin Patch/.test(text)
+    ? !name.startsWith('c') || text.trimEnd().endsWith('*** End Patch')
+    : name === 'patch' || name === 'diff';
+}
+
+function hasBody({ body, data, json, form }: JsonObject): boolean {
+  return (body ?? data ?? json ?? form ?? '') !== '';
+}
+
+/** The input of a code-mode tool. False if it is no JavaScript. */
+function readScript(script: string, reading: Reading): boolean {
+  const found = callsInScript(script);
+  if (found === 'too long') reading.addRisk('too_complex');
+  if (typeof found !== 'object' || found.hidesCalls) reading.unread.add('line');
+  if (typeof found !== 'object') return false;
+  for (const { tool, input } of found.calls) {
+    if (input === UNKNOWN) reading.unread.add('line');
+    if (!readArguments(tool, isJsonObject(input) ? input : { input }, NOT_NAMED, reading, true))
+      reading.addEffect('send');
+  }
+  // A shell line such as `echo "tools.run()"` can be JavaScript by chance.
+  return found.calls.length > 0;
+}
