@@ -2,6 +2,7 @@ import type { Scenario } from '../harness/scenario.ts';
 import { backtest } from './backtest.ts';
 import { approvals } from './approvals.ts';
 import { audit } from './audit.ts';
+import { commands } from './commands.ts';
 import { decisions } from './decisions.ts';
 import { history } from './history.ts';
 import { hook } from './hook.ts';
@@ -48,7 +49,8 @@ export const scenarios: Record<string, Scenario> = {
   workers,
   idle,
   soak,
+  commands,
 };
 
-/** Too long to be part of every run. */
-export const ONLY_WHEN_NAMED = ['soak'];
+/** `soak` is too long to be part of every run, and `commands` needs files. */
+export const ONLY_WHEN_NAMED = ['commands', 'soak'];
