@@ -58,7 +58,7 @@ test('rules still apply after more tool names than can be remembered', () => {
 });
 
 describe('a shell line too long or too nested to parse quickly', () => {
-  const lines = [`curl ${'a'.repeat(65_536)}`, `curl '${'$('.repeat(17)}'`];
+  const lines = [`curl ${'a'.repeat(65_536)}`, `curl '${'$('.repeat(2000)}'`];
 
   test.each(lines)('is refused by a command allowlist (%#)', (command) => {
     const context = contextOf({ capabilities: [{ tool_pattern: '*', command_allowlist: ['curl'] }] });
@@ -88,4 +88,23 @@ test.each([
   const args = { links: Array.from({ length: 257 }, (_, n) => `http://h${n}.example`) };
   const decision = decide(contextOf(), policy, { tool: 't', args });
   expect([decision.verdict, decision.unresolved.length]).toEqual([verdict, resolved]);
+});
+
+test.each([
+  ['/work/a', '/real/work/a', undefined],
+  ['/work/notes', '/real/work/.env', 2002],
+  ['/work/notes', '/real/work/private/a', 2002],
+  ['/work/out', '/etc/passwd', 2002],
+])('path lists check %s by its real name %s too', (path, real, code) => {
+  const context = contextOf({
+    capabilities: [
+      { tool_pattern: '*', path_allowlist: ['/work'], path_denylist: ['**/.env', '/work/private'] },
+    ],
+  });
+  const realPaths = new Map([
+    ['/work', '/real/work'],
+    [path, real],
+  ]);
+  for (const args of [{ path }, { command: `cat ${path}` }])
+    expect(decide(context, undefined, { tool: 't', args, realPaths }).refusal?.code).toBe(code);
 });

@@ -222,6 +222,7 @@ function withRedirections(
     else if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target)) continue;
     else if (socket) {
       reading.addTarget(`${socket[1]}:${socket[2]}`, { from: 'command', sends: true, fetches: true });
+      reading.addPath(target, 'use', scope, { from: 'redirection' });
       if (operator === '>&') reading.addRisk('changes_system');
     } else if (operator === '<') {
       input =

@@ -26,7 +26,11 @@ export interface Call {
   cwdIsGuess?: boolean;
   installation?: Installation;
   /** Where Callward shares the tool's disk: for each path of the call's action that exists, its name with links resolved. */
-  realPaths?: { get(path: string): string | undefined };
+  realPaths?: {
+    get(path: string): string | undefined;
+    /** As `get`, but it does not try the other folders that a server may start a relative path from. */
+    linked?(path: string): string | undefined;
+  };
   /** What the config adds to the table of programs. */
   programs?: ProgramEntries;
   /** From the tool's settings. */

@@ -30,7 +30,7 @@ export function checkContext(context: CompiledContext, call: Call, args: JsonObj
   const misspelled = checkSpelling(call.args, call.inputSchema);
   if (misspelled) return { refusal: misspelled, capability: owner.pattern };
   for (const constraint of owner.constraints) {
-    const refusal = constraint(args, call);
+    const refusal = constraint(args, call, owner.named);
     if (refusal) return { refusal, capability: owner.pattern };
   }
   const { pattern, maxResponseSize, rateLimits, named } = owner;

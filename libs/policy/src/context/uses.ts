@@ -1,20 +1,27 @@
+import { UNKNOWN } from '../action/action.ts';
+import { actionOf } from '../action/read.ts';
 import type { Call } from '../call/call.ts';
-import { commandsOf, isCommandName, programsOf } from '../call/command.ts';
 import { withDefaults } from '../call/defaults.ts';
-import { destinationsOf } from '../network/destinations.ts';
+import { isPlain } from './command-constraint.ts';
 import { pathsIn } from './path-arguments.ts';
 import { normalisePath } from './path.ts';
 
 /** What the constraints of a capability find in a call. What they cannot read is given as "", which no list takes. */
 export function usesOf(call: Call) {
   const args = withDefaults(call.args, call.inputSchema);
-  const hosts = destinationsOf(args, {}, call.destinationArgs, call.destinations);
+  const action = actionOf(call, args);
+  const { paths, programs, contacts, unread } = action;
+  const inside = paths.filter(({ from }) => from !== 'argument').map(({ path }) => path);
+  const hidden = unread.has('line') || unread.has('program') ? [UNKNOWN] : [];
   return {
-    paths: pathsIn(args, undefined).map((written) => {
+    paths: [...pathsIn(args, undefined), ...inside, ...hidden].map((written) => {
       const path = typeof written === 'string' && normalisePath(written);
       return typeof path === 'string' ? path : '';
     }),
-    programs: commandsOf(args, isCommandName).flatMap((command) => programsOf(command) ?? [['']]),
-    hosts: hosts.map(({ name, address }) => name ?? address?.toString() ?? ''),
+    programs: isPlain(action) ? programs.map(({ words }) => words) : [['']],
+    hosts: [
+      ...contacts.map(({ host }) => host.name ?? host.address?.toString() ?? ''),
+      ...(unread.has('host') || hidden.length > 0 ? [''] : []),
+    ],
   };
 }
