@@ -1,4 +1,5 @@
 import type { Json } from '#json';
+import { withFilesUnlisted } from '#redaction';
 import { Refusal } from '#refusal';
 import type { Call } from './call/call.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
@@ -23,11 +24,18 @@ export function decideResult(
   call: Pick<Call, 'tool' | 'skill'>,
   result: Json,
 ): ResultDecision {
-  if (!policy?.rules.forTool(call.tool).result.length) return { verdict: 'allow', flags: [], result };
+  const rules = policy?.rules.forTool(call.tool).result;
+  if (!policy || !rules?.length) return { verdict: 'allow', flags: [], result };
   const collector = new VerdictCollector(policy);
-  applyStage(collector, 'result', call, result);
+  applyStage(
+    collector,
+    'result',
+    call,
+    rules.some(({ firstClause }) => firstClause) ? withFilesUnlisted(result) : result,
+  );
+  const masked = collector.cleanInPassing(result);
   const decision = collector.decision();
-  if (decision.verdict !== 'deny') return { ...decision, result: collector.clean(result) };
+  if (decision.verdict !== 'deny') return { ...decision, result: collector.clean(masked) };
   const message = `The tool ran, but the firewall withheld its result (${decision.reason}).`;
   return {
     ...decision,

@@ -20,3 +20,9 @@ export function hideSpans(text: string, spans: Span[], tag?: string): string {
   }
   return hidden + text.slice(copied);
 }
+
+/** How many masks with this tag a text holds, URL-encoded ones too. */
+export function countMasks(text: string, tag: string): number {
+  if (!text.includes(tag)) return 0;
+  return text.match(new RegExp(String.raw`redacted(?::|%3A)\w{1,40}(?::|%3A)${tag}`, 'gi'))?.length ?? 0;
+}

@@ -2743,10 +2743,16 @@ export interface operations {
                   }
               )[];
             };
+            /**
+             * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+             * @enum {boolean}
+             */
+            writes_mask?: true;
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
               presets?: (
+                | 'secrets'
                 | 'aws_access_key'
                 | 'aws_secret_key'
                 | 'openai_key'
@@ -2763,6 +2769,8 @@ export interface operations {
               )[];
               /** @description RE2 patterns */
               custom?: string[];
+              /** @description At stage `result`: clean the result, and go on to the later rules */
+              continue?: boolean;
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
@@ -2936,10 +2944,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -2956,6 +2970,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -3145,10 +3161,16 @@ export interface operations {
                   }
               )[];
             };
+            /**
+             * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+             * @enum {boolean}
+             */
+            writes_mask?: true;
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
               presets?: (
+                | 'secrets'
                 | 'aws_access_key'
                 | 'aws_secret_key'
                 | 'openai_key'
@@ -3165,6 +3187,8 @@ export interface operations {
               )[];
               /** @description RE2 patterns */
               custom?: string[];
+              /** @description At stage `result`: clean the result, and go on to the later rules */
+              continue?: boolean;
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
@@ -3331,10 +3355,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -3351,6 +3381,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -3540,10 +3572,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -3560,6 +3598,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -3753,10 +3793,16 @@ export interface operations {
                 }
             )[];
           };
+          /**
+           * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+           * @enum {boolean}
+           */
+          writes_mask?: true;
           /** @description What the verdict `sanitize` redacts */
           sanitize?: {
             /** @description Kinds of secret and personal data */
             presets?: (
+              | 'secrets'
               | 'aws_access_key'
               | 'aws_secret_key'
               | 'openai_key'
@@ -3773,6 +3819,8 @@ export interface operations {
             )[];
             /** @description RE2 patterns */
             custom?: string[];
+            /** @description At stage `result`: clean the result, and go on to the later rules */
+            continue?: boolean;
           };
           /** @description The destinations that a rule of stage `egress` covers */
           egress?: {
@@ -3923,10 +3971,16 @@ export interface operations {
                   }
               )[];
             };
+            /**
+             * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+             * @enum {boolean}
+             */
+            writes_mask?: true;
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
               presets?: (
+                | 'secrets'
                 | 'aws_access_key'
                 | 'aws_secret_key'
                 | 'openai_key'
@@ -3943,6 +3997,8 @@ export interface operations {
               )[];
               /** @description RE2 patterns */
               custom?: string[];
+              /** @description At stage `result`: clean the result, and go on to the later rules */
+              continue?: boolean;
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
@@ -4106,10 +4162,16 @@ export interface operations {
                 }
             )[];
           };
+          /**
+           * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+           * @enum {boolean}
+           */
+          writes_mask?: true;
           /** @description What the verdict `sanitize` redacts */
           sanitize?: {
             /** @description Kinds of secret and personal data */
             presets?: (
+              | 'secrets'
               | 'aws_access_key'
               | 'aws_secret_key'
               | 'openai_key'
@@ -4126,6 +4188,8 @@ export interface operations {
             )[];
             /** @description RE2 patterns */
             custom?: string[];
+            /** @description At stage `result`: clean the result, and go on to the later rules */
+            continue?: boolean;
           };
           /** @description The destinations that a rule of stage `egress` covers */
           egress?: {
@@ -4275,10 +4339,16 @@ export interface operations {
                   }
               )[];
             };
+            /**
+             * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+             * @enum {boolean}
+             */
+            writes_mask?: true;
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
               presets?: (
+                | 'secrets'
                 | 'aws_access_key'
                 | 'aws_secret_key'
                 | 'openai_key'
@@ -4295,6 +4365,8 @@ export interface operations {
               )[];
               /** @description RE2 patterns */
               custom?: string[];
+              /** @description At stage `result`: clean the result, and go on to the later rules */
+              continue?: boolean;
             };
             /** @description The destinations that a rule of stage `egress` covers */
             egress?: {
@@ -4506,10 +4578,16 @@ export interface operations {
                       }
                   )[];
                 };
+                /**
+                 * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+                 * @enum {boolean}
+                 */
+                writes_mask?: true;
                 /** @description What the verdict `sanitize` redacts */
                 sanitize?: {
                   /** @description Kinds of secret and personal data */
                   presets?: (
+                    | 'secrets'
                     | 'aws_access_key'
                     | 'aws_secret_key'
                     | 'openai_key'
@@ -4526,6 +4604,8 @@ export interface operations {
                   )[];
                   /** @description RE2 patterns */
                   custom?: string[];
+                  /** @description At stage `result`: clean the result, and go on to the later rules */
+                  continue?: boolean;
                 };
                 /** @description The destinations that a rule of stage `egress` covers */
                 egress?: {
@@ -4726,10 +4806,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -4746,6 +4832,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -4940,10 +5028,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -4960,6 +5054,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -5154,10 +5250,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -5174,6 +5276,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -5411,10 +5515,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -5431,6 +5541,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -5639,10 +5751,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -5659,6 +5777,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {
@@ -5882,10 +6002,16 @@ export interface operations {
                     }
                 )[];
               };
+              /**
+               * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+               * @enum {boolean}
+               */
+              writes_mask?: true;
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
                 presets?: (
+                  | 'secrets'
                   | 'aws_access_key'
                   | 'aws_secret_key'
                   | 'openai_key'
@@ -5902,6 +6028,8 @@ export interface operations {
                 )[];
                 /** @description RE2 patterns */
                 custom?: string[];
+                /** @description At stage `result`: clean the result, and go on to the later rules */
+                continue?: boolean;
               };
               /** @description The destinations that a rule of stage `egress` covers */
               egress?: {

@@ -7,6 +7,7 @@ import { Problem } from '#runtime';
 import { HostResolver } from '#runtime/dns';
 import { contextsInForce, pinnedSchemas } from '../authoring/in-force.ts';
 import { PoliciesService } from '../policies/policies.service.ts';
+import { withMaskTag } from '../policies/policy-records.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
 import { ControlSettings } from '../settings.ts';
 
@@ -49,7 +50,10 @@ export class DryRunService {
     const saved = policy_id ? await this.policies.get(operator, policy_id) : inForce?.policy;
     if (saved instanceof Problem) return saved;
     const policy = candidate ? numbered(candidate) : saved;
-    return { context: compileContext(inForce?.context ?? ANY_TOOL), policy: policy && compilePolicy(policy) };
+    return {
+      context: compileContext(inForce?.context ?? ANY_TOOL),
+      policy: policy && compilePolicy(await withMaskTag(this.store.manager, policy)),
+    };
   }
 }
 

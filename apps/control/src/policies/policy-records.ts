@@ -31,7 +31,14 @@ export async function loadPolicy(tx: EntityManager, { id }: Pick<PolicyRow, 'id'
 
 /** Sends the policy to the gateways, as the transaction now has it. */
 export async function stagePolicy(change: Change, row: Pick<PolicyRow, 'id'>): Promise<void> {
-  change.stage({ kind: 'policy', id: String(row.id), value: await loadPolicy(change.tx, row) });
+  const value = await withMaskTag(change.tx, await loadPolicy(change.tx, row));
+  change.stage({ kind: 'policy', id: String(row.id), value });
+}
+
+/** The tag travels with each policy, so that whatever enforces one has it. */
+export async function withMaskTag(tx: EntityManager, policy: StoredPolicy): Promise<StoredPolicy> {
+  const [{ mask_tag }] = await tx.query<[{ mask_tag: string }]>('SELECT mask_tag FROM installation');
+  return { ...policy, mask_tag };
 }
 
 /** Creates a policy, or changes `old`. One that is the same as before keeps its version, and an unchanged rule keeps its id. */

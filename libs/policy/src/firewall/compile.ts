@@ -31,7 +31,7 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     shadowMode: policy.shadow_mode,
     defaultVerdict: policy.default_verdict,
     egressDefault: allowsEgress ? policy.default_verdict : 'allow',
-    rules: new RuleIndex(ordered.map((rule, rank) => compileRule(rule, rank, policy.approvers))),
+    rules: new RuleIndex(ordered.map((rule, rank) => compileRule(rule, rank, policy))),
     source: policy,
     resultStage: { ...policy, rules: policy.rules.filter(({ stage }) => stage === 'result') },
     sequences,

@@ -6,8 +6,9 @@ import { dottedName } from '../name.ts';
 import { HostList } from '../network/host-list.ts';
 import type { Clause } from './clause-schema.ts';
 import { compileClause, type ValueTest } from './clause.ts';
-import type { Approvers, Rule, Stage, StoredRule } from './schema.ts';
+import type { Approvers, Rule, Stage, StoredPolicy, StoredRule } from './schema.ts';
 import { VERDICTS } from './verdict-table.ts';
+import { writesMask } from './writes-mask.ts';
 
 export interface RuleRef {
   readonly id: number;
@@ -29,6 +30,8 @@ export interface CompiledRule {
   /** As it was written, to be screened together with those of other rules. */
   readonly firstClause: Clause | undefined;
   readonly sanitizer: Sanitizer | undefined;
+  /** It cleans a result without deciding on it. */
+  readonly continues: boolean;
   /** It matches only the call that would complete its sequence. */
   readonly endsChain: boolean;
   /** Of a `cap_cost` rule. */
@@ -37,7 +40,14 @@ export interface CompiledRule {
   readonly hosts: { readonly listed: HostList; readonly exempt: HostList } | undefined;
 }
 
-export function compileRule(rule: StoredRule, rank: number, policyApprovers?: Approvers): CompiledRule {
+/** Where there is no installation, as in policy tests. */
+const NO_MASK_TAG = '00000000';
+
+export function compileRule(
+  rule: StoredRule,
+  rank: number,
+  { approvers: policyApprovers, mask_tag: tag = NO_MASK_TAG }: StoredPolicy,
+): CompiledRule {
   const { id, label, hint, approvers = policyApprovers, skill_name_glob: skill } = rule;
   return {
     ref: { id, label, hint, approvers },
@@ -46,9 +56,15 @@ export function compileRule(rule: StoredRule, rank: number, policyApprovers?: Ap
     stages: stagesOf(rule),
     toolGlob: dottedName(rule.tool_name_glob ?? ''),
     skill: skill ? compileGlob(skill) : undefined,
-    clauses: rule.args_match?.clauses.map(compileClause) ?? [],
+    clauses: [
+      ...(rule.args_match?.clauses.map(compileClause) ?? []),
+      ...(rule.writes_mask ? [writesMask(tag)] : []),
+    ],
     firstClause: rule.args_match?.clauses[0],
-    sanitizer: rule.sanitize && compileSanitizer(rule.sanitize),
+    sanitizer:
+      rule.sanitize &&
+      compileSanitizer(rule.sanitize, rule.sanitize.presets?.includes('secrets') ? tag : undefined),
+    continues: rule.sanitize?.continue === true,
     capMicrocents: toMicrocents(rule.cap_cost_cents ?? 0),
     endsChain: rule.sequence !== undefined,
     hosts: hostsOf(rule),

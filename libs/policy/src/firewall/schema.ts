@@ -40,10 +40,18 @@ function ruleFields(maxRegexBytes: number) {
       .strictObject({ clauses: z.array(clauseSchema(maxRegexBytes)).describe('All must hold') })
       .optional()
       .describe('Conditions on the arguments, or at stage `result` on the result'),
+    writes_mask: z
+      .literal(true)
+      .optional()
+      .describe("The call writes or sends a mask that this installation's sanitizer preset `secrets` made"),
     sanitize: z
       .strictObject({
         presets: z.array(z.enum(PRESETS)).optional().describe('Kinds of secret and personal data'),
         custom: z.array(regexSchema(maxRegexBytes).min(1)).optional().describe('RE2 patterns'),
+        continue: z
+          .boolean()
+          .optional()
+          .describe('At stage `result`: clean the result, and go on to the later rules'),
       })
       .optional()
       .describe('What the verdict `sanitize` redacts'),
@@ -92,6 +100,9 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
   }
   if (verdict !== 'sanitize' && sanitize)
     refuse(['sanitize'], 'has no effect unless the verdict is sanitize');
+  if (sanitize?.continue && stage !== 'result') refuse(['sanitize', 'continue'], 'needs "stage: result"');
+  if (rule.writes_mask && (stage === 'result' || stage === 'inbound'))
+    refuse(['writes_mask'], 'would match nothing: this stage has no arguments');
   if (verdict === 'cap_cost' && cap === undefined)
     refuse(['cap_cost_cents'], 'the verdict cap_cost needs a cap');
   if (verdict !== 'cap_cost' && cap !== undefined)
@@ -146,4 +157,10 @@ export const { policySchema } = policySchemas(DEFAULT_POLICY_LIMITS);
 
 export type PolicyInput = z.infer<typeof policySchema>;
 export type StoredRule = Rule & { id: number };
-export type StoredPolicy = Omit<PolicyInput, 'rules'> & { id: number; version: number; rules: StoredRule[] };
+export type StoredPolicy = Omit<PolicyInput, 'rules'> & {
+  id: number;
+  version: number;
+  rules: StoredRule[];
+  /** The installation's own, which gateways get with the policy. */
+  mask_tag?: string;
+};

@@ -30,6 +30,7 @@ export class VerdictCollector {
   private readonly flags: RuleRef[] = [];
   private flagged: Set<CompiledRule> | undefined;
   private sanitizers: Set<Sanitizer> | undefined;
+  private continuing: CompiledRule[] | undefined;
 
   constructor(readonly policy: CompiledPolicy) {}
 
@@ -49,6 +50,10 @@ export class VerdictCollector {
       if (rule.verdict === 'cap_cost' || !matches(rule)) continue;
       if (!decidesCall(rule.verdict)) {
         this.flag(rule);
+        continue;
+      }
+      if (rule.continues) {
+        (this.continuing ??= []).push(rule);
         continue;
       }
       const verdict = verdictAt(stage, rule.verdict, governed);
@@ -76,6 +81,19 @@ export class VerdictCollector {
   clean<Value extends Json>(value: Value): Value {
     if (!this.sanitizers || this.denies || this.policy.shadowMode) return value;
     return [...this.sanitizers].reduce((cleaned, sanitize) => sanitize(cleaned), value);
+  }
+
+  /** Applies the sanitizers that let later rules run. One counts as a finding only if it changes something. */
+  cleanInPassing(result: Json): Json {
+    if (!this.continuing || this.denies) return result;
+    let cleaned = result;
+    for (const { ref, sanitizer } of this.continuing) {
+      const next = sanitizer?.(cleaned) ?? cleaned;
+      if (next !== cleaned)
+        this.find({ verdict: 'sanitize', stage: 'result', rule: ref, cause: `rule ${ref.id} matched` });
+      cleaned = next;
+    }
+    return this.policy.shadowMode ? result : cleaned;
   }
 
   decision(): PolicyDecision {

@@ -29,7 +29,7 @@ const DISTINCT = {
   dynatrace_token: raw`dt0[cs]\d\d\.${ALNUM}{24}\.${ALNUM}{64}`,
   figma_token: `figd_${BASE64URL}{40,}`,
   flyio_token: `fo1_${BASE64URL}{43,}|fm(?:1[ar]|2)_${BASE64}{100,}=*`,
-  github_token: raw`ghs_\d+_eyJ[\w.-]{30,}|gh[pousr]_${ALNUM}{30,}|github_pat_\w{22,}`,
+  github_token: raw`ghs_\d+_eyJ[\w.-]{30,}[\w-]|gh[pousr]_${ALNUM}{30,}|github_pat_\w{22,}`,
   gitlab_token: raw`(?:gl(?:pat|dt|rt|rtr|cbt|ptt|ft|imt|agent|oas|soat|ffct|wt)-|GR1348941)${BASE64URL}{20,}(?:(?:\.[a-z0-9]{2})?\.[a-z0-9]{9})?`,
   google_api_key: `AIza${BASE64URL}{35,}`,
   google_client_secret: `GOCSPX-${BASE64URL}{28,}`,
@@ -97,7 +97,7 @@ const AMBIGUOUS = {
   render_key: `rnd_${ALNUM}{28,}`,
   replicate_token: `r8_${ALNUM}{37,}`,
   resend_key: `re_${ALNUM}{8}_${ALNUM}{24}`,
-  telegram_bot_token: raw`(?:bot)?\d{8,12}:AA${BASE64URL}{33}`,
+  telegram_bot_token: raw`(?:bot)?\d{8,10}:AA${BASE64URL}{33}`,
   twilio_key: `SK${HEX}{32}`,
   vercel_token: `vc[pciark]_${ALNUM}{50,}`,
 };
