@@ -43,6 +43,7 @@ const CASES = {
   "a tool's skill": [['t.echo', { text: 'skilled' }, 2100]],
   "the context's deny list": [['t.big', { bytes: 1 }, 2001]],
   "the context's paths": [['t.slow', { ms: 0, path: '/etc/passwd' }, 2002]],
+  "the context's SQL": [['t.query', { sql: 'SELECT * FROM secrets' }, 2110]],
   'a cap': [
     ['t.record', {}, 'audit'],
     ['t.record', {}, 2102, 'audit'],
@@ -60,7 +61,11 @@ beforeAll(async () => {
   const context = {
     policy: 'p',
     deny_list: ['t.big'],
-    capabilities: [{ tool_pattern: 't.slow', path_allowlist: ['/data'] }, { tool_pattern: '*' }],
+    capabilities: [
+      { tool_pattern: 't.slow', path_allowlist: ['/data'] },
+      { tool_pattern: 't.query', sql: { tables: ['orders'] } },
+      { tool_pattern: '*' },
+    ],
   };
   config = {
     connectors: { t: { ...recordingServer().connector, tools: toolSettings } },

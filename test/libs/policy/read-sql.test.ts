@@ -70,6 +70,8 @@ it.each([
   ['a NUL', 'SELECT 1\0; DROP TABLE a', /NUL/],
   ['too much text', `SELECT ${'1,'.repeat(1e6)}1`, /longer than/],
   ['deep brackets', `SELECT ${'('.repeat(50_000)}1${')'.repeat(50_000)}`, /./],
+  ['nested comments', `SELECT 1 ${'/*'.repeat(90_000)}`, /complex/],
+  ['a run of operators', `SELECT 1 ${'+-'.repeat(90_000)} 1`, /complex/],
   ['a long chain', `SELECT ${'1+'.repeat(90_000)}1`, /complex|depth/],
   ['deep subqueries', `${'SELECT ('.repeat(400)}SELECT 1${')'.repeat(400)}`, /complex|depth/],
 ])('leaves %s unread, and reads the next query', (_, text, reason) => {

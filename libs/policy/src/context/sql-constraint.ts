@@ -117,5 +117,5 @@ function written({ schema, name }: SqlName): string {
 
 /** `detail` may quote the query, so the agent gets it and the event does not. */
 function refuse(reason: string, detail: string): Refusal {
-  return new Refusal('SQL_NOT_ALLOWED', `${reason}: ${detail.slice(0, 200)}.`, {}, `${reason}.`);
+  return new Refusal('SQL_NOT_ALLOWED', `${reason}: ${detail}.`, {}, `${reason}.`);
 }

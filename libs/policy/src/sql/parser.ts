@@ -19,6 +19,11 @@ declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 /** Where `PgQueryParseResult` keeps its error. The tree comes first in it, as the message does in the error. */
 const ERROR_OFFSET = 8;
 
+/** PostgreSQL's scanner takes time that is quadratic in the length of a run of these, as in `+-+-+-`. */
+const OPERATOR_RUN = /(?<![-~!@#^&|`?+*/%<>=])[-~!@#^&|`?+*/%<>=]{1000}/;
+/** A message quotes the text at fault, which may be all the rest of the query. */
+const MAX_MESSAGE_LENGTH = 200;
+
 let compiledWasm: object | undefined;
 let parser: Parser | undefined;
 
@@ -41,6 +46,7 @@ function start(): Parser {
 export function parseSql(text: string): ParseResult | string {
   // The parser would stop there, and leave the rest unread.
   if (text.includes('\0')) return 'it holds a NUL character';
+  if (OPERATOR_RUN.test(text)) return 'it is too complex';
   const wasm = (parser ??= start());
   const bytes = Buffer.from(`${text}\0`);
   try {
@@ -51,7 +57,7 @@ export function parseSql(text: string): ParseResult | string {
     const answer = wasm.UTF8ToString(wasm.getValue(error || result, 'i32'));
     wasm._wasm_free_parse_result(result);
     wasm._free(query);
-    return error ? answer : (JSON.parse(answer) as ParseResult);
+    return error ? answer.slice(0, MAX_MESSAGE_LENGTH) : (JSON.parse(answer) as ParseResult);
   } catch {
     // It ran out of stack or memory in the middle of a call, so its state cannot be trusted.
     parser = undefined;
