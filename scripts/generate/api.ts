@@ -20,7 +20,7 @@ interface Operation {
 
 /** What `control` serves at /api/openapi.json. A preview builds no provider, so it needs no store. */
 export async function openApiDocument(): Promise<OpenAPIObject> {
-  const module = rootModule({ natsUrl: '', host: '' }, readConfigFile(undefined));
+  const module = rootModule({ natsUrl: '', host: '' }, readConfigFile({}));
   return describeApi(
     await NestFactory.create(module, new FastifyAdapter(), { preview: true, logger: false }),
   );

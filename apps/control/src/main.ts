@@ -30,7 +30,7 @@ export function rootModule(
 }
 
 export const start: StartService = async (options) => {
-  const content = readConfigFile(options.configFile);
+  const content = readConfigFile(options);
   const app = await createHttpApp(rootModule(options, content), content.limits.request_bytes);
   useExactJson(app.getHttpAdapter().getInstance());
   await serveConsole(app.getHttpAdapter().getInstance(), app.get(Authenticator));
@@ -40,6 +40,6 @@ export const start: StartService = async (options) => {
   await configFile.apply(content);
   return {
     ...(await listen(app, options, 8090)),
-    reload: async () => configFile.apply(readConfigFile(options.configFile)),
+    reload: async () => configFile.apply(readConfigFile(options)),
   };
 };

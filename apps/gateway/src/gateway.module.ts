@@ -3,6 +3,7 @@ import { HealthController, Readiness } from '#runtime/http';
 import { AdmissionModule } from './admission/admission.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { EndpointsModule } from './endpoints/endpoints.module.ts';
+import { Surroundings } from './pipeline/surroundings.ts';
 import { GatewayReadiness } from './readiness.ts';
 import { GatewaySettings } from './settings.ts';
 import { StateModule } from './state/state.module.ts';
@@ -14,12 +15,15 @@ import { StateModule } from './state/state.module.ts';
   providers: [{ provide: Readiness, useClass: GatewayReadiness }],
 })
 export class GatewayModule {
-  static forRoot(settings: GatewaySettings): DynamicModule {
+  static forRoot(settings: GatewaySettings, surroundings: Surroundings): DynamicModule {
     const shared = {
       module: SettingsModule,
       global: true,
-      providers: [{ provide: GatewaySettings, useValue: settings }],
-      exports: [GatewaySettings],
+      providers: [
+        { provide: GatewaySettings, useValue: settings },
+        { provide: Surroundings, useValue: surroundings },
+      ],
+      exports: [GatewaySettings, Surroundings],
     };
     return { module: GatewayModule, imports: [shared] };
   }

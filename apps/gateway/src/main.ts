@@ -6,6 +6,7 @@ import { Admission } from './admission/admission.ts';
 import { shedLoad } from './admission/shed-load.ts';
 import { findRoute } from './endpoints/endpoints.ts';
 import { GatewayModule } from './gateway.module.ts';
+import { Surroundings } from './pipeline/surroundings.ts';
 import { GatewaySettings } from './settings.ts';
 
 export const start: StartService = async (options) => {
@@ -15,7 +16,8 @@ export const start: StartService = async (options) => {
   setFlagsFromString('--heap-growing-percent=100');
   const settings = new GatewaySettings(options);
   const traces = await startTraces('callward-gateway');
-  const app = await createHttpApp(GatewayModule.forRoot(settings), settings.limits.request_bytes);
+  const module = GatewayModule.forRoot(settings, new Surroundings(options));
+  const app = await createHttpApp(module, settings.limits.request_bytes);
   // Each endpoint reads its own bytes, since a number must keep the spelling that was signed.
   const server = app.getHttpAdapter().getInstance();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));

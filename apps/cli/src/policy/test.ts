@@ -2,7 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { runTests, testFileSchema } from '#authoring';
 import { ConfigError, loadDocument, loadPolicyConfig, placeIn, printFault } from '#config';
+import { installationOf } from '#config/installation';
 import { Failure } from '../failure.ts';
+import { defaultDataDir } from '../stack/data-dir.ts';
+import { services } from '../stack/services.ts';
 import { junitReport, type TestedCall } from './junit.ts';
 import { counted, printJson } from './output.ts';
 
@@ -30,7 +33,12 @@ export function test(files: string[], { config, junit, json }: TestFlags): void 
 export function runTestFile(file: string, config?: string): TestedCall[] {
   const tests = loadDocument(file, testFileSchema);
   const named = tests.config && (isAbsolute(tests.config) ? tests.config : join(dirname(file), tests.config));
-  const { results, problems } = runTests(tests, loadPolicyConfig(config ?? named));
+  const configFile = config ?? named;
+  const policyConfig = loadPolicyConfig(configFile);
+  // As `callward up` would run this config by default.
+  const ownPorts = [services.gateway.port, services.control.port];
+  policyConfig.tools.installation = installationOf({ configFile, dataDir: defaultDataDir(), ownPorts });
+  const { results, problems } = runTests(tests, policyConfig);
   if (problems.length > 0) throw new ConfigError(placeIn(file, problems));
   const places = placeIn(
     file,

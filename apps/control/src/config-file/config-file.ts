@@ -2,16 +2,19 @@ import { resolve } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '#auth/operators';
 import { configDigest, loadActionTargets, loadConfig, loadTools } from '#config';
+import { installationOf } from '#config/installation';
+import type { ServiceOptions } from '#runtime';
 import { Outbox } from '#store';
 import { ControlSettings } from '../settings.ts';
 import { applyFile, type FileContent } from './apply.ts';
 
 /** Throws a `ConfigError` for a bad file. */
-export function readConfigFile(path: string | undefined): FileContent & ControlSettings {
+export function readConfigFile(options: Partial<ServiceOptions>): FileContent & ControlSettings {
+  const path = options.configFile;
   return {
     ...loadConfig(path, ['contexts', 'policies', 'oidc', 'limits']),
     actionTargets: loadActionTargets(path),
-    tools: loadTools(path),
+    tools: { ...loadTools(path), installation: installationOf(options) },
     path: path === undefined ? null : resolve(path),
     digest: configDigest(path) ?? null,
   };

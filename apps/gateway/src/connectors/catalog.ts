@@ -4,6 +4,7 @@ import { compileToolSettings, lazyArgumentCheck } from '#policy';
 import type { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { describeTool, type ObservedTool } from '#state';
+import { type Disk, diskOf } from './mcp/stdio/disk.ts';
 import { type ConnectorPins, NOT_PINNED } from './pins/connector-pins.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 import type { CallContext, Precondition } from './upstream.ts';
@@ -22,6 +23,7 @@ interface Entry {
  */
 export class Catalog {
   settingsFor;
+  readonly disk: Disk | undefined;
   private entries = new Map<string, Entry>();
   private upstreamWarnings: string[] = [];
   private warnings = new Set<string>();
@@ -33,6 +35,7 @@ export class Catalog {
     readonly pins?: ConnectorPins,
   ) {
     this.settingsFor = compileToolSettings(config.tools);
+    this.disk = config.server.type === 'stdio' ? diskOf(config.server) : undefined;
   }
 
   /** Gives the listed tools new settings. A call in flight keeps those that it was decided under. */
@@ -110,6 +113,7 @@ export class Catalog {
       inputSchema,
       checkArguments: inputSchema && lazyArgumentCheck(inputSchema, config.strict),
       settings: this.settingsFor(upstreamName),
+      disk: this.disk,
       call: (context) => this.dispatch(upstreamName, context, pinRefusal),
     };
     return { tool, text, observed };

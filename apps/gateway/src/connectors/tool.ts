@@ -2,6 +2,7 @@ import type { ToolSettings } from '#config';
 import type { JsonObject } from '#json';
 import type { ArgumentCheck } from '#policy';
 import { Refusal } from '#refusal';
+import type { Disk } from './mcp/stdio/disk.ts';
 import type { CallContext, Failure, UpstreamResponse } from './upstream.ts';
 
 export interface Tool {
@@ -13,6 +14,8 @@ export interface Tool {
   readonly inputSchema?: JsonObject;
   readonly checkArguments?: ArgumentCheck;
   readonly settings: ToolSettings;
+  /** Set if its server runs on this machine. */
+  readonly disk?: Disk;
   /** Never rejects and never retries. */
   call(context: CallContext): Promise<UpstreamResponse | Refusal>;
 }

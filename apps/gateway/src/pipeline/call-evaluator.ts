@@ -10,6 +10,7 @@ import { type AnswerChecks, checkAnswer, checkAnswers } from './answers.ts';
 import { ownMeta } from './forwarded-params.ts';
 import { decideAnySize, decideExtraInputAnySize } from './large-calls.ts';
 import type { Authorization, Permit } from './permit.ts';
+import { Surroundings } from './surroundings.ts';
 import type { ToolCall } from './tool-call.ts';
 
 export const OUTSIDE_SESSION = new Refusal(
@@ -26,6 +27,7 @@ export class CallEvaluator {
     private readonly connectors: Connectors,
     private readonly skills: Skills,
     private readonly resolver: HostResolver,
+    private readonly surroundings: Surroundings,
   ) {}
 
   async evaluate(toolCall: ToolCall, effectivePolicy: EffectivePolicy): Promise<Authorization> {
@@ -45,7 +47,7 @@ export class CallEvaluator {
       { tool: name, args: sent, skill, emitted: toolCall.emitted, reportedCents },
       known,
       taken,
-      { cwd: toolCall.cwd },
+      this.surroundings.of(toolCall, known),
     );
     const deciding = decideAnySize(session.id, effectivePolicy, call);
     let decision = deciding instanceof Promise ? await deciding : deciding;

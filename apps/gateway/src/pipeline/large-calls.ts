@@ -12,8 +12,10 @@ import {
 } from '#policy';
 import { Refusal } from '#refusal';
 import { parseJsonYielding } from '#runtime';
+import type { Disk } from '../connectors/index.ts';
 import { compilingOnce, printSource } from '../threads/sources.ts';
 import { HUGE_CHARS, LARGE_CHARS, requestThreads, restoreRefusal } from '../threads/threads.ts';
+import { RealPaths } from './real-paths.ts';
 
 /** So many rules that read a text cost about as much as all other checks of it. */
 const RULES_PER_PASS = 1000;
@@ -27,7 +29,8 @@ interface Job {
   context: string;
   policy: string | undefined;
   /** Every other field of a call crosses as it is, so it must be plain data. */
-  call: Omit<Call, 'args' | 'inputSchema' | 'checkArguments'>;
+  call: Omit<Call, 'args' | 'inputSchema' | 'checkArguments' | 'realPaths'>;
+  disk: Disk | undefined;
   args: string;
   inputSchema: string | undefined;
   /** The source of `checkArguments`. For a check that has none, its answer. */
@@ -102,11 +105,15 @@ function weightOf({ policy }: Rules, { tool, emitted }: Call, value: JsonObject)
   return size * (1 + policy.rules.forTool(tool)[emitted ? 'response' : 'mcp'].length / RULES_PER_PASS);
 }
 
-function jobOf({ context, policy }: Rules, { args, inputSchema, checkArguments, ...call }: Call): Job {
+function jobOf(
+  { context, policy }: Rules,
+  { args, inputSchema, checkArguments, realPaths, ...call }: Call,
+): Job {
   return {
     context: printSource(context.source),
     policy: policy && printSource(policy.source),
     call,
+    disk: realPaths instanceof RealPaths ? realPaths.disk : undefined,
     args: stringifyJson(args),
     inputSchema: inputSchema && printSource(inputSchema),
     check: checkArguments?.source ? printSource(checkArguments.source) : checkArguments?.(args),
@@ -120,13 +127,15 @@ const checkOf = compilingOnce(({ schema, strict }: { schema: JsonObject; strict:
   lazyArgumentCheck(schema, strict),
 );
 
-function readJob({ context, policy, call, args, inputSchema, check }: Job): Parameters<typeof decide> {
+function readJob({ context, policy, call, disk, args, inputSchema, check }: Job): Parameters<typeof decide> {
+  const parsed = parseJson(args, Infinity) as JsonObject;
   return [
     contextOf(context),
     policy === undefined ? undefined : policyOf(policy),
     {
       ...call,
-      args: parseJson(args, Infinity) as JsonObject,
+      realPaths: disk && new RealPaths(disk, parsed),
+      args: parsed,
       inputSchema: inputSchema === undefined ? undefined : schemaOf(inputSchema),
       checkArguments: typeof check === 'string' ? checkOf(check) : () => check && restoreRefusal(check),
     },

@@ -1,0 +1,89 @@
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { type JsonObject, stringifyJson } from '#json';
+import type { Disk } from '../connectors/index.ts';
+
+/** As on Linux. It ends a loop of links, and the search for a folder that exists. */
+const MAX_STEPS = 40;
+
+/**
+ * Resolves links as a check asks, so that a call is read only once. It blocks, but for less time than a trip through
+ * the thread pool would take.
+ */
+export class RealPaths {
+  readonly #known = new Map<string, string | undefined>();
+  #printed: string | undefined;
+
+  constructor(
+    readonly disk: Disk,
+    private readonly args: JsonObject,
+  ) {}
+
+  /** The path with its links resolved, if it exists or is written through a link. */
+  get(path: string): string | undefined {
+    return this.linked(path) ?? this.#fromOtherBase(path);
+  }
+
+  linked(path: string): string | undefined {
+    if (!isAbsolute(path) || path.includes('\0')) return undefined;
+    if (!this.#known.has(path)) this.#known.set(path, this.#follow(path));
+    return this.#known.get(path);
+  }
+
+  #follow(path: string): string | undefined {
+    const onHost = this.#onHost(path);
+    if (onHost === undefined) return undefined;
+    const real = followLinks(onHost);
+    if (existsSync(onHost)) return this.#forTool(real);
+    const base = this.#onHost(this.disk.bases[0] ?? '/');
+    const hasNoOwnLink =
+      real === onHost || (base !== undefined && real === moved(onHost, base, followLinks(base)));
+    return hasNoOwnLink ? undefined : this.#forTool(real);
+  }
+
+  /** What was written as a relative path may start from any of the bases. */
+  #fromOtherBase(path: string): string | undefined {
+    const [first = '/', ...others] = this.disk.bases;
+    const found = others.map((base) => this.linked(join(base, relative(first, path)))).find(Boolean);
+    if (found === undefined) return undefined;
+    return (this.#printed ??= stringifyJson(this.args)).includes(JSON.stringify(path)) ? undefined : found;
+  }
+
+  #onHost(path: string): string | undefined {
+    const { mounts } = this.disk;
+    return mounts ? mounts.map(({ source, target }) => moved(path, target, source)).findLast(Boolean) : path;
+  }
+
+  #forTool(path: string): string | undefined {
+    const { mounts } = this.disk;
+    const seen = mounts
+      ? mounts.map(({ source, target }) => moved(path, followLinks(source), target))
+      : [path];
+    return seen.find(Boolean)?.replaceAll('\\', '/');
+  }
+}
+
+/** The name of `path` once its folder `from` is called `to`. Undefined if it is not in that folder. */
+export function moved(path: string, from: string, to: string): string | undefined {
+  const rest = relative(from, path);
+  return /^\.\.(?:[\\/]|$)/.test(rest) || isAbsolute(rest) ? undefined : join(to, rest);
+}
+
+/** Also where a file that does not exist yet would be made. */
+function followLinks(path: string, steps = MAX_STEPS): string {
+  const real = attempt(() => realpathSync.native(path));
+  if (real !== undefined || steps === 0) return real ?? path;
+  const folder = followLinks(dirname(path), steps - 1);
+  const target = attempt(() => readlinkSync(path));
+  return target === undefined
+    ? join(folder, basename(path))
+    : followLinks(resolve(folder, target), steps >> 1);
+}
+
+function attempt(read: () => string): string | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
