@@ -17,15 +17,15 @@ const MAX_NOTIFICATIONS = 256;
 const [SOONEST_RESUME_MS, LATEST_RESUME_MS] = [100, 10_000];
 const DELETE_SESSION_MS = 1000;
 
-/** Streamable HTTP over kept-alive connections. Redirects are not followed: they would take the credentials along. */
+/** Streamable HTTP over kept-alive connections. */
 export class HttpTransport implements Transport {
   protocolVersion: string | undefined;
   private sessionId: string | undefined;
   private notifications = 0;
-  private readonly pool: Dispatcher;
+  readonly pool: Dispatcher;
 
   constructor(
-    private readonly origin: string,
+    readonly origin: string,
     private readonly endpoint: Credentials<Endpoint>,
     private readonly receiver: Receiver,
     tokens?: AccessTokens,
@@ -122,7 +122,7 @@ export class HttpTransport implements Transport {
       if (this.sessionId) headers.push('mcp-session-id', this.sessionId);
       for (const [name, value] of Object.entries(extra)) headers.push(name, value);
       // No spread here: V8 would give each options object a new hidden class, which slows undici.
-      this.pool.dispatch({ method, path, headers, body, headersTimeout, bodyTimeout }, exchange);
+      exchange.send(this, { method, path, headers, body, headersTimeout, bodyTimeout });
     } catch (error) {
       exchange.onResponseError(undefined, error as Error);
     }

@@ -15,6 +15,13 @@ export interface ResponseListener {
 // Room for a line's `data: ` and its end, which the limit on a message does not count.
 const FRAMING = 16;
 const EVENTS_PER_TURN = 500;
+const MAX_REDIRECTS = 3;
+
+/** The connections to one server. */
+export interface Connections {
+  origin: string;
+  pool: Dispatcher;
+}
 
 /** One HTTP request, whose response is read as a JSON message or a stream of them. */
 export class HttpRequestHandler implements Dispatcher.DispatchHandler {
@@ -27,6 +34,11 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   private feedEvents: ((chunk: Buffer) => void) | undefined;
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
+  private connections: Connections | undefined;
+  private options: Dispatcher.DispatchOptions | undefined;
+  private redirects = 0;
+  /** Sends the request to its new path, once the response that named it has ended. */
+  private follow: (() => void) | undefined;
 
   constructor(
     private readonly maxBytes: number,
@@ -37,6 +49,12 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   /** False while no byte of the request can have left. */
   get sent(): boolean {
     return this.controller !== undefined;
+  }
+
+  send(connections: Connections, options: Dispatcher.DispatchOptions): void {
+    this.connections = connections;
+    this.options = options;
+    connections.pool.dispatch(options, this);
   }
 
   abort(): void {
@@ -53,6 +71,8 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: unknown, status: number, headers: Headers): void {
     if (status < 200) return;
+    if (status === 307 || status === 308) this.follow = this.redirection(headers['location']);
+    if (this.follow) return;
     this.status = status;
     if (/^text\/event-stream/i.test(String(headers['content-type']))) this.feedEvents = this.eventReader();
     this.listener.started?.(status, headers);
@@ -60,7 +80,7 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (this.aborted) return;
+    if (this.aborted || this.follow) return;
     if (this.feedEvents) return this.feedEvents(chunk);
     this.bytes += chunk.length;
     if (this.bytes > this.maxBytes) this.overflow();
@@ -69,12 +89,27 @@ export class HttpRequestHandler implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.aborted) return this.listener.ended(this);
+    if (this.follow) return this.follow();
     if (this.bytes > 0) this.listener.message(Buffer.concat(this.chunks, this.bytes).toString(), this.bytes);
     this.listener.ended(this);
   }
 
   onResponseError(_controller: unknown, error: Error): void {
     this.listener.ended(this, error);
+  }
+
+  /** Only within the origin, since the credentials go along. */
+  private redirection(location: Headers[string]): (() => void) | undefined {
+    const { connections, options } = this;
+    if (!connections || !options || typeof location !== 'string') return undefined;
+    const url = URL.parse(location, connections.origin + options.path);
+    if (url?.origin !== connections.origin || ++this.redirects > MAX_REDIRECTS) return undefined;
+    const path = url.pathname + url.search;
+    if (path === options.path) return undefined;
+    return () => {
+      this.follow = undefined;
+      this.send(connections, { ...options, path });
+    };
   }
 
   private eventReader(): (chunk: Buffer) => void {
