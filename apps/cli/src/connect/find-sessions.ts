@@ -1,6 +1,7 @@
 import { RefreshingToken, sessionFromEnvironment } from '#client';
 import { messageOf, UsageError } from '../failure.ts';
 import { isAlive } from '../processes/identity.ts';
+import { startOnDemand } from '../stack/background.ts';
 import { defaultDataDir } from '../stack/data-dir.ts';
 import { urlVariable } from '../stack/locate.ts';
 import { secretVariable } from '../stack/secret-variable.ts';
@@ -10,6 +11,7 @@ import { NotRunning, type SessionSource } from './session-source.ts';
 
 export interface ConnectFlags {
   dataDir?: string;
+  connector?: string;
   context?: string;
   sub?: string;
 }
@@ -24,7 +26,8 @@ export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSo
     const launch = { url: gatewayUrl(), token, context };
     return new LaunchedSessions(() => launch, sub);
   }
-  return new LaunchedSessions(() => fromDataDir(dataDir ?? defaultDataDir(), context), sub);
+  const folder = dataDir ?? defaultDataDir();
+  return new LaunchedSessions(() => fromDataDir(folder, context), sub, (signal) => startOnDemand(folder, signal));
 }
 
 const gatewayUrl = () => urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address");

@@ -33,6 +33,7 @@ export class LaunchedSessions implements SessionSource {
   constructor(
     private readonly locate: () => Launch,
     private readonly sub?: string,
+    readonly start?: SessionSource['start'],
   ) {}
 
   async current(): Promise<AgentSession | Refusal> {

@@ -5,6 +5,8 @@ import { Failure } from '../failure.ts';
 /** Where `connect` gets the session that it signs with. */
 export interface SessionSource {
   current(): Promise<AgentSession | Refusal>;
+  /** Starts a stack that `setup` has set up, and resolves once it is ready. */
+  start?(signal?: AbortSignal): Promise<unknown>;
   close(): Promise<void>;
 }
 

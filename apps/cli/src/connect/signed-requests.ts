@@ -2,11 +2,11 @@ import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createParser } from 'eventsource-parser';
 import { signEnvelope } from '#client';
-import { isJsonObject, type JsonObject, parseJson } from '#json';
-import type { Reply } from '#mcp';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { callHeaders, ENVELOPE_HEADER, META } from '#mcp';
 import { Refusal } from '#refusal';
-import type { ErrorReply } from '#seal';
 import { hasCode, messageOf } from '../failure.ts';
 import { NotRunning, type SessionSource } from './session-source.ts';
 
@@ -17,57 +17,107 @@ const UNSENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETU
 /** The gateway applies its own, lower limit. */
 export const MAX_DEPTH = 1500;
 
-/** Numbers in a reply keep their exact spelling. */
-type Outcome = Reply | Refusal;
+export const LOST = new Refusal(
+  'UPSTREAM_FAILED',
+  "Callward's answer was lost. The tool may have run; check before calling it again.",
+);
 
-/** Signs and sends one request. It waits out a restart of the gateway, and never repeats what may have run. */
+export interface Exchange {
+  signal: AbortSignal;
+  /** Whether a stack that is not running is started, and waited for. */
+  starts: boolean;
+  mcpSessionId?: string;
+  opened?(headers: http.IncomingHttpHeaders): void;
+  /** Each message that comes back, as the gateway wrote it. */
+  receive(line: string, isReply: boolean): void;
+}
+
+/** Why a message was not served. */
+export type Failed = Refusal | { error: Json };
+
+/** The protocol version that a message names, as a modern one must. */
+export function versionOf({ params }: JsonObject): Json | undefined {
+  return isJsonObject(params) && isJsonObject(params['_meta']) ? params['_meta'][META.version] : undefined;
+}
+
+/** Signs and sends one message. It waits out a restart of the gateway, and never repeats what may have run. */
 export async function sendSigned(
   sessions: SessionSource,
-  request: { method: string; params?: JsonObject },
-  signal: AbortSignal,
-): Promise<Outcome> {
-  const deadline = Date.now() + WAIT_FOR_GATEWAY_MS;
-  for (let wasDown = false; ; await sleep(RETRY_MS, undefined, { signal })) {
-    const isLast = Date.now() > deadline;
+  path: string,
+  message: JsonObject,
+  exchange: Exchange,
+): Promise<Failed | undefined> {
+  const { signal, starts } = exchange;
+  let deadline: number | undefined;
+  for (; ; await sleep(RETRY_MS, undefined, { signal })) {
+    const isLast = !starts || Date.now() > (deadline ?? Infinity);
     try {
       const session = await sessions.current();
       if (session instanceof Refusal) return session;
-      const envelope = await signEnvelope(session, { jsonrpc: '2.0', id: crypto.randomUUID(), ...request });
-      const outcome = await exchange(session.url, envelope, signal);
+      // Clients reuse ids, and the same envelope within a second would be a replay.
+      const envelope = await signEnvelope(session, { ...message, nonce: crypto.randomUUID() });
+      const failed = await post(session.url, path, headersOf(message, exchange), envelope, exchange);
       // A gateway listens a moment before it is ready.
-      const isStarting = wasDown && outcome instanceof Refusal && outcome.name === 'UNAVAILABLE';
-      if (isLast || !isStarting) return outcome;
+      const isStarting = deadline !== undefined && failed instanceof Refusal && failed.name === 'UNAVAILABLE';
+      if (isLast || !isStarting) return failed;
     } catch (error) {
-      if (isLast || !(error instanceof NotRunning))
-        return new Refusal('UNAVAILABLE', `Nothing ran: ${messageOf(error)}`);
-      wasDown = true;
+      const fault = isLast || !(error instanceof NotRunning) ? error : await startFault(sessions, signal);
+      if (fault) return new Refusal('UNAVAILABLE', `Nothing ran: ${messageOf(fault)}`);
+      deadline ??= Date.now() + WAIT_FOR_GATEWAY_MS;
     }
   }
 }
 
-async function exchange(url: string, envelope: string, signal: AbortSignal): Promise<Outcome> {
+async function startFault(sessions: SessionSource, signal: AbortSignal): Promise<unknown> {
   try {
-    const reply = parseJson(await text(await post(`${url}/v1/invoke`, envelope, signal)), MAX_DEPTH);
-    if (isJsonObject(reply) && isJsonObject(reply['payload'])) {
-      const { result = null, error } = reply['payload'];
-      return error === undefined ? { result } : { error };
+    return void (await sessions.start?.(signal));
+  } catch (error) {
+    return error;
+  }
+}
+
+function headersOf(message: JsonObject, { mcpSessionId }: Exchange): http.OutgoingHttpHeaders {
+  const { method, params } = message;
+  const version = versionOf(message);
+  const isVersioned = typeof version === 'string' && typeof method === 'string' && isJsonObject(params);
+  return {
+    'content-type': 'application/json',
+    [ENVELOPE_HEADER]: 'seal/v1',
+    ...(mcpSessionId && { 'mcp-session-id': mcpSessionId }),
+    ...(isVersioned && { 'mcp-protocol-version': version, ...callHeaders(method, [], params) }),
+  };
+}
+
+async function post(
+  url: string,
+  path: string,
+  headers: http.OutgoingHttpHeaders,
+  body: string,
+  exchange: Exchange,
+): Promise<Failed | undefined> {
+  try {
+    // Not `fetch`, which gives up after five minutes: a tool may take longer.
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const options = { method: 'POST', headers, signal: exchange.signal };
+      (url.startsWith('https:') ? https : http).request(url + path, options, resolve).on('error', reject).end(body);
+    });
+    if (response.statusCode === 202) return void response.resume();
+    if (response.statusCode !== 200) return failureIn(await text(response));
+    exchange.opened?.(response.headers);
+    if (!response.headers['content-type']?.startsWith('text/event-stream')) {
+      return void exchange.receive(await text(response), true);
     }
-    const { name, message, details } = (reply as unknown as ErrorReply).error;
-    return new Refusal(name, message, details);
+    const events = createParser({ onEvent: ({ data }) => exchange.receive(data, !('method' in JSON.parse(data))) });
+    for await (const chunk of response.setEncoding('utf8')) events.feed(chunk as string);
+    return undefined;
   } catch (error) {
     if (hasCode(error, ...UNSENT)) throw new NotRunning(`cannot reach Callward at ${url}`);
-    return new Refusal(
-      'UPSTREAM_FAILED',
-      `Callward's answer was lost (${messageOf(error)}). The tool may have run; check before calling it again.`,
-    );
+    return LOST;
   }
 }
 
-// Not `fetch`, which gives up after five minutes: a tool may take longer.
-function post(url: string, body: string, signal: AbortSignal): Promise<http.IncomingMessage> {
-  const headers = { 'content-type': 'application/json', 'callward-cancel': 'on-close' };
-  const options = { method: 'POST', headers, signal };
-  return new Promise((resolve, reject) => {
-    (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);
-  });
+function failureIn(body: string): Failed {
+  const { error } = JSON.parse(body) as { error: { message: string; data?: Partial<Refusal> } };
+  const { name, details } = error.data ?? {};
+  return name ? new Refusal(name, error.message, details) : { error: error as Json };
 }

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stringifyJson } from '#json';
 import { LineReader } from '#mcp';
 import { messageOf, reportFailure, say, UsageError } from '../failure.ts';
 import { type ConnectFlags, findSessions } from './find-sessions.ts';
-import { McpServer } from './mcp-server.ts';
+import { Relay } from './relay.ts';
 
 /** The most that a gateway can be set to take. */
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
@@ -15,7 +14,7 @@ const REVOKE_MS = 3000;
 export async function serveStdio(flags: ConnectFlags): Promise<never> {
   const { stdin, stdout } = process;
   const sessions = findSessions(flags);
-  const server = new McpServer(sessions, (message) => stdout.write(`${stringifyJson(message)}\n`));
+  const server = new Relay(sessions, flags.connector, (line) => void stdout.write(`${line}\n`));
   const lines = new LineReader({
     maxBytes: () => MAX_LINE_BYTES,
     line: (text) => server.receive(text),

@@ -42,6 +42,17 @@ export class EnvelopeVerifier {
     if (claims instanceof Refusal) return new Rejection(claims, undefined, { door: 'signed' });
     return checkEnvelope(envelope, claims, view, Date.now());
   }
+
+  /** For a stream that an envelope opened. It lasts as long as the session that holds the same key. */
+  recheck(caller: Caller): Caller | Rejection {
+    const { workspace, id, public_key } = caller.session;
+    const view = this.state.view();
+    const session = view instanceof Refusal ? view : liveSession(view, workspace, id, Date.now());
+    if (session instanceof Refusal) return new Rejection(session, undefined, caller.evidence);
+    return session.public_key === public_key
+      ? { ...caller, session }
+      : new Rejection(CLAIMS_DISAGREE, undefined, caller.evidence);
+  }
 }
 
 /** `claims` are ours, but anyone may have copied the token: the caller is unknown until the signature holds. */

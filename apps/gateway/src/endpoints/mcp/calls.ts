@@ -59,7 +59,8 @@ export class Calls {
     if (!isJsonObject(args)) return invalidParams('params.arguments must be an object.');
     const tool = connector ? `${connector}.${name}` : await this.names.resolve(workspace, name);
 
-    if (request.modern) {
+    // A signed request repeats no arguments in headers.
+    if (request.modern && caller.evidence.door !== 'signed') {
       const known = await this.connectors.find(workspace, tool);
       const mismatch = known instanceof Refusal ? undefined : checkParamHeaders(request.headers, known, args);
       if (mismatch && this.listings.mayUse(caller, tool)) return mismatch;

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { isJsonObject } from '#json';
-import { CODES, type Reply, translate } from '#mcp';
+import { isJsonObject, type JsonObject } from '#json';
+import { CODES, ENVELOPE_HEADER, type Reply, SIGNED_LISTEN, translate } from '#mcp';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
@@ -14,13 +14,14 @@ import { GatewaySettings } from '../../settings.ts';
 import { arrivalOf } from '../../telemetry/timeline.ts';
 import { type ClientSettings, readModern } from './protocol-version.ts';
 import { addressOf, McpSessions } from './mcp-sessions.ts';
-import { isRequestId, type Message, readMessage, type RequestId } from './message.ts';
+import { isRequestId, type Message, messageOf, readMessage, type RequestId } from './message.ts';
 import { Methods, NO_SESSION } from './methods.ts';
 import { checkOrigin } from './origin.ts';
 import type { McpRequest, HttpContext } from './request.ts';
 import type { Responder } from './responder.ts';
 import { invalidRequest, RpcError } from './rpc-error.ts';
 import { ReplicaBroadcast } from './replica-broadcast.ts';
+import { SignedMessages } from './signed-messages.ts';
 import { Subscriptions } from './subscriptions.ts';
 
 const NO_CONNECTOR = invalidRequest('No such connector. Its address is /mcp/<connector>.', 404);
@@ -33,6 +34,7 @@ export class McpEndpoint {
   constructor(
     private readonly settings: GatewaySettings,
     private readonly verifier: BearerVerifier,
+    private readonly signed: SignedMessages,
     private readonly resource: ProtectedResource,
     private readonly rejections: Rejections,
     private readonly connectors: Connectors,
@@ -54,9 +56,17 @@ export class McpEndpoint {
     try {
       const httpContext =
         checkOrigin(http, this.settings.current.mcp) ??
-        (await this.#admit(http, reservation, responder, connector));
+        (await this.#admit(http, reservation, responder, connector, body));
       if (httpContext instanceof RpcError) return responder.fail(httpContext);
-      if (http.method === 'POST') {
+      if (httpContext.caller.evidence.door === 'signed') {
+        const message = messageOf(httpContext.caller.payload as JsonObject);
+        if (message instanceof RpcError) return responder.fail(message);
+        id = message.id;
+        const listens = message.kind === 'request' && message.method === SIGNED_LISTEN;
+        error =
+          (await this.signed.useUp(httpContext.caller, message)) ??
+          (await (listens ? this.#getOrDelete(httpContext, 'GET') : this.#post(httpContext, message)));
+      } else if (http.method === 'POST') {
         const read = readMessage(body, this.settings.limits.json_depth);
         const message = read instanceof Promise ? await read : read;
         if (message instanceof RpcError) return responder.fail(message);
@@ -79,9 +89,12 @@ export class McpEndpoint {
     reservation: Reservation,
     responder: Responder,
     connector: string | undefined,
+    body: Buffer | undefined,
   ): Promise<HttpContext | RpcError> {
     const arrival = arrivalOf(headers);
-    const caller = await this.verifier.identify(headers.authorization, 'mcp');
+    const caller = await (headers[ENVELOPE_HEADER]
+      ? this.signed.identify(body)
+      : this.verifier.identify(headers.authorization, 'mcp'));
     if (caller instanceof Rejection) {
       const refusal = this.rejections.record(caller);
       if (refusal.httpStatus === 401)

@@ -12,6 +12,7 @@ import { Responder } from './responder.ts';
 import { Rounds } from './rounds.ts';
 import { RpcError, invalidRequest } from './rpc-error.ts';
 import { ReplicaBroadcast } from './replica-broadcast.ts';
+import { SignedMessages } from './signed-messages.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { ToolList } from './tool-list.ts';
 
@@ -27,6 +28,7 @@ import { ToolList } from './tool-list.ts';
     Notifier,
     McpSessions,
     Rounds,
+    SignedMessages,
     ReplicaBroadcast,
   ],
 })

@@ -24,7 +24,7 @@ export function readMessage(
   return json instanceof Promise ? json.then(messageOf) : messageOf(json);
 }
 
-function messageOf(json: Json | JsonError): Message | RpcError {
+export function messageOf(json: Json | JsonError): Message | RpcError {
   if (json instanceof JsonError) return new RpcError(400, CODES.parse, `The body is ${json.message}.`);
   if (Array.isArray(json))
     return invalidRequest('Batches are not supported. Send one message in each request.');

@@ -4,6 +4,7 @@ import { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { Connectors } from '../../connectors/index.ts';
 import { BearerVerifier } from '../../identity/bearer-verifier.ts';
+import { EnvelopeVerifier } from '../../identity/envelope-verifier.ts';
 import { Rejection } from '../../audit/rejections.ts';
 import { Listings } from '../../pipeline/listings.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
@@ -32,6 +33,7 @@ export class Notifier implements OnModuleDestroy {
 
   constructor(
     private readonly verifier: BearerVerifier,
+    private readonly envelopes: EnvelopeVerifier,
     private readonly sessions: McpSessions,
     private readonly pipeline: Pipeline,
     private readonly listings: Listings,
@@ -89,7 +91,11 @@ export class Notifier implements OnModuleDestroy {
   }
 
   async #pollOne(stream: NotificationStream, shared: VersionsByKey): Promise<void> {
-    const caller = await this.verifier.identify(stream.httpContext.headers.authorization, 'mcp');
+    const { caller: opener, headers } = stream.httpContext;
+    const caller =
+      opener.evidence.door === 'signed'
+        ? this.envelopes.recheck(opener)
+        : await this.verifier.identify(headers.authorization, 'mcp');
     if (caller instanceof Rejection) return caller.refusal.name === 'UNAVAILABLE' ? undefined : stream.end();
     const httpContext = (stream.httpContext = { ...stream.httpContext, caller });
     if (stream.subscriptionId === undefined) {
