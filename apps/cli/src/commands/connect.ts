@@ -7,7 +7,10 @@ export function connect(program: Command): void {
     .command('connect')
     .description('run a stdio MCP server that signs each call and sends it to the gateway')
     .addOption(dataDirOption())
-    .option('--connector <name>', 'serve this connector alone, with its own tool names, resources and prompts')
+    .option(
+      '--connector <name>',
+      'serve this connector alone, with its own tool names, resources and prompts',
+    )
     .option(
       '--context <name>',
       "the session's context (default: the only one in the config's connect section)",

@@ -19,11 +19,13 @@ import { schema } from './schema.ts';
 import { serve } from './serve.ts';
 import { subscriber } from './subscriber.ts';
 import { session } from './session.ts';
+import { setup } from './setup.ts';
 import { status } from './status.ts';
 import { up } from './up.ts';
 
 /** Each file defines its command at once and imports what does the work when it runs, so `--help` is quick. */
 export const commands: ((program: Command) => void)[] = [
+  setup,
   init,
   up,
   status,

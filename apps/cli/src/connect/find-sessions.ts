@@ -27,7 +27,11 @@ export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSo
     return new LaunchedSessions(() => launch, sub);
   }
   const folder = dataDir ?? defaultDataDir();
-  return new LaunchedSessions(() => fromDataDir(folder, context), sub, (signal) => startOnDemand(folder, signal));
+  return new LaunchedSessions(
+    () => fromDataDir(folder, context),
+    sub,
+    (signal) => startOnDemand(folder, signal),
+  );
 }
 
 const gatewayUrl = () => urlVariable('CALLWARD_GATEWAY_URL', "the gateway's address");

@@ -18,7 +18,8 @@ export class McpSession {
   async send(message: JsonObject, exchange: Exchange): Promise<Failed | undefined> {
     if (message['method'] === 'initialize') return this.#initialize(message, exchange);
     const { handshake } = this;
-    if (!handshake || versionOf(message) === MODERN) return sendSigned(this.sessions, this.path, message, exchange);
+    if (!handshake || versionOf(message) === MODERN)
+      return sendSigned(this.sessions, this.path, message, exchange);
     const attempt = async () => {
       const failed = this.#id ? undefined : await this.#open(handshake, exchange);
       return failed ?? sendSigned(this.sessions, this.path, message, { ...exchange, mcpSessionId: this.#id });

@@ -1,7 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiscoverResult, InitializeResult } from '@modelcontextprotocol/client';
 import { isJsonObject, type Json, JsonError, type JsonObject, parseJson, stringifyJson } from '#json';
-import { CODES, IMPLEMENTATION, LEGACY_VERSIONS, META, MODERN, refusalMeta, type Reply, SIGNED_LISTEN, toolError, translate } from '#mcp';
+import {
+  CODES,
+  IMPLEMENTATION,
+  LEGACY_VERSIONS,
+  META,
+  MODERN,
+  refusalMeta,
+  type Reply,
+  SIGNED_LISTEN,
+  toolError,
+  translate,
+} from '#mcp';
 import { Refusal } from '#refusal';
 import { messageOf, say } from '../failure.ts';
 import { McpSession } from './mcp-session.ts';
@@ -73,13 +84,20 @@ export class Relay {
     if (this.connector) return undefined;
     if (method === 'server/discover' && version === MODERN) {
       const _meta = { [META.serverInfo]: IMPLEMENTATION };
-      const result = { supportedVersions: [MODERN, ...LEGACY_VERSIONS], capabilities, _meta } satisfies DiscoverResult;
+      const result = {
+        supportedVersions: [MODERN, ...LEGACY_VERSIONS],
+        capabilities,
+        _meta,
+      } satisfies DiscoverResult;
       return translate({ modern: true, method }, { result });
     }
     if (method !== 'initialize' || !isJsonObject(params)) return undefined;
-    const protocolVersion = LEGACY_VERSIONS.find((known) => known === params['protocolVersion']) ?? LEGACY_VERSIONS[0];
+    const protocolVersion =
+      LEGACY_VERSIONS.find((known) => known === params['protocolVersion']) ?? LEGACY_VERSIONS[0];
     this.#session.handshake = { ...message, params: { ...params, protocolVersion } };
-    return { result: { protocolVersion, capabilities, serverInfo: IMPLEMENTATION } satisfies InitializeResult };
+    return {
+      result: { protocolVersion, capabilities, serverInfo: IMPLEMENTATION } satisfies InitializeResult,
+    };
   }
 
   /** `id` is given if the message needs a reply. */
@@ -110,11 +128,17 @@ export class Relay {
   async #listen(hasMissed: boolean): Promise<void> {
     const { signal } = this.#closing;
     const opened = () => {
-      if (hasMissed) this.write(stringifyJson({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' }));
+      if (hasMissed)
+        this.write(stringifyJson({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' }));
     };
     for (; ; hasMissed = true) {
       const request = { jsonrpc: '2.0', id: 0, method: SIGNED_LISTEN };
-      const outcome = await this.#session.send(request, { signal, receive: this.write, opened, starts: false });
+      const outcome = await this.#session.send(request, {
+        signal,
+        receive: this.write,
+        opened,
+        starts: false,
+      });
       // A session that is refused now will be refused again, and each refusal is an event.
       if (outcome instanceof Refusal && outcome.httpStatus < 500) break;
       await sleep(RELISTEN_MS, undefined, { signal, ref: false });
@@ -131,9 +155,14 @@ export class Relay {
 function replyTo(message: JsonObject, outcome: Reply | Refusal): Reply {
   if (!(outcome instanceof Refusal)) return outcome;
   if (message['method'] !== 'tools/call') {
-    return { error: { code: outcome.code, message: outcome.message, data: refusalMeta(outcome) as JsonObject } };
+    return {
+      error: { code: outcome.code, message: outcome.message, data: refusalMeta(outcome) as JsonObject },
+    };
   }
-  return translate({ modern: versionOf(message) === MODERN, method: 'tools/call' }, { result: toolError(outcome) });
+  return translate(
+    { modern: versionOf(message) === MODERN, method: 'tools/call' },
+    { result: toolError(outcome) },
+  );
 }
 
 function parse(line: string): Json | JsonError {

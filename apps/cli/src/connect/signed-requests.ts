@@ -99,7 +99,10 @@ async function post(
     // Not `fetch`, which gives up after five minutes: a tool may take longer.
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const options = { method: 'POST', headers, signal: exchange.signal };
-      (url.startsWith('https:') ? https : http).request(url + path, options, resolve).on('error', reject).end(body);
+      (url.startsWith('https:') ? https : http)
+        .request(url + path, options, resolve)
+        .on('error', reject)
+        .end(body);
     });
     if (response.statusCode === 202) return void response.resume();
     if (response.statusCode !== 200) return failureIn(await text(response));
@@ -107,7 +110,9 @@ async function post(
     if (!response.headers['content-type']?.startsWith('text/event-stream')) {
       return void exchange.receive(await text(response), true);
     }
-    const events = createParser({ onEvent: ({ data }) => exchange.receive(data, !('method' in JSON.parse(data))) });
+    const events = createParser({
+      onEvent: ({ data }) => exchange.receive(data, !('method' in JSON.parse(data))),
+    });
     for await (const chunk of response.setEncoding('utf8')) events.feed(chunk as string);
     return undefined;
   } catch (error) {

@@ -1,14 +1,18 @@
 import { type Imported, importServer } from './import-server.ts';
-import type { SettingsFile } from './settings-file.ts';
+import type { Server, SettingsFile } from './settings-file.ts';
 
 /** Each server as a connector under a name that it may have, and a line on what became of each. */
-export function importServers({ servers, project }: SettingsFile, configFolder: string) {
+export function importServers({ servers, project, syntax }: SettingsFile, configFolder: string) {
   const connectors = new Map<string, Imported>();
-  const lastPlace = new Map(servers.map(([name], place) => [name, place]));
-  const report = servers.map(([name, entry], place) => {
-    const quoted = JSON.stringify(name);
-    if (lastPlace.get(name) !== place) return `skipped ${quoted}: a later server has the same name`;
-    const imported = importServer(entry, { project, config: configFolder });
+  const report = servers.map((server) => {
+    const { name, entry } = server;
+    const quoted = JSON.stringify(name) + (server.project ? ` of ${server.project}` : '');
+    if (isOverridden(server, servers)) return `skipped ${quoted}: a later server has the same name`;
+    const imported = importServer(entry, {
+      project: server.project ?? project,
+      config: configFolder,
+      syntax,
+    });
     if ('skipped' in imported) return `skipped ${quoted}: ${imported.skipped}`;
 
     const connector = freeName(name, connectors);
@@ -20,7 +24,13 @@ export function importServers({ servers, project }: SettingsFile, configFolder: 
   return { connectors, report };
 }
 
-function freeName(written: string, taken: ReadonlyMap<string, unknown>): string {
+export function isOverridden(server: Server, servers: Server[]): boolean {
+  return (
+    servers.findLast(({ name, project }) => name === server.name && project === server.project) !== server
+  );
+}
+
+export function freeName(written: string, taken: { has(name: string): boolean }): string {
   const words = written
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')

@@ -1,13 +1,14 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { hasCode, messageOf, UsageError } from '../failure.ts';
-import { callwardBin } from '../installation.ts';
 import { printable, shellWord } from '../operator/terminal.ts';
 import { defaultDataDir } from '../stack/data-dir.ts';
+import { connectEntry } from './connect-entry.ts';
 import { importServers } from './import-servers.ts';
 import { SecretFiles } from './secret-files.ts';
-import { readSettingsFile } from './settings-file.ts';
+import { readSettingsFile, type SettingsFile } from './settings-file.ts';
 import { starterConfig } from './starter-config.ts';
+import { printToml } from './toml-text.ts';
 
 /** Writes ./callward.yaml. The entry for an MCP client goes to stdout, and the words around it to stderr. */
 export function writeFirstConfig({
@@ -18,7 +19,9 @@ export function writeFirstConfig({
   dataDir?: string;
 }): void {
   const file = resolve('callward.yaml');
-  const settings = from ? readSettingsFile(from) : { servers: [], key: 'mcpServers', project: dirname(file) };
+  const settings: SettingsFile = from
+    ? readSettingsFile(from)
+    : { servers: [], key: 'mcpServers', project: dirname(file), syntax: 'editor' };
   const { connectors, report } = importServers(settings, dirname(file));
   const secrets = new SecretFiles(dataDir, settings.project);
   for (const [name, imported] of connectors) imported.connector = secrets.extract(name, imported.connector);
@@ -44,9 +47,15 @@ export function writeFirstConfig({
     "2. In your MCP client's settings, put this in place of the imported servers, and restart the client:",
     '',
   );
-  // Whole paths, since a desktop program seldom has the shell's environment.
-  const callward = { command: process.execPath, args: [callwardBin, 'connect', '--data-dir', dataDir] };
-  console.log(JSON.stringify({ [settings.key]: { callward } }, null, 2));
+  const callward = connectEntry(settings.syntax, dataDir);
+  console.log(
+    settings.key === 'mcp_servers'
+      ? [
+          '[mcp_servers.callward]',
+          ...Object.entries(callward).map(([key, value]) => `${key} = ${printToml(value)}`),
+        ].join('\n')
+      : JSON.stringify({ [settings.key]: { callward } }, null, 2),
+  );
   tell('', `3. See what your agent did:  callward events${where}`);
 }
 

@@ -1,71 +1,69 @@
-import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { type Node, type ParseError, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { messageOf, UsageError } from '../failure.ts';
+import { UsageError } from '../failure.ts';
+import { JsonText } from './json-text.ts';
+import type { Syntax } from './references.ts';
+import { isTable, type Path, readText, type SettingsText } from './settings-text.ts';
+import { TomlText } from './toml-text.ts';
 
-/** Where clients keep their servers. VS Code uses the last two. */
-const PLACES = [['mcpServers'], ['servers'], ['mcp', 'servers']];
+/** Where clients keep their servers: most of them, VS Code in two ways, Codex, and opencode. */
+const PLACES = [['mcpServers'], ['servers'], ['mcp', 'servers'], ['mcp_servers'], ['mcp']];
+
+export interface Server {
+  name: string;
+  entry: unknown;
+  /** Of the entry in its file. */
+  path: Path;
+  /** The one project that it is for, in a file that has servers for several. */
+  project?: string;
+}
 
 export interface SettingsFile {
   /** In the file's order. A name may be there twice. */
-  servers: [name: string, entry: unknown][];
+  servers: Server[];
   /** The key that this client wants a server under. */
   key: string;
   /** The folder that the client starts servers in. */
   project: string;
+  syntax: Syntax;
 }
 
-/** Reads an MCP client's settings: JSON, in which editors also allow comments and trailing commas. */
-export function readSettingsFile(file: string): SettingsFile {
-  const root = parse(file);
-  const found = PLACES.flatMap((place) =>
-    place
-      .reduce((nodes, key) => nodes.flatMap((node) => valuesOf(node, key)), [root])
-      .map((node) => ({ place, node })),
-  ).filter(({ node }) => node.type === 'object');
-  const key = found[0]?.place.at(-1);
-  if (key === undefined) throw new UsageError(`${file} has no "mcpServers" or "servers" object`);
+export function parseSettings(file: string, text: string): SettingsText {
+  return /\.toml$/i.test(file) ? new TomlText(file, text) : new JsonText(file, text);
+}
 
+export function readSettingsFile(file: string): SettingsFile {
+  const settings = parseSettings(file, readText(file));
+  const [place] = placesIn(settings);
+  const key = place?.at(-1);
+  if (typeof key !== 'string') {
+    throw new UsageError(`${file} has no "mcpServers" or "servers" object, nor "mcp_servers" or "mcp"`);
+  }
   const folder = dirname(file);
   return {
-    servers: found.flatMap(({ node }) => membersOf(node)).map(([name, node]) => [name, getNodeValue(node)]),
+    servers: serversIn(settings),
     key,
-    project: /^\.(vscode|cursor|roo|gemini)$/.test(basename(folder)) ? dirname(folder) : folder,
+    project: /^\.(vscode|cursor|roo|gemini|codex)$/.test(basename(folder)) ? dirname(folder) : folder,
+    syntax: syntaxOf(file, key),
   };
 }
 
-function membersOf(node: Node): [string, Node][] {
-  if (node.type !== 'object') return [];
-  return (node.children ?? []).flatMap(({ children: [key, value] = [] }) =>
-    key && value ? [[String(key.value), value]] : [],
-  );
+export function serversIn(settings: SettingsText): Server[] {
+  return placesIn(settings).flatMap((place) => {
+    const project = place[0] === 'projects' ? place[1] : undefined;
+    return settings.members(place).map(([name, entry]) => ({ name, entry, path: [...place, name], project }));
+  });
 }
 
-function valuesOf(node: Node, key: string): Node[] {
-  return membersOf(node).flatMap(([name, value]) => (name === key ? [value] : []));
+function placesIn(settings: SettingsText): string[][] {
+  const perProject = settings.members(['projects']).map(([project]) => ['projects', project, 'mcpServers']);
+  const found = [...PLACES, ...perProject].filter((place) => isTable(settings.get(place)));
+  // Other clients keep options under `mcp`.
+  return found.length > 1 ? found.filter((place) => place.at(-1) !== 'mcp') : found;
 }
 
-function parse(file: string): Node {
-  const text = read(file);
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (root && !error) return root;
-  // The place alone: the text there may be a secret.
-  const before = text.slice(0, error?.offset).split(/\r\n|\r|\n/);
-  const place = `${file}:${before.length}:${(before.at(-1)?.length ?? 0) + 1}`;
-  const fault = error
-    ? printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase()
-    : 'empty';
-  throw new UsageError(`${place}: not valid JSON (${fault})`);
-}
-
-function read(file: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    throw new UsageError(`cannot read ${file}: ${messageOf(error)}`);
-  }
+function syntaxOf(file: string, key: string): Syntax {
+  if (key === 'mcp_servers') return 'none';
+  if (/^\.(gemini|copilot)$/.test(basename(dirname(file)))) return 'shell';
+  if (key === 'mcp') return 'opencode';
+  return /^\.(claude|mcp)\.json$/.test(basename(file)) ? 'braces' : 'editor';
 }

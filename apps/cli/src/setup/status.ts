@@ -1,13 +1,41 @@
-import { printable } from '../operator/terminal.ts';
+import { statSync } from 'node:fs';
+import { messageOf } from '../failure.ts';
+import { conversationsFolder } from '../hook/registrations.ts';
 import { askReadiness } from '../processes/readiness.ts';
 import { liveRecord } from '../stack/record.ts';
 import { readStartSettings } from '../stack/start-settings.ts';
+import { settingsOf } from './client-file.ts';
+import { type Client, installedClients } from './clients.ts';
+import { hasHook } from './hook-edits.ts';
+import { show } from './prompt.ts';
+import { readSetupRecord } from './setup-record.ts';
 
 /** The exit code is 1 unless the stack is ready. */
 export async function printStatus(dataDir: string): Promise<void> {
   const { lines, isReady } = await stackStatus(dataDir);
-  console.log(lines.map(printable).join('\n'));
+  const clients = installedClients().map(
+    (client) => `  ${client.title.padEnd(14)}${clientStatus(client, dataDir)}`,
+  );
+  show(...lines, ...(clients.length > 0 ? ['', ...clients] : []));
   if (!isReady) process.exitCode = 1;
+}
+
+/** Settings alone prove nothing: a client may not have read them, or may skip a hook that it does not trust. */
+function clientStatus({ hook, lastStep = '' }: Client, dataDir: string): string {
+  if (!hook) return `no hook. ${lastStep}`;
+  const firedAt =
+    statSync(conversationsFolder(dataDir, hook.client), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const edit = readSetupRecord(dataDir).files[hook.file]?.hook;
+  if (!edit)
+    return `not set up${firedAt ? ' by `callward setup`, but a hook has fired' : ': run `callward setup`'}`;
+  try {
+    if (!hasHook(settingsOf(hook.file), edit)) return `its hook is missing or turned off in ${hook.file}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+  return firedAt >= edit.at
+    ? 'protected'
+    : `waiting for its hook to fire: restart it, and send a prompt. ${lastStep}`.trim();
 }
 
 async function stackStatus(dataDir: string): Promise<{ lines: string[]; isReady: boolean }> {
