@@ -30,7 +30,7 @@ export class Relay {
   readonly #session: McpSession;
   readonly #running = new Set<{ id?: string; abort: AbortController; ended: Promise<void> }>();
   readonly #closing = new AbortController();
-  #listening?: Promise<void>;
+  #isListening = false;
 
   constructor(
     sessions: SessionSource,
@@ -118,7 +118,7 @@ export class Relay {
       .then((outcome = LOST) => {
         this.#running.delete(request);
         if (!isAnswered && !signal.aborted) this.#respond(id ?? null, replyTo(message, outcome));
-        if (this.#session.handshake) this.#listening ??= this.#listen(!isAnswered).catch(() => {});
+        if (this.#session.handshake && !this.#isListening) this.#listen(!isAnswered).catch(() => {});
       });
     const request = { id: id === undefined ? undefined : stringifyJson(id), abort, ended };
     this.#running.add(request);
@@ -126,6 +126,7 @@ export class Relay {
 
   /** Keeps a legacy client's stream of notifications open. It starts no stack, or `callward down` would not last. */
   async #listen(hasMissed: boolean): Promise<void> {
+    this.#isListening = true;
     const { signal } = this.#closing;
     const opened = () => {
       if (hasMissed)
@@ -143,7 +144,7 @@ export class Relay {
       if (outcome instanceof Refusal && outcome.httpStatus < 500) break;
       await sleep(RELISTEN_MS, undefined, { signal, ref: false });
     }
-    this.#listening = undefined;
+    this.#isListening = false;
   }
 
   #respond(id: Json, reply: Reply): void {

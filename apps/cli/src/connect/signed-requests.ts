@@ -70,7 +70,8 @@ export async function sendSigned(
 
 async function startFault(sessions: SessionSource, signal: AbortSignal): Promise<unknown> {
   try {
-    return void (await sessions.start?.(signal));
+    await sessions.start?.(signal);
+    return undefined;
   } catch (error) {
     return error;
   }
@@ -108,7 +109,8 @@ async function post(
     if (response.statusCode !== 200) return failureIn(await text(response));
     exchange.opened?.(response.headers);
     if (!response.headers['content-type']?.startsWith('text/event-stream')) {
-      return void exchange.receive(await text(response), true);
+      exchange.receive(await text(response), true);
+      return undefined;
     }
     const events = createParser({
       onEvent: ({ data }) => exchange.receive(data, !('method' in JSON.parse(data))),
