@@ -1,12 +1,13 @@
 import type { JsonObject } from '#json';
 import { Refusal } from '#refusal';
+import { actionOf } from './action/read.ts';
 import type { Call } from './call/call.ts';
 import { withDefaults } from './call/defaults.ts';
 import { checkContext, type ContextCheck } from './context/check.ts';
 import type { CompiledContext } from './context/compile.ts';
 import type { RateLimit } from './context/rate-limit.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
-import { hostsOfCall, applyEgress } from './firewall/egress.ts';
+import { applyEgress } from './firewall/egress.ts';
 import { withHint } from './firewall/hint.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { applyStage } from './firewall/stages.ts';
@@ -42,11 +43,12 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
   if (!policy) return decision(check, CONTEXT_ALONE, call.args);
 
   const collector = new VerdictCollector(policy);
-  if (call.emitted) applyStage(collector, 'response', { ...call, ...call.emitted }, seen);
-  else applyStage(collector, 'mcp', call, seen);
+  const action = () => actionOf(call, seen, check.named);
+  if (call.emitted) applyStage(collector, 'response', { ...call, ...call.emitted }, seen, action);
+  else applyStage(collector, 'mcp', call, seen, action);
   const unresolved = collector.denies ? NONE : applyEgress(collector, call, seen, check.named);
 
-  const hasDestination = policy.sequences.length > 0 && hostsOfCall(call, seen, check.named).length > 0;
+  const hasDestination = policy.sequences.length > 0 && action().contacts.length > 0;
   const { inlineSequences } = policy;
   const steps =
     inlineSequences.length > 0 ? stepsMet(inlineSequences, traitsOf(call, hasDestination)) : undefined;

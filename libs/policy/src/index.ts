@@ -43,7 +43,13 @@ export {
 } from './evaluate.ts';
 export { type CompiledPolicy, compilePolicy } from './firewall/compile.ts';
 export { destinationSchema } from './network/destinations.ts';
-export { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from './presets/presets.ts';
+export {
+  AUTONOMY_LEVELS,
+  AUTONOMY_PRESETS,
+  presetRulesFor,
+  RULE_PRESETS,
+  type RulePreset,
+} from './presets/presets.ts';
 export { type CallTraits, type CompiledSequence, compileSequences } from './sequence/compile.ts';
 export { type ActionTargets, sequenceProblems } from './sequence/problems.ts';
 export { endOfProgress, type Match, type Progress, stepSequences } from './sequence/step.ts';

@@ -31,7 +31,7 @@ test.each([
 });
 
 test("a command is not searched when the tool's settings name other destination arguments", () => {
-  const args = { command: 'echo https://bad.example' };
+  const args = { command: 'curl https://bad.example' };
   expect([['url'], ['command']].map((destinationArgs) => isDenied({ args, destinationArgs }))).toEqual([
     false,
     true,

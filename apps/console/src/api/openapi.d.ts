@@ -2748,6 +2748,33 @@ export interface operations {
              * @enum {boolean}
              */
             writes_mask?: true;
+            /** @description Commands such as `git push`, of which the call must really run one */
+            runs?: string[];
+            /** @description The call's effect must be one of these */
+            effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The call must have one of these risks */
+            risks?: (
+              | 'reads_credentials'
+              | 'prints_secret'
+              | 'replaces_credentials'
+              | 'touches_gateway'
+              | 'reaches_gateway'
+              | 'reaches_private_network'
+              | 'deletes_files'
+              | 'discards_work'
+              | 'rewrites_history'
+              | 'drops_data'
+              | 'deletes_resources'
+              | 'runs_download'
+              | 'changes_system'
+              | 'stops_machine'
+              | 'writes_disk'
+              | 'wipes_root'
+              | 'forced_delete'
+              | 'too_complex'
+              | 'feeds_shell'
+              | 'starts_agent'
+            )[];
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
@@ -2949,6 +2976,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -3166,6 +3220,33 @@ export interface operations {
              * @enum {boolean}
              */
             writes_mask?: true;
+            /** @description Commands such as `git push`, of which the call must really run one */
+            runs?: string[];
+            /** @description The call's effect must be one of these */
+            effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The call must have one of these risks */
+            risks?: (
+              | 'reads_credentials'
+              | 'prints_secret'
+              | 'replaces_credentials'
+              | 'touches_gateway'
+              | 'reaches_gateway'
+              | 'reaches_private_network'
+              | 'deletes_files'
+              | 'discards_work'
+              | 'rewrites_history'
+              | 'drops_data'
+              | 'deletes_resources'
+              | 'runs_download'
+              | 'changes_system'
+              | 'stops_machine'
+              | 'writes_disk'
+              | 'wipes_root'
+              | 'forced_delete'
+              | 'too_complex'
+              | 'feeds_shell'
+              | 'starts_agent'
+            )[];
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
@@ -3360,6 +3441,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -3577,6 +3685,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -3798,6 +3933,33 @@ export interface operations {
            * @enum {boolean}
            */
           writes_mask?: true;
+          /** @description Commands such as `git push`, of which the call must really run one */
+          runs?: string[];
+          /** @description The call's effect must be one of these */
+          effect?: ('read' | 'write' | 'send' | 'destroy')[];
+          /** @description The call must have one of these risks */
+          risks?: (
+            | 'reads_credentials'
+            | 'prints_secret'
+            | 'replaces_credentials'
+            | 'touches_gateway'
+            | 'reaches_gateway'
+            | 'reaches_private_network'
+            | 'deletes_files'
+            | 'discards_work'
+            | 'rewrites_history'
+            | 'drops_data'
+            | 'deletes_resources'
+            | 'runs_download'
+            | 'changes_system'
+            | 'stops_machine'
+            | 'writes_disk'
+            | 'wipes_root'
+            | 'forced_delete'
+            | 'too_complex'
+            | 'feeds_shell'
+            | 'starts_agent'
+          )[];
           /** @description What the verdict `sanitize` redacts */
           sanitize?: {
             /** @description Kinds of secret and personal data */
@@ -3976,6 +4138,33 @@ export interface operations {
              * @enum {boolean}
              */
             writes_mask?: true;
+            /** @description Commands such as `git push`, of which the call must really run one */
+            runs?: string[];
+            /** @description The call's effect must be one of these */
+            effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The call must have one of these risks */
+            risks?: (
+              | 'reads_credentials'
+              | 'prints_secret'
+              | 'replaces_credentials'
+              | 'touches_gateway'
+              | 'reaches_gateway'
+              | 'reaches_private_network'
+              | 'deletes_files'
+              | 'discards_work'
+              | 'rewrites_history'
+              | 'drops_data'
+              | 'deletes_resources'
+              | 'runs_download'
+              | 'changes_system'
+              | 'stops_machine'
+              | 'writes_disk'
+              | 'wipes_root'
+              | 'forced_delete'
+              | 'too_complex'
+              | 'feeds_shell'
+              | 'starts_agent'
+            )[];
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
@@ -4167,6 +4356,33 @@ export interface operations {
            * @enum {boolean}
            */
           writes_mask?: true;
+          /** @description Commands such as `git push`, of which the call must really run one */
+          runs?: string[];
+          /** @description The call's effect must be one of these */
+          effect?: ('read' | 'write' | 'send' | 'destroy')[];
+          /** @description The call must have one of these risks */
+          risks?: (
+            | 'reads_credentials'
+            | 'prints_secret'
+            | 'replaces_credentials'
+            | 'touches_gateway'
+            | 'reaches_gateway'
+            | 'reaches_private_network'
+            | 'deletes_files'
+            | 'discards_work'
+            | 'rewrites_history'
+            | 'drops_data'
+            | 'deletes_resources'
+            | 'runs_download'
+            | 'changes_system'
+            | 'stops_machine'
+            | 'writes_disk'
+            | 'wipes_root'
+            | 'forced_delete'
+            | 'too_complex'
+            | 'feeds_shell'
+            | 'starts_agent'
+          )[];
           /** @description What the verdict `sanitize` redacts */
           sanitize?: {
             /** @description Kinds of secret and personal data */
@@ -4344,6 +4560,33 @@ export interface operations {
              * @enum {boolean}
              */
             writes_mask?: true;
+            /** @description Commands such as `git push`, of which the call must really run one */
+            runs?: string[];
+            /** @description The call's effect must be one of these */
+            effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The call must have one of these risks */
+            risks?: (
+              | 'reads_credentials'
+              | 'prints_secret'
+              | 'replaces_credentials'
+              | 'touches_gateway'
+              | 'reaches_gateway'
+              | 'reaches_private_network'
+              | 'deletes_files'
+              | 'discards_work'
+              | 'rewrites_history'
+              | 'drops_data'
+              | 'deletes_resources'
+              | 'runs_download'
+              | 'changes_system'
+              | 'stops_machine'
+              | 'writes_disk'
+              | 'wipes_root'
+              | 'forced_delete'
+              | 'too_complex'
+              | 'feeds_shell'
+              | 'starts_agent'
+            )[];
             /** @description What the verdict `sanitize` redacts */
             sanitize?: {
               /** @description Kinds of secret and personal data */
@@ -4498,7 +4741,10 @@ export interface operations {
                 | 'block_destructive_shell'
                 | 'block_ssrf_egress'
                 | 'block_secrets_in_args'
-                | 'block_pii_in_tool_results';
+                | 'block_pii_in_tool_results'
+                | 'protect_credentials'
+                | 'hold_irreversible'
+                | 'guard_local_network';
               description: string;
               /**
                * @description The first rule whose conditions all hold decides
@@ -4583,6 +4829,33 @@ export interface operations {
                  * @enum {boolean}
                  */
                 writes_mask?: true;
+                /** @description Commands such as `git push`, of which the call must really run one */
+                runs?: string[];
+                /** @description The call's effect must be one of these */
+                effect?: ('read' | 'write' | 'send' | 'destroy')[];
+                /** @description The call must have one of these risks */
+                risks?: (
+                  | 'reads_credentials'
+                  | 'prints_secret'
+                  | 'replaces_credentials'
+                  | 'touches_gateway'
+                  | 'reaches_gateway'
+                  | 'reaches_private_network'
+                  | 'deletes_files'
+                  | 'discards_work'
+                  | 'rewrites_history'
+                  | 'drops_data'
+                  | 'deletes_resources'
+                  | 'runs_download'
+                  | 'changes_system'
+                  | 'stops_machine'
+                  | 'writes_disk'
+                  | 'wipes_root'
+                  | 'forced_delete'
+                  | 'too_complex'
+                  | 'feeds_shell'
+                  | 'starts_agent'
+                )[];
                 /** @description What the verdict `sanitize` redacts */
                 sanitize?: {
                   /** @description Kinds of secret and personal data */
@@ -4704,7 +4977,10 @@ export interface operations {
             | 'block_destructive_shell'
             | 'block_ssrf_egress'
             | 'block_secrets_in_args'
-            | 'block_pii_in_tool_results';
+            | 'block_pii_in_tool_results'
+            | 'protect_credentials'
+            | 'hold_irreversible'
+            | 'guard_local_network';
         };
       };
     };
@@ -4811,6 +5087,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -5033,6 +5336,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -5255,6 +5585,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -5520,6 +5877,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -5756,6 +6140,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */
@@ -6007,6 +6418,33 @@ export interface operations {
                * @enum {boolean}
                */
               writes_mask?: true;
+              /** @description Commands such as `git push`, of which the call must really run one */
+              runs?: string[];
+              /** @description The call's effect must be one of these */
+              effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The call must have one of these risks */
+              risks?: (
+                | 'reads_credentials'
+                | 'prints_secret'
+                | 'replaces_credentials'
+                | 'touches_gateway'
+                | 'reaches_gateway'
+                | 'reaches_private_network'
+                | 'deletes_files'
+                | 'discards_work'
+                | 'rewrites_history'
+                | 'drops_data'
+                | 'deletes_resources'
+                | 'runs_download'
+                | 'changes_system'
+                | 'stops_machine'
+                | 'writes_disk'
+                | 'wipes_root'
+                | 'forced_delete'
+                | 'too_complex'
+                | 'feeds_shell'
+                | 'starts_agent'
+              )[];
               /** @description What the verdict `sanitize` redacts */
               sanitize?: {
                 /** @description Kinds of secret and personal data */

@@ -39,6 +39,29 @@ const DETECTORS = choices<Detector>({
   credit_card: 0,
   iban: 0,
 });
+const EFFECTS = choices<NonNullable<Rule['effect']>[number]>({ read: 0, write: 0, send: 0, destroy: 0 });
+const RISKS = choices<NonNullable<Rule['risks']>[number]>({
+  reads_credentials: 0,
+  prints_secret: 0,
+  replaces_credentials: 0,
+  touches_gateway: 0,
+  reaches_gateway: 0,
+  reaches_private_network: 0,
+  deletes_files: 0,
+  discards_work: 0,
+  rewrites_history: 0,
+  drops_data: 0,
+  deletes_resources: 0,
+  runs_download: 0,
+  changes_system: 0,
+  stops_machine: 0,
+  writes_disk: 0,
+  wipes_root: 0,
+  forced_delete: 0,
+  too_complex: 0,
+  feeds_shell: 0,
+  starts_agent: 0,
+});
 const EXAMPLES: Record<Clause['op'], string> = {
   eq: '42, true or "text"',
   contains: 'rm -rf',
@@ -66,6 +89,11 @@ export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents, a
           {(at) => <ClauseFields at={at} />}
         </ListField>
       </FieldGroup>
+      <div className="columns">
+        <LinesField path="runs" label="Runs one of these commands" />
+        <ChoicesField path="effect" label="Has one of these effects" options={EFFECTS} />
+      </div>
+      <ChoicesField path="risks" label="Has one of these risks" options={RISKS} />
       {(verdict === 'sanitize' || sanitize) && (
         <FieldGroup path="sanitize" legend="Sanitize">
           <ChoicesField path="sanitize.presets" label="Presets" options={DETECTORS} />

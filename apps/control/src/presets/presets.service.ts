@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Operator } from '#auth/operators';
-import { AUTONOMY_LEVELS, presetRulesFor, RULE_PRESETS, type RulePreset } from '#policy';
+import { AUTONOMY_LEVELS, AUTONOMY_PRESETS, presetRulesFor, RULE_PRESETS, type RulePreset } from '#policy';
 import { Problem } from '#runtime';
 import { type Change, Outbox, PolicyRow } from '#store';
 import { ownedByFile } from '../file-owned.ts';
@@ -35,7 +35,9 @@ export class PresetsService {
       const old = (await change.tx.findOneBy(PolicyRow, { workspace, name: AUTONOMY_POLICY })) ?? undefined;
       const rules = old ? (await loadPolicy(change.tx, old)).rules : [];
       const policy = { name: AUTONOMY_POLICY, is_default: true, ...AUTONOMY_LEVELS[level], rules };
-      return (old && ownedByFile('policy', old)) ?? this.#save(change, operator, old, policy, RULE_PRESETS);
+      return (
+        (old && ownedByFile('policy', old)) ?? this.#save(change, operator, old, policy, AUTONOMY_PRESETS)
+      );
     });
   }
 

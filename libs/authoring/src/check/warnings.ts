@@ -21,7 +21,11 @@ export function warningsFor(rules: readonly Rule[], knownTools: readonly string[
     const ahead = earlier
       .ahead(scope)
       .filter((rule) => scope.stages.some((stage) => hides(rule, scope, stage)));
-    const messages = [hiddenDeny(scope, ahead) ?? unreachable(scope, ahead), blocksInbound(scope, ahead)];
+    const messages = [
+      hiddenDeny(scope, ahead) ?? unreachable(scope, ahead),
+      blocksInbound(scope, ahead),
+      allowsWholeLine(scope.rule),
+    ];
     // The presets name tools that most workspaces do not have.
     if (!PRESET_LABELS.has(scope.rule.label)) messages.push(...unknownTools(scope.rule, isKnown));
     for (const message of messages) if (message) warnings.push({ rule_index: scope.index, message });
@@ -71,6 +75,11 @@ function blocksInbound(scope: RuleScope, ahead: RuleScope[]): string | undefined
   const { rule, stages } = scope;
   const blocks = rule.verdict === 'sanitize' && !rule.stage && stages.includes('inbound');
   return blocks && !coverAt('inbound', scope, ahead) ? BLOCKS_INBOUND : undefined;
+}
+
+function allowsWholeLine({ runs, verdict }: Rule): string | undefined {
+  if (!runs || (verdict !== 'allow' && verdict !== 'audit')) return undefined;
+  return `This rule lets through the whole of any line that runs "${runs[0]}", whatever else the line runs. To allow only certain commands, use command_allowlist.`;
 }
 
 function unknownTools({ tool_name_glob = '', sequence }: Rule, isKnown: (glob: string) => boolean): string[] {

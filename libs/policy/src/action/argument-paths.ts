@@ -32,7 +32,7 @@ export function readPathArguments(
   function add(path: string, access: Access, from = place): void {
     const how = {
       from: 'argument',
-      recursive: recursive || traits.copies,
+      recursive: recursive || (traits.copies && access === 'read'),
       replaces: traits.replaces,
     } as const;
     if (reading.addPath(path.trim().replace(/^["']|["']$/g, ''), access, from, how))

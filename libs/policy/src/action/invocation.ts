@@ -36,7 +36,10 @@ export function readInvocation(program: TableNode | undefined, args: readonly st
   }
   assignRoles(found.operands, behaviour?.operands ?? 'any...');
   const isTrial =
-    risks.length > 0 && hasAny(seen, ONLY_SHOWS) && !hasAny(seen, '--dry-run=none --dry-run=false');
+    risks.length > 0 &&
+    !behaviour?.operands?.includes('delete') &&
+    hasAny(seen, ONLY_SHOWS) &&
+    !hasAny(seen, '--dry-run=none --dry-run=false');
   return { behaviour, risks: isTrial ? [] : risks, ...found };
 }
 

@@ -33,7 +33,7 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
   if (access !== 'write' && access !== 'delete') return risks;
 
   const { home } = around;
-  const folder = path.replace(/(?:\/\*\*)?\/\.?\*$/, '') || '/';
+  const folder = path.replace(/\/\*\*\/.*|\/\.?\*$/s, '') || '/';
   if ((recursive || path.includes('/**/')) && (folder === '/' || folder === home)) risks.push('wipes_root');
   if (DISK.test(path)) risks.push('writes_disk');
   if (GIT_DATA.test(path)) risks.push('discards_work');
@@ -50,7 +50,7 @@ function touchesGateway(path: string, { access, recursive }: PathUse, around: Su
   const changes = access === 'write' || access === 'delete';
   const segments = path.split('/');
   // Work on the whole project, such as a search, is not aimed at a config file that happens to be in it.
-  const folder = path.replace(/(?:\/\*+)+$/, '') || '/';
+  const folder = path.replace(/(?:\/\*\*)?\/\*$/, '') || '/';
   const takesAll =
     recursive && below(folder, around.project) === undefined && below(folder, around.home) === undefined;
   return (changes ? [...paths, ...hookSettings] : paths).some((own) => {

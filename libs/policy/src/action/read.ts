@@ -69,16 +69,18 @@ function readArguments(
       lines.push(value);
     return false;
   });
+  const only = reading.call.destinationArgs?.concat(named.hostArgs ?? []);
   const done = new Map<JsonObject, Set<string>>();
   for (const [name, owner] of commands) {
     const names = done.get(owner) ?? new Set();
+    const known = reading.contacts.length;
     if (!names.has(name)) readCommandArgument(name, owner, reading);
+    if (only && !isAmong(only, name) && !isAmong(named.commandArgs, name)) reading.contacts.length = known;
     done.set(owner, names.add(name));
   }
   if (commands.length === 0) for (const line of lines) readCommand(line, reading, placeOf(args, reading));
   const runs = commands.length + lines.length > 0;
 
-  const only = reading.call.destinationArgs?.concat(named.hostArgs ?? []);
   for (const { host, written } of hostsInArguments(args, named.hostArgs, only, holdsCommand))
     reading.addContact(host, written, {
       from: 'argument',

@@ -1,6 +1,6 @@
 import type { Call } from '../call/call.ts';
-import { type Host, UNKNOWN_HOST } from '../network/host.ts';
-import { hostOfTarget } from '../network/url.ts';
+import { type Host, UNKNOWN_HOST, UNREADABLE } from '../network/host.ts';
+import { hasScheme, hostOfTarget } from '../network/url.ts';
 import {
   type Access,
   type Action,
@@ -109,7 +109,8 @@ export class Reading implements Action {
       return this.addContact(UNKNOWN_HOST, url, how);
     }
     const host = hostOfTarget(readable.replaceAll(UNKNOWN, '_'));
-    if (host) this.addContact(host, url, how);
+    // With no scheme, it may be the value of an option that the table does not know.
+    if (host) this.addContact(host === UNREADABLE && !hasScheme(url) ? UNKNOWN_HOST : host, url, how);
   }
 
   addContact(host: Host, url: string, how: Pick<Contact, 'from' | 'sends' | 'fetches'>): void {

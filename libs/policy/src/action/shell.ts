@@ -1,4 +1,5 @@
 import { type Command, parse, type ParsedScript, type Redirection, type SyntaxNode } from 'unbash';
+import { hostsInWord } from '../network/url.ts';
 import { UNKNOWN } from './action.ts';
 import { CREDENTIAL_FILE, isKnown, marksOf, PRINTED_TOKEN, TOKEN_VARIABLE } from './marks.ts';
 import { readProgram } from './program.ts';
@@ -39,6 +40,9 @@ export function readCommand(command: string | readonly string[], reading: Readin
     if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
     reading.unread.add('line');
     reading.addRisk('too_complex');
+    // Padding a line must not get a URL past a deny list.
+    for (const host of [line, line.replace(/["'\\]/g, '')].flatMap(hostsInWord))
+      reading.addContact(host, UNKNOWN, { from: 'command', sends: true, fetches: true });
   }
   if (reading.unread.has('line')) reading.addEffect('write');
 }

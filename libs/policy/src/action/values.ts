@@ -1,3 +1,4 @@
+import { isMetadataTarget } from '../network/metadata.ts';
 import type { Access } from './action.ts';
 import { valuesInCode } from './inline-code.ts';
 import type { Value } from './invocation.ts';
@@ -34,9 +35,9 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
   const { reading } = place;
   switch (role) {
     case 'any':
-      if (URL_START.test(word)) readUrl(word, run);
-      else if (PATH_FORM.test(word) && isKnown(word) && run.behaviour.operands !== 'text...')
-        addPath(word, afterOption ? 'use' : run.guess, run);
+      if (run.behaviour.operands === 'text...') return;
+      if (URL_START.test(word) || isMetadataTarget(word)) readUrl(word, run);
+      else if (PATH_FORM.test(word) && isKnown(word)) addPath(word, afterOption ? 'use' : run.guess, run);
       return;
     case 'list':
     case 'use':
@@ -98,9 +99,13 @@ function addPath(word: string, access: Access, run: Run, replaces = false): void
   else place.reading.addRisk('reads_credentials');
 }
 
+function onOneFile(run: Run): Run {
+  return { ...run, behaviour: { ...run.behaviour, recursive: false } };
+}
+
 /** The last operand of `cp` or `mv`, which may be a folder that takes the files under their own names. */
 function readTarget(word: string, run: Run): void {
-  const file = { ...run, behaviour: { ...run.behaviour, recursive: false } };
+  const file = onOneFile(run);
   addPath(word, 'write', file, true);
   if (/[^/.]\.\w+$/.test(word)) return;
   for (const { role, word: source } of run.values) {
@@ -119,6 +124,9 @@ function readUrl(word: string, run: Run): void {
   const host = word.startsWith(':') && !word.startsWith('::') ? `localhost${word}` : word.replace(/^@/, '');
   const target = port && /^\d+$/.test(port) && !/[:/]/.test(host) ? `${host}:${port}` : host;
   place.reading.addTarget(target, { from: 'command', sends: run.sends, fetches: behaviour.fetches ?? false });
+  // A tool that joins its words for a shell would end the URL at the operator.
+  const cut = /^(\w+:\/\/[\w.-]+)[;|&][^/]*@/.exec(word)?.[1];
+  if (cut) readUrl(cut, run);
   place.reading.addLeaks(word);
 }
 
@@ -127,7 +135,7 @@ function readLocation(word: string, role: 'source' | 'destination', run: Run): v
   const { place, behaviour } = run;
   const remote = URL_START.test(word) ? undefined : HOST_AND_PATH.exec(word);
   if (role === 'destination' && (remote || STORAGE_URL.test(word))) place.reading.addEffect('send');
-  if (!remote) return addPath(word, role === 'source' ? 'read' : 'write', run);
+  if (!remote) return role === 'source' ? addPath(word, 'read', run) : addPath(word, 'write', onOneFile(run));
   const sends = role === 'destination';
   // With `docker cp`, the name before the colon is a container's.
   if (!behaviour.remote)

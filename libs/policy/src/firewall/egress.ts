@@ -1,7 +1,9 @@
 import type { JsonObject } from '#json';
+import type { Action } from '../action/action.ts';
+import { actionOf } from '../action/read.ts';
 import type { Call } from '../call/call.ts';
 import { readAddress } from '../network/address.ts';
-import { destinationsOf, type NamedArguments } from '../network/destinations.ts';
+import type { NamedArguments } from '../network/destinations.ts';
 import { type Host, UNREADABLE } from '../network/host.ts';
 import type { VerdictCollector } from './verdict.ts';
 import { type CompiledRule, holds } from './rule.ts';
@@ -14,13 +16,16 @@ export function applyEgress(
   collector: VerdictCollector,
   call: Call,
   args: JsonObject,
-  named: NamedArguments = {},
+  named?: NamedArguments,
 ): readonly string[] {
   const { rules: index, egressDefault } = collector.policy;
-  const rules = index.forCall(call.tool, 'egress', args).filter((rule) => holds(rule, call.skill, args));
+  const action = () => actionOf(call, args, named);
+  const rules = index
+    .forCall(call.tool, 'egress', args)
+    .filter((rule) => holds(rule, call.skill, args, action));
   if (rules.length === 0 && egressDefault === 'allow') return NONE;
 
-  const hosts = hostsOfCall(call, args, named);
+  const hosts = distinctHosts(action());
   for (const host of hosts) {
     applyToHost(collector, rules, host);
     if (collector.denies) return NONE;
@@ -39,9 +44,11 @@ export function applyEgress(
   return collector.denies ? NONE : names.filter((name) => !call.addresses?.has(name));
 }
 
-export function hostsOfCall(call: Call, args: JsonObject, named: NamedArguments = {}): Host[] {
-  const only = call.destinationArgs?.concat(named.hostArgs ?? [], named.commandArgs ?? []);
-  return destinationsOf(args, named, only, call.destinations);
+function distinctHosts({ contacts }: Action): Host[] {
+  if (contacts.length === 0) return [];
+  return [
+    ...new Map(contacts.map(({ host }) => [host.name ?? host.address?.toString() ?? host, host])).values(),
+  ];
 }
 
 // An address denies when a denying rule lists it, or when it takes a name out of a rule that stood before a deny.

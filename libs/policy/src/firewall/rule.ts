@@ -1,9 +1,11 @@
 import type { Json } from '#json';
 import { compileSanitizer, type Sanitizer } from '#redaction';
+import type { Action } from '../action/action.ts';
 import { toMicrocents } from '../cost.ts';
 import { compileGlob, type NameTest } from '../glob.ts';
 import { dottedName } from '../name.ts';
 import { HostList } from '../network/host-list.ts';
+import { type ActionTest, compileActionConditions } from './action-conditions.ts';
 import type { Clause } from './clause-schema.ts';
 import { compileClause, type ValueTest } from './clause.ts';
 import type { Approvers, Rule, Stage, StoredPolicy, StoredRule } from './schema.ts';
@@ -29,6 +31,7 @@ export interface CompiledRule {
   readonly clauses: readonly ValueTest[];
   /** As it was written, to be screened together with those of other rules. */
   readonly firstClause: Clause | undefined;
+  readonly onAction: ActionTest | undefined;
   readonly sanitizer: Sanitizer | undefined;
   /** It cleans a result without deciding on it. */
   readonly continues: boolean;
@@ -65,6 +68,7 @@ export function compileRule(
       rule.sanitize &&
       compileSanitizer(rule.sanitize, rule.sanitize.presets?.includes('secrets') ? tag : undefined),
     continues: rule.sanitize?.continue === true,
+    onAction: compileActionConditions(rule),
     capMicrocents: toMicrocents(rule.cap_cost_cents ?? 0),
     endsChain: rule.sequence !== undefined,
     hosts: hostsOf(rule),
@@ -87,9 +91,14 @@ export function coversSkill(rule: CompiledRule, skill: string | undefined): bool
   return !rule.skill || rule.skill(skill ?? '');
 }
 
-/** The conditions besides stage, tool and hosts. */
-export function holds(rule: CompiledRule, skill: string | undefined, data: Json | undefined): boolean {
+/** The conditions besides stage, tool and hosts. The call is read only if a rule needs that. */
+export function holds(
+  rule: CompiledRule,
+  skill: string | undefined,
+  data: Json | undefined,
+  action?: () => Action,
+): boolean {
   if (!coversSkill(rule, skill)) return false;
   for (const clause of rule.clauses) if (!clause(data)) return false;
-  return true;
+  return !rule.onAction || (action !== undefined && rule.onAction(action()));
 }

@@ -1,6 +1,8 @@
 import { isJsonObject } from '#json';
 import { PRESETS } from '#redaction';
 import { z } from 'zod';
+import { EFFECTS } from '../action/action.ts';
+import { RISK_NAMES } from '../action/risks.ts';
 import { centsSchema } from '../cost.ts';
 import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
@@ -44,6 +46,20 @@ function ruleFields(maxRegexBytes: number) {
       .literal(true)
       .optional()
       .describe("The call writes or sends a mask that this installation's sanitizer preset `secrets` made"),
+    runs: z
+      .array(
+        z
+          .string()
+          .regex(
+            /^\s*[^\s|&;<>*-][^|&;<>*]*$/,
+            'expected a program and its subcommands, such as "git push", with no wildcard or shell operator',
+          ),
+      )
+      .min(1)
+      .optional()
+      .describe('Commands such as `git push`, of which the call must really run one'),
+    effect: z.array(z.enum(EFFECTS)).min(1).optional().describe("The call's effect must be one of these"),
+    risks: z.array(z.enum(RISK_NAMES)).min(1).optional().describe('The call must have one of these risks'),
     sanitize: z
       .strictObject({
         presets: z.array(z.enum(PRESETS)).optional().describe('Kinds of secret and personal data'),
@@ -114,6 +130,12 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
     VERDICTS[verdict].invalidStages.some((invalid) => invalid === stage)
   ) {
     refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
+  }
+  for (const key of (['runs', 'effect', 'risks'] as const).filter((one) => rule[one] !== undefined)) {
+    if (stage === 'inbound' || stage === 'result')
+      refuse([key], `would match nothing: there is no call to read at stage ${stage}`);
+    if (rule.sequence)
+      refuse([key], 'does not go with a sequence, which is matched on events that hold no arguments');
   }
   checkSequenceRule(rule, refuse);
   if (!isJsonObject(egress)) return;

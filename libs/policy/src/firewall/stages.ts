@@ -1,4 +1,5 @@
 import type { Json } from '#json';
+import type { Action } from '../action/action.ts';
 import type { Call } from '../call/call.ts';
 import type { VerdictCollector } from './verdict.ts';
 import { type CompiledRule, coversSkill, holds } from './rule.ts';
@@ -18,11 +19,12 @@ export function applyStage(
   stage: Exclude<Stage, 'egress'>,
   subject: Subject,
   data: Json | undefined,
+  action?: () => Action,
 ): void {
   const { rules: index, defaultVerdict } = collector.policy;
   const rules = index.forTool(subject.tool);
   const matches = (rule: CompiledRule) =>
-    holds(rule, subject.skill, data) &&
+    holds(rule, subject.skill, data, action) &&
     (!rule.endsChain || subject.completes?.includes(rule.ref.id) === true);
   for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) collector.capBy(stage, cap);
   const candidates = index.forCall(subject.tool, stage, data);

@@ -2,7 +2,7 @@ import { HostList } from './host-list.ts';
 import { hostOfTarget } from './url.ts';
 
 /** Where clouds hand out a machine's or a container's credentials. */
-const METADATA_HOSTS = [
+export const METADATA_HOSTS = [
   '169.254.169.254',
   '169.254.170.2',
   '169.254.170.23',

@@ -1,12 +1,16 @@
 import type { PolicyInput, Rule } from '../firewall/schema.ts';
+import { CREDENTIAL_RULES } from './credentials.ts';
 import { DESTRUCTIVE_SHELL_RULES } from './destructive-shell.ts';
 import { INTERNAL_NETWORK_RULES } from './internal-networks.ts';
+import { IRREVERSIBLE_RULES } from './irreversible.ts';
+import { LOCAL_NETWORK_RULES } from './local-network.ts';
 import { PERSONAL_DATA_RULES, SECRET_RULES } from './sensitive-data.ts';
 
-export const RULE_PRESETS = [
+/** A policy of any autonomy level has these. */
+export const AUTONOMY_PRESETS = [
   {
     name: 'block_destructive_shell',
-    description: 'Denies rm -rf, mkfs, dd to a disk, fork bombs and the like, on shell-like tools',
+    description: 'Denies rm -rf, mkfs, dd to a disk, fork bombs and the like, where they would really run',
     rules: DESTRUCTIVE_SHELL_RULES,
   },
   {
@@ -22,9 +26,28 @@ export const RULE_PRESETS = [
   },
 ] as const;
 
+export const RULE_PRESETS = [
+  ...AUTONOMY_PRESETS,
+  {
+    name: 'protect_credentials',
+    description:
+      "Denies printing, copying or sending credential files and tokens, and touching Callward's own files",
+    rules: CREDENTIAL_RULES,
+  },
+  {
+    name: 'hold_irreversible',
+    description: 'Holds deletions and other changes that cannot be undone, and denies writes to a disk',
+    rules: IRREVERSIBLE_RULES,
+  },
+  {
+    name: 'guard_local_network',
+    description: "Denies cloud metadata and Callward's own ports, and holds a fetch from a private network",
+    rules: LOCAL_NETWORK_RULES,
+  },
+] as const;
+
 export type RulePreset = (typeof RULE_PRESETS)[number];
 
-/** A policy of any level also has every preset. */
 export const AUTONOMY_LEVELS = {
   tight: { default_verdict: 'deny', shadow_mode: false },
   balanced: { default_verdict: 'audit', shadow_mode: false },
@@ -36,12 +59,14 @@ const GAP = 10;
 
 /**
  * The rules to add to `own`, with a priority ahead of all of them and of the default, 0. A rule whose label is
- * already there is left out, so a second copy neither doubles a rule nor overrides an edited one.
+ * already there is left out, so a second copy neither doubles a rule nor overrides an edited one. Holds come last,
+ * so that one preset's hold does not hide another's deny.
  */
 export function presetRulesFor(own: readonly Rule[], presets: readonly RulePreset[]): Rule[] {
   const labels = new Set(own.map(({ label }) => label));
   const priority = own.reduce((first, rule) => Math.min(first, rule.priority), 0) - GAP;
   return presets
     .flatMap(({ rules }) => rules.filter(({ label }) => !labels.has(label)))
-    .map((rule) => ({ ...rule, priority }));
+    .map((rule) => ({ ...rule, priority }))
+    .sort((a, b) => Number(a.verdict === 'pending_approval') - Number(b.verdict === 'pending_approval'));
 }

@@ -51,7 +51,9 @@ cases:
       - { args: { command: 'ls && curl -s "https://bad"''.example''/a' }, is: 2100 }
       - { args: { command: 'echo $(wget --url=https://bad.example)' }, is: 2100 }
       - { args: { command: 'sh -c "curl https://bad.example; ls"' }, is: 2100 }
-      - { args: { command: 'curl https://$HOST/a' }, is: 2100 }
+      - { args: { command: 'curl https://$HOST/a' }, is: allow }
+      - { args: { command: 'HOST=bad.example; curl $HOST/a' }, is: 2100 }
+      - { args: { command: 'git commit -m "drop https://bad.example"' }, is: allow }
       - { args: { command: 'curl "https://a.example/$PAGE?from=https://bad.example"' }, is: allow }
       - { args: { command: curl, args: ['--url=https://bad.example'] }, is: 2100 }
       - { args: { command: [curl, 'https://bad.example'] }, is: 2100 }
