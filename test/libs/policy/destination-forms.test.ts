@@ -14,7 +14,7 @@ test.each([
   { link: 'https://a b@bad.example' },
   { link: `https://${'a'.repeat(5000)}\t.bad.example` },
   { url: 'bad.example%/file:' },
-  { command: "sh -c 'curl --url=http://a;b@bad.example'" },
+  { command: `sh -c 'curl "--url=http://a;b@bad.example"'` },
   { command: "sh -c 'http://good.example/ http://bad.example'" },
 ])('a denied or unreadable host is found (%#)', (args) => {
   expect(isDenied({ args })).toBe(true);

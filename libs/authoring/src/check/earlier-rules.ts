@@ -19,7 +19,7 @@ export function scopeOf(rule: Rule, index: number): RuleScope {
     rule.args_match?.clauses.map(({ path, op, value }) => stringifyJson([path, op, value])),
   );
   for (const key of ['runs', 'effect', 'risks'] as const)
-    if (rule[key]) clauses.add(stringifyJson([key, rule[key].toSorted()]));
+    if (rule[key]) clauses.add(stringifyJson([key, rule[key]]));
   // An offered tool has no arguments, so no clause holds there.
   const stages = stagesOf(rule).filter((stage) => stage !== 'inbound' || clauses.size === 0);
   return {

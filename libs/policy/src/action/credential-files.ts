@@ -48,7 +48,8 @@ const PLACE = new RegExp(
 /** `path` is resolved and in lower case. A glob counts if it aims at such files, as `.env*` does and `*` does not. */
 export function isCredentialFile(path: string): boolean {
   const name = baseName(path);
-  if (HOLDS_NO_SECRET.test(name)) return false;
+  // A search tool takes `!.env` as an exclusion.
+  if (HOLDS_NO_SECRET.test(name) || /(?:^|\/)!(?:\*\*\/)?[^/]*$/.test(path)) return false;
   if (KNOWN_NAMES.has(name) || SECRET_NAME.test(name)) return true;
   if (PLACE.test(path) || SECRET_FOLDER.test(path) || IN_SSH_FOLDER.test(path) || ENVIRONMENT.test(path))
     return true;

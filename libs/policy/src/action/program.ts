@@ -65,6 +65,9 @@ function wordsOf({ values }: Run, role: Value['role']): string[] {
 function readWrapped(run: Run, literal: boolean): string | undefined {
   const { behaviour, place, input } = run;
   if (behaviour.remote) place.cwd = '.';
+  // As in `node node_modules/jest/bin/jest.js`.
+  const installed = /node_modules\/(?:\.bin\/)?([\w-]+)/.exec(wordsOf(run, 'file').join())?.[1];
+  if (installed) return readProgram([installed, ...wordsOf(run, 'any')], place, input, literal);
   const line = wordsOf(run, 'line');
   if (line.length > 0) return readScript(line.join(' '), run);
   const [script] = wordsOf(run, 'script');
