@@ -33,12 +33,19 @@ beforeAll(async () => {
       limits: { result_bytes: 4 * 2 ** 20, request_bytes: 2 ** 20 },
       connectors: {
         rec: recording.connector,
-        mock: { ...mockServer, env: { API_TOKEN: SECRET }, max_in_flight: 10, own_connections: 16 },
+        // In a sandbox, each process would report the same id.
+        mock: {
+          ...mockServer,
+          confine: false,
+          env: { API_TOKEN: SECRET },
+          max_in_flight: 10,
+          own_connections: 16,
+        },
         [LONG]: { url: sse },
         legacy: { url: legacy },
         modern: { url: modern, sampling: true },
         local: { ...stdioServer('full-server'), elicitation: true },
-        plain: mockServer,
+        plain: { ...mockServer, confine: false },
       },
       contexts: [
         {

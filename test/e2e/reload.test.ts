@@ -9,7 +9,8 @@ import { stdioServer } from '../support/mcp.ts';
 import { startStack } from '../support/stack.ts';
 
 const [secret, module] = ['secret', 'middleware.mjs'].map((name) => join(tempFolder(), name));
-const mock = stdioServer('mock-server');
+// In a sandbox, its process id would not be the one that we see.
+const mock = { ...stdioServer('mock-server'), confine: false };
 const sdk = stdioServer('sdk-server');
 const base = {
   connectors: { kept: sdk, gone: sdk, mock: { ...mock, env: { KEY: `\${file:${secret}}` } } },

@@ -26,6 +26,7 @@ export class GatewaySettings {
   /** Look again for each request: a reload replaces it. */
   current: GatewayConfig;
   readonly natsUrl: string;
+  readonly sandbox: ServiceOptions['sandbox'];
   /** Of the contexts and policies that the file had at the start, if any. */
   readonly configDigest: string | undefined;
   readonly #reloaders: Reloader[] = [];
@@ -33,6 +34,7 @@ export class GatewaySettings {
   constructor(private readonly options: ServiceOptions) {
     this.current = read(options);
     this.natsUrl = options.natsUrl;
+    this.sandbox = options.sandbox;
     this.configDigest = configDigest(options.configFile);
   }
 

@@ -13,3 +13,4 @@ export { type Limits, START_LIMITS } from './sections/limits.ts';
 export type { OAuthClient } from './sections/oauth.ts';
 export { type Template, TemplateError } from './template.ts';
 export { loadTools, type ToolsConfig } from './tools.ts';
+export type { Confinement } from './sections/confine.ts';

@@ -11,6 +11,8 @@ export const DEFAULT_DRAIN: Drain = { delayMs: 0, timeoutMs: 8000 };
 /** What `callward serve` hands to a service. Each one gets only the addresses and secrets that it uses. */
 export interface ServiceOptions {
   configFile?: string;
+  /** Of the `up` that it belongs to, if any. */
+  dataDir?: string;
   host: string;
   /** 0 picks a free one. Only the gateway and `control` listen. */
   port?: number;
@@ -29,6 +31,20 @@ export interface ServiceOptions {
   payloadKey?: string;
   /** Encrypts payloads, and opens none. */
   payloadPublicKey?: string;
+  /** For the gateway. It is added in the service's own process. */
+  sandbox?: SandboxSetting;
+}
+
+export interface SandboxProgram {
+  file: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface SandboxSetting {
+  /** The files and folders that no stdio server may see. */
+  hidden: string[];
+  /** Rejects with how to install the program. */
+  find(command: 'bwrap' | 'socat'): Promise<SandboxProgram>;
 }
 
 export interface RunningService {

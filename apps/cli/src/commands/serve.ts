@@ -73,7 +73,7 @@ Environment, without --data-dir:
       const secrets = stack ?? secretsFromEnvironment();
       return runAlone(
         name,
-        optionsFor(name, secrets, { configFile, host: flags.host, port: flags.port }),
+        optionsFor(name, secrets, { configFile, dataDir: flags.dataDir, host: flags.host, port: flags.port }),
         flags,
       );
     });

@@ -20,6 +20,9 @@ export function connectorLines({
   const lines = [
     [...summary, ...(pin ? [] : ['not pinned'])].join('  '),
     ...replicas.flatMap(({ host, status: own, reason }) => (reason ? [`  ${host}  ${own}: ${reason}`] : [])),
+    ...replicas.flatMap(({ host, unconfined }) =>
+      unconfined ? [`  ${host}  not confined: ${unconfined}`] : [],
+    ),
     ...changes.flatMap(changeLines),
   ];
   const digests = changes.map(({ digest }) => digest).join(' ');

@@ -1,5 +1,6 @@
 import { log, type RunningService, type ServiceOptions, type StartService } from '#runtime';
 import { Failure, messageOf, reportFailure, say } from '../failure.ts';
+import { sandboxSetting } from '../servers/sandbox-programs.ts';
 import { definitionOf, type ServiceName } from '../stack/services.ts';
 import { type MetricsAddress, openMetricsPort, startingReason } from './metrics.ts';
 import { reloader } from './reloads.ts';
@@ -8,6 +9,8 @@ import { Workers } from './workers.ts';
 
 export interface HostingFlags extends MetricsAddress {
   workers?: number;
+  /** Its parent has chosen Node's flags. */
+  supervised?: true;
 }
 
 /** Where a service listens is said at every log level: with port 0 there is no other way to know. */
@@ -17,14 +20,17 @@ export const announcements = () => log.child({}, { level: 'info' });
 export const fail = (error: unknown) => process.exit(reportFailure(error));
 
 /** Node takes its flags only as it starts, so without them even one worker has to be a child. */
-function workersFor(name: ServiceName, count = 1): Workers | undefined {
+function workersFor(
+  name: ServiceName,
+  { workers: count = 1, supervised }: HostingFlags,
+): Workers | undefined {
   const hasFlags = (definitionOf(name).nodeFlags ?? []).every((flag) => process.execArgv.includes(flag));
-  return count === 1 && hasFlags ? undefined : new Workers(name, count);
+  return count === 1 && (hasFlags || supervised) ? undefined : new Workers(name, count);
 }
 
 /** One service of this process. Its metrics port opens and its code loads at once; `start` then runs it. */
 export function hostService(name: ServiceName, flags: HostingFlags, configFile?: string) {
-  const workers = workersFor(name, flags.workers);
+  const workers = workersFor(name, flags);
   const inTurn = reloader(configFile);
   let options: ServiceOptions | undefined;
   let running: RunningService | undefined;
@@ -37,7 +43,8 @@ export function hostService(name: ServiceName, flags: HostingFlags, configFile?:
     .then(async (url): Promise<StartService> => {
       if (url) announcements().info({ url }, 'serving metrics');
       if (workers) return (given) => workers.start(given);
-      return ((await import(`#apps/${name}`)) as { start: StartService }).start;
+      const { start } = (await import(`#apps/${name}`)) as { start: StartService };
+      return name === 'gateway' ? (given) => start({ ...given, sandbox: sandboxSetting(given) }) : start;
     })
     .catch(fail);
   const reload = () => inTurn(async () => (await starting)?.reload?.());

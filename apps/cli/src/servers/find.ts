@@ -24,7 +24,10 @@ export interface WantedProgram {
   suits: (version: Version) => boolean;
   packages: Record<keyof typeof INSTALL, string>;
   /** Names a server that runs elsewhere. */
-  variable: string;
+  variable?: string;
+  /** Default: `--version`. */
+  versionFlag?: string;
+  neverFetch?: boolean;
   /** Who must be able to run it, if not we. */
   account?: Account;
 }
@@ -60,7 +63,11 @@ async function* search(
   for (const file of folders.map((folder) => join(folder, wanted.command))) {
     if (!existsSync(file)) continue;
     try {
-      const { stdout } = await promisify(execFile)(file, ['--version'], { ...wanted.account, cwd: '/', env });
+      const { stdout } = await promisify(execFile)(file, [wanted.versionFlag ?? '--version'], {
+        ...wanted.account,
+        cwd: '/',
+        env,
+      });
       const [, major, minor = 0] = /(\d+)(?:\.(\d+))?/.exec(stdout) ?? [];
       yield { file, env, version: [Number(major), Number(minor)] };
     } catch {
@@ -84,7 +91,7 @@ async function* installed(wanted: WantedProgram): AsyncGenerator<FoundProgram> {
 /** Prefers the system's own server. Failing that it fetches the distribution's package, or says how to install it. */
 export async function findProgram(
   wanted: WantedProgram,
-  { report, signal }: ServerSetting,
+  { report, signal }: Pick<ServerSetting, 'report' | 'signal'>,
 ): Promise<FoundProgram> {
   const others = new Set<string>();
   const look = async () => {
@@ -95,7 +102,7 @@ export async function findProgram(
     return undefined;
   };
   let found = await look();
-  if (!found && isOnPath('apt-get')) {
+  if (!found && !wanted.neverFetch && isOnPath('apt-get')) {
     const name = wanted.packages.apt;
     report(`fetching the package ${name} into ${packageFolder(name)}`);
     await fetchPackage(name, signal).catch((error: unknown) => {
@@ -111,5 +118,6 @@ export async function findProgram(
     ? `run \`${INSTALL[manager]} ${wanted.packages[manager]}\``
     : `put ${wanted.command} on the PATH`;
   const seen = others.size > 0 ? ` (found ${[...others].join(', ')})` : '';
-  throw new Failure(`${wanted.title} is not installed${seen}: ${remedy}, or set ${wanted.variable}`);
+  const instead = wanted.variable ? `, or set ${wanted.variable}` : '';
+  throw new Failure(`${wanted.title} is not installed${seen}: ${remedy}${instead}`);
 }

@@ -22,6 +22,8 @@ const SETTINGS = {
   checkpoint_timeout: '15min',
   random_page_cost: '1.1',
   jit: 'off',
+  // One process fewer. Nothing subscribes to another database.
+  max_logical_replication_workers: '0',
   // A failed statement and its detail can quote rows.
   log_min_error_statement: 'panic',
   log_error_verbosity: 'terse',

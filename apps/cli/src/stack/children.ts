@@ -51,7 +51,7 @@ export class Children {
 
     const started = new Map<ServiceName, Promise<unknown>>();
     const optionsOf = async (name: ServiceName) =>
-      optionsFor(name, await secrets, { configFile, host, port: ports[name] });
+      optionsFor(name, await secrets, { configFile, dataDir, host, port: ports[name] });
     const launch = (name: ServiceName) => {
       const whenDue = async () => {
         const options = await optionsOf(name);

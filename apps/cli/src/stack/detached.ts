@@ -19,6 +19,7 @@ export async function runDetached(options: StackOptions): Promise<void> {
     '--metrics-port': options.metricsPort,
     '--workers': options.workers,
   }).flatMap(([flag, value]) => (value === undefined ? [] : [flag, String(value)]));
+  if (options.separateProcesses) flags.push('--separate-processes');
   const stack = await startInBackground(dataDir, () => ({ flags, env: process.env, cwd: process.cwd() }));
   const link = await signInLink({ controlUrl: stack.controlUrl, token: stack.adminToken }).catch(messageOf);
   console.log(banner({ ...stack, dataDir }, { keyFromEnvironment, link, detached: true }));

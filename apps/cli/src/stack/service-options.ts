@@ -64,7 +64,7 @@ export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 export function optionsFor(
   name: ServiceName,
   secrets: Secrets & NatsUsers,
-  { configFile, host, port }: Pick<ServiceOptions, 'configFile' | 'host' | 'port'>,
+  { configFile, dataDir, host, port }: Pick<ServiceOptions, 'configFile' | 'dataDir' | 'host' | 'port'>,
 ): ServiceOptions {
   const definition = definitionOf(name);
   if (port !== undefined && definition.port === undefined) {
@@ -79,6 +79,7 @@ export function optionsFor(
   };
   const options: ServiceOptions = {
     configFile,
+    dataDir,
     host,
     port: port ?? definition.port,
     natsUrl: required('natsUrl'),

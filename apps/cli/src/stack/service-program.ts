@@ -25,11 +25,11 @@ export function serviceProgram(
   processOptions: ServiceProcessOptions,
   flags: string[] = [],
 ): Program {
-  const { nodeFlags = [] } = definitionOf(name);
+  const { lightNodeFlags = [] } = definitionOf(name);
   return {
     name,
     spawn: () =>
-      spawnNode([...nodeFlags, callwardBin, 'serve', name, '--supervised', ...flags], processOptions),
+      spawnNode([...lightNodeFlags, callwardBin, 'serve', name, '--supervised', ...flags], processOptions),
     async ready(child, signal) {
       const options = await whenDue();
       await started(child, options, signal);

@@ -14,6 +14,8 @@ export interface ServiceDefinition {
   optional?: Secret[];
   /** For Node itself. */
   nodeFlags?: string[];
+  /** Those that apply under `up`, where it is often idle. */
+  lightNodeFlags?: string[];
   /** Its usual port, if it listens. */
   port?: number;
   /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
@@ -30,7 +32,7 @@ export const services = {
   gateway: {
     // With more room for young objects, fewer collections catch a call in flight.
     nodeFlags: ['--min-semi-space-size=32', '--max-semi-space-size=32'],
-
+    lightNodeFlags: ['--max-semi-space-size=32'],
     secrets: ['natsUrl'],
     optional: ['payloadPublicKey'],
     port: 8089,

@@ -6756,6 +6756,8 @@ export interface operations {
                 /** @enum {string} */
                 status: 'up' | 'starting' | 'down';
                 reason?: string;
+                /** @description Why a stdio server runs in no sandbox */
+                unconfined?: string;
                 in_flight: number;
                 tools: number;
               }[];

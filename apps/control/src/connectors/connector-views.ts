@@ -19,8 +19,8 @@ export function connectorViews(replicas: ReplicaReport[], silent: number, change
       status: overall(reports.map(({ status }) => status)),
       transport: reports[0]?.transport,
       pin,
-      replicas: reports.map(({ id, host, status, reason, in_flight, tools: { length } }) => {
-        return { id, host, status, reason, in_flight, tools: length };
+      replicas: reports.map(({ id, host, status, reason, unconfined, in_flight, tools: { length } }) => {
+        return { id, host, status, reason, unconfined, in_flight, tools: length };
       }),
       silent_replicas: silent,
       tools: Array.from(tools, ([key, tool]) => ({ name: `${name}.${tool}`, changed: closedKeys.has(key) })),

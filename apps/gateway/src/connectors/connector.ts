@@ -11,6 +11,7 @@ import type { Client } from './client-channel.ts';
 import { createUpstream } from './create-upstream.ts';
 import { Secrets } from './credentials/secrets.ts';
 import { type Listing, type Operation, OPERATION_SCHEMAS } from './operations.ts';
+import type { Sandbox } from './mcp/stdio/sandbox.ts';
 import type { Pins } from './pins/pins.ts';
 import { refusalFor, type Tool, unavailable, UNKNOWN_TOOL } from './tool.ts';
 import {
@@ -39,6 +40,7 @@ export class Connector {
     private config: ConnectorConfig,
     private readonly limits: Limits,
     private readonly pins?: Pins,
+    sandbox?: Sandbox,
   ) {
     const { workspace, server, pin } = config;
     this.workspace = workspace;
@@ -50,8 +52,14 @@ export class Connector {
         this.dispatch(context, (each) => this.upstream.callTool(tool, each), pinRefusal),
       pin ? pins?.open(workspace, name) : undefined,
     );
-    this.upstream = createUpstream(name, config, limits, this.secrets, (definitions, warnings = []) =>
-      this.catalog.replace(this.secrets.mask(definitions), this.secrets.mask(warnings)),
+    this.upstream = createUpstream(
+      name,
+      config,
+      limits,
+      this.secrets,
+      (definitions, warnings = []) =>
+        this.catalog.replace(this.secrets.mask(definitions), this.secrets.mask(warnings)),
+      sandbox,
     );
   }
 
@@ -103,13 +111,14 @@ export class Connector {
   }
 
   report(): ConnectorReport {
-    const { isUp, connecting, lastError } = this.upstream.status;
+    const { isUp, connecting, lastError, unconfined } = this.upstream.status;
     return {
       name: this.name,
       transport: this.config.server.type,
       pin: this.config.pin,
       status: isUp ? 'up' : connecting ? 'starting' : 'down',
       reason: lastError,
+      unconfined,
       in_flight: this.inFlight,
       tools: this.catalog.observedTools().map(({ key, name, digest }) => ({ key, name, digest })),
     };

@@ -4,6 +4,7 @@ import { GatewaySettings } from '../settings.ts';
 import { StateModule } from '../state/state.module.ts';
 import { Connectors } from './connectors.ts';
 import { registerGauges } from './gauges.ts';
+import { Sandbox } from './mcp/stdio/sandbox.ts';
 import { ConnectorReporter } from './pins/connector-reporter.ts';
 import { Pins } from './pins/pins.ts';
 
@@ -15,8 +16,8 @@ import { Pins } from './pins/pins.ts';
     ConnectorReporter,
     {
       provide: Connectors,
-      useFactory: ({ current }: GatewaySettings, pins: Pins) =>
-        new Connectors(current.connectors, current.limits, pins),
+      useFactory: ({ current, sandbox }: GatewaySettings, pins: Pins) =>
+        new Connectors(current.connectors, current.limits, pins, sandbox && new Sandbox(sandbox)),
       inject: [GatewaySettings, Pins],
     },
   ],

@@ -3,6 +3,7 @@ import type { Refusal } from '#refusal';
 import type { ConnectorReport } from '#state';
 import type { Pins } from './pins/pins.ts';
 import { Connector } from './connector.ts';
+import type { Sandbox } from './mcp/stdio/sandbox.ts';
 import type { Operation } from './operations.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 
@@ -15,6 +16,7 @@ export class Connectors {
     config: Config['connectors'],
     limits: Limits,
     private readonly pins?: Pins,
+    private readonly sandbox?: Sandbox,
   ) {
     this.configure(config, limits);
   }
@@ -26,7 +28,10 @@ export class Connectors {
     for (const [name, each] of Object.entries(config)) {
       const old = before.get(name);
       const isKept = old?.configure(each, limits) && before.delete(name);
-      this.connectors.set(name, old && isKept ? old : new Connector(name, each, limits, this.pins));
+      this.connectors.set(
+        name,
+        old && isKept ? old : new Connector(name, each, limits, this.pins, this.sandbox),
+      );
     }
     for (const old of before.values()) {
       this.retiring.add(old);

@@ -1,6 +1,7 @@
 import type { ConnectorConfig, Limits } from '#config';
 import type { Secrets } from './credentials/secrets.ts';
 import { McpUpstream } from './mcp/mcp-upstream.ts';
+import type { Sandbox } from './mcp/stdio/sandbox.ts';
 import type { ToolsListener, Upstream } from './upstream.ts';
 
 /** Chooses a connector's kind. The upstream starts connecting at once. */
@@ -10,10 +11,11 @@ export function createUpstream(
   limits: Limits,
   secrets: Secrets,
   onTools: ToolsListener,
+  sandbox?: Sandbox,
 ): Upstream {
   switch (config.server.type) {
     case 'http':
     case 'stdio':
-      return new McpUpstream(name, config, limits, secrets, onTools);
+      return new McpUpstream(name, config, limits, secrets, onTools, sandbox);
   }
 }

@@ -28,6 +28,8 @@ export interface UpstreamStatus {
   readonly connecting?: Promise<void>;
   /** For the operator, with secrets masked. */
   readonly lastError?: string;
+  /** Why a server that runs on this machine is in no sandbox. */
+  readonly unconfined?: string;
 }
 
 export interface ResourcesAndPrompts {

@@ -7,6 +7,7 @@ import { panelSchema, presentSchema } from '#results';
 import { type Path, printPath } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
+import { type Confinement, confinementOf, confineSchema } from './confine.ts';
 import { type OAuthClient, oauthClientOf, oauthSchema } from './oauth.ts';
 import { validate } from '../validate.ts';
 import { workspaceSchema } from './workspace.ts';
@@ -56,7 +57,7 @@ const url = z
   );
 
 const NO_SSE = "the HTTP+SSE transport is not supported; use the server's Streamable HTTP address";
-const STDIO_KEYS = ['command', 'args', 'env', 'cwd', 'user'] as const;
+const STDIO_KEYS = ['command', 'args', 'env', 'cwd', 'user', 'confine'] as const;
 const HTTP_KEYS = ['url', 'headers', 'oauth'] as const;
 
 const entry = z
@@ -82,6 +83,7 @@ const entry = z
       .union([z.string().min(1), z.int().min(0)], { error: 'must be a name, a uid or "uid:gid"' })
       .optional()
       .describe('For stdio: the user that it runs as: a name, a uid or `uid:gid`'),
+    confine: confineSchema.optional(),
     url: url.optional().describe('For HTTP: the Streamable HTTP endpoint'),
     headers: z.record(headerName, headerValue).optional().describe('For HTTP: the headers of every request'),
     oauth: oauthSchema(url)
@@ -145,6 +147,8 @@ export interface StdioServer {
   env: Record<string, Template>;
   cwd: string;
   user?: string;
+  /** `true` hides only Callward from it, where the system allows that. */
+  confine: Confinement | boolean;
   /** Of `args` and `env` as they expanded when the file was read. A reload restarts the server if it has changed. */
   launchDigest?: string;
 }
@@ -209,7 +213,7 @@ function usualOwnConnections({ url, elicitation, sampling, roots }: z.output<typ
 function serverOf(connector: z.output<typeof entry>, name: string, source: Source): StdioServer | HttpServer {
   const template = (...path: Path) =>
     new Template(source.spelling(['connectors', name, ...path]), source.folder);
-  const { command, args = [], env = {}, cwd = '.', user, headers = {}, oauth } = connector;
+  const { command, args = [], env = {}, cwd = '.', user, confine, headers = {}, oauth } = connector;
   if (command === undefined) {
     return {
       type: 'http',
@@ -225,6 +229,7 @@ function serverOf(connector: z.output<typeof entry>, name: string, source: Sourc
     env: mapValues(env, (key) => template('env', key)),
     cwd: resolve(source.folder, cwd),
     user: user?.toString(),
+    confine: confinementOf(confine, source.folder),
     launchDigest: hash('sha256', JSON.stringify([args, env])),
   };
 }

@@ -25,6 +25,7 @@ export const connectorSchema = z.object({
       host: z.string(),
       status,
       reason: z.string().optional(),
+      unconfined: z.string().optional().describe('Why a stdio server runs in no sandbox'),
       in_flight: z.int(),
       tools: z.int(),
     }),

@@ -11,6 +11,7 @@ export interface ConnectorReport {
   pin: boolean;
   status: 'up' | 'starting' | 'down';
   reason?: string;
+  unconfined?: string;
   in_flight: number;
   /** As last listed, even if the connector has gone down since. */
   tools: Pick<ObservedTool, 'key' | 'name' | 'digest'>[];

@@ -27,9 +27,9 @@ export async function mock(transport) {
   return { url: (await httpServer('mock-server', '--http', transport)).url };
 }
 
-export function connect(entries, limits = {}, file?) {
+export function connect(entries, limits = {}, file?, sandbox?) {
   const config = loadConfig(writeConfig({ connectors: entries, limits }, file), ['connectors', 'limits']);
-  const connectors = new Connectors(config.connectors, config.limits);
+  const connectors = new Connectors(config.connectors, config.limits, undefined, sandbox);
   cleanups.push(() => connectors.close());
   const call = async (name, args = {}, params = {}) => {
     const tool = await connectors.find('default', name);

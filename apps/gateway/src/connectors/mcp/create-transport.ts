@@ -7,6 +7,7 @@ import type { Secrets } from '../credentials/secrets.ts';
 import { Child } from './stdio/child.ts';
 import { launchOf } from './stdio/launch.ts';
 import { OutputLog } from './stdio/output-log.ts';
+import type { Sandbox } from './stdio/sandbox.ts';
 import { StdioTransport } from './stdio/stdio-transport.ts';
 import type { Receiver, Transport } from './transport.ts';
 
@@ -16,12 +17,17 @@ export async function transportFactory(
   server: ConnectorConfig['server'],
   secrets: Secrets,
   tokens?: AccessTokens,
-): Promise<(receiver: Receiver) => Transport> {
+  sandbox?: Sandbox,
+): Promise<{ transport: (receiver: Receiver) => Transport; unconfined?: string }> {
   if (server.type === 'http') {
     const endpoint = new Credentials(secrets, (expand) => endpointOf(server, expand));
     const { origin } = endpoint.current();
-    return (receiver) => new HttpTransport(origin, endpoint, receiver, tokens);
+    return { transport: (receiver) => new HttpTransport(origin, endpoint, receiver, tokens) };
   }
-  const child = await Child.start(new Credentials(secrets, (expand) => launchOf(server, expand)).current());
-  return (receiver) => new StdioTransport(child, new OutputLog(name, secrets), receiver);
+  const launch = new Credentials(secrets, (expand) => launchOf(server, expand)).current();
+  const child = await Child.start(launch, sandbox);
+  return {
+    transport: (receiver) => new StdioTransport(child, new OutputLog(name, secrets), receiver),
+    unconfined: child.unconfined,
+  };
 }

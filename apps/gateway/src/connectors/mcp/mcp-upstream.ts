@@ -23,6 +23,7 @@ import { MaskedChannel } from './masked-channel.ts';
 import { RequestError } from './read-result.ts';
 import { SessionConnections } from './session-connections.ts';
 import { Subscribers } from './subscribers.ts';
+import type { Sandbox } from './stdio/sandbox.ts';
 import { Supervisor } from './supervisor.ts';
 
 const ROOTS_MS = 5000;
@@ -48,6 +49,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
     private readonly limits: Limits,
     private readonly secrets: Secrets,
     private readonly onTools: ToolsListener,
+    sandbox?: Sandbox,
   ) {
     const { elicitation, sampling, roots } = config;
     const enabled: Record<string, boolean> = { elicitation: elicitation ?? true, sampling, roots };
@@ -56,10 +58,18 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
     // Some servers list a tool only if the client can answer requests, but others then send requests that they could
     // do without. So the shared connection declares no capability until the operator turns one on.
     const declared = elicitation || sampling || roots ? this.permitted : 0;
-    this.shared = new Supervisor(name, config.server, limits, secrets, this.connectionOptions(declared), {
-      listed: (definitions, connection) => this.listed(definitions, connection),
-      connected: (connection) => this.connected(connection),
-    });
+    this.shared = new Supervisor(
+      name,
+      config.server,
+      limits,
+      secrets,
+      this.connectionOptions(declared),
+      {
+        listed: (definitions, connection) => this.listed(definitions, connection),
+        connected: (connection) => this.connected(connection),
+      },
+      sandbox,
+    );
     this.perSession = new SessionConnections(name, config.own_connections, (connection, sessionId) =>
       connection.watch(this.subscribers.uris(sessionId)),
     );

@@ -5,6 +5,7 @@ import { log } from '#runtime';
 import { AutoResetEvent } from './auto-reset-event.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 import { transportFactory } from './create-transport.ts';
+import type { Sandbox } from './stdio/sandbox.ts';
 import { AccessTokens } from '../credentials/oauth/access-tokens.ts';
 import { RequestError } from './read-result.ts';
 import type { Secrets } from '../credentials/secrets.ts';
@@ -27,6 +28,7 @@ export class Supervisor implements UpstreamStatus {
   connection: Connection | undefined;
   connecting: Promise<void> | undefined;
   lastError: string | undefined;
+  unconfined: string | undefined;
   private attemptEnded = new AutoResetEvent();
   private readonly closing = new AutoResetEvent();
   // Set when the tool list may be out of date, or the server gone.
@@ -44,6 +46,7 @@ export class Supervisor implements UpstreamStatus {
     private readonly secrets: Secrets,
     private readonly options: ConnectionOptions,
     private readonly listener: SupervisorListener,
+    private readonly sandbox?: Sandbox,
   ) {
     if (server.type === 'http' && server.oauth) this.tokens = new AccessTokens(server.oauth, secrets);
     this.beginConnecting();
@@ -66,7 +69,16 @@ export class Supervisor implements UpstreamStatus {
 
   /** The caller must open the connection, and close it. */
   async createConnection(options: ConnectionOptions, onStale: () => void): Promise<Connection> {
-    const transport = await transportFactory(this.name, this.server, this.secrets, this.tokens);
+    const { transport, unconfined } = await transportFactory(
+      this.name,
+      this.server,
+      this.secrets,
+      this.tokens,
+      this.sandbox,
+    );
+    if (unconfined && unconfined !== this.unconfined)
+      log.warn({ connector: this.name, reason: unconfined }, 'connector is not confined');
+    this.unconfined = unconfined;
     return new Connection(transport, this.server.type === 'http', this.limits, options, onStale);
   }
 

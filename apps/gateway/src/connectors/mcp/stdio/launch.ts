@@ -7,9 +7,10 @@ export interface Launch {
   env: Record<string, string>;
   cwd: string;
   user: string | undefined;
+  confine: StdioServer['confine'];
 }
 
-export function launchOf({ command, args, env, cwd, user }: StdioServer, expand: Expand): Launch {
+export function launchOf({ command, args, env, cwd, user, confine }: StdioServer, expand: Expand): Launch {
   const words: string[] = [];
   for (const template of args) {
     // In `--token abc` the option names the value.
@@ -17,5 +18,5 @@ export function launchOf({ command, args, env, cwd, user }: StdioServer, expand:
     words.push(expand(option ?? 'args', template));
   }
   const variables = Object.entries(env).map(([name, value]): [string, string] => [name, expand(name, value)]);
-  return { command, args: words, env: Object.fromEntries(variables), cwd, user };
+  return { command, args: words, env: Object.fromEntries(variables), cwd, user, confine };
 }
