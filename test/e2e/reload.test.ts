@@ -39,6 +39,15 @@ const isRunning = (pid) => {
   }
 };
 
+test('`callward connectors` names the stdio servers that are not confined, and no others', async () => {
+  await eventually(async () => {
+    const { stdout } = await runCli(['connectors', '--data-dir', stack.dataDir]);
+    expect(stdout).toMatch(
+      /^gone {2}up.*\nkept {2}up.*\nmock {2}up.*\n( .* not confined: "confine" is false\n){2}$/,
+    );
+  });
+});
+
 test('connectors are added and removed, and calls in flight finish', async () => {
   await Promise.all(['kept', 'gone'].map((name) => agent.call(`${name}.echo`)));
   const inFlight = ['kept', 'gone'].map((name) => agent.call(`${name}.slow`, { ms: 4000 }));

@@ -8,7 +8,8 @@ import { diff } from './diff.ts';
 import { idOf, pinsById, savePins } from './pin-records.ts';
 import { type Pin, withObserved } from './pin.ts';
 
-const LOOK_EVERY_MS = 250;
+/** Neither calls nor operators wait for this: gateways agree through NATS, and the API collects before it answers. */
+const LOOK_EVERY_MS = 2000;
 const AT_ONCE = 250;
 
 /** Commits the definitions that gateways have observed: a tool's first definition as its pin, and any other as a change. */

@@ -1,12 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { log, repeat, type Repeating } from '#runtime';
+import { log, pause, repeat, type Repeating } from '#runtime';
 import { counter } from '#runtime/telemetry';
 import { Deliveries, type Delivery } from './deliveries.ts';
 import { send } from './send.ts';
 import { type Webhook, Webhooks } from './webhooks.ts';
 
 const LOOK_EVERY_MS = 200;
+/** Then it only moves the cursors on, so that a webhook that is added later does not get old events. */
+const WITHOUT_WEBHOOKS_MS = 1000;
 const AT_ONCE = 16;
 const LONGEST_PAUSE_SECONDS = 3600;
 
@@ -28,9 +30,10 @@ export class DeliveryWorkers implements OnApplicationBootstrap, OnModuleDestroy 
   ) {}
 
   onApplicationBootstrap(): void {
-    this.#collecting = repeat('collecting events for webhooks', LOOK_EVERY_MS, async () => {
+    this.#collecting = repeat('collecting events for webhooks', LOOK_EVERY_MS, async (stopped) => {
       for (const { name } of this.webhooks.all) if (!this.#workers.has(name)) this.#startWorker(name);
       await this.deliveries.collect(this.webhooks.all);
+      if (this.webhooks.all.length === 0) await pause(WITHOUT_WEBHOOKS_MS, stopped);
     });
   }
 

@@ -27,7 +27,13 @@ export class EventQueue {
   readonly #filling = new Map<string, Message>();
   readonly #unsent: Message[] = [];
   #dropped = 0;
-  readonly #sending = repeat('sending events', SEND_EVERY_MS, () => this.#send());
+  /** Set while there is nothing to send. */
+  #wake?: () => void;
+  readonly #sending = repeat('sending events', SEND_EVERY_MS, async () => {
+    if (this.#filling.size > 0 || this.#unsent.length > 0) return this.#send();
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+    this.#wake = undefined;
+  });
 
   constructor(private readonly publisher: Publisher) {}
 
@@ -37,9 +43,11 @@ export class EventQueue {
     this.#filling.set(subject, message);
     message.text += `${JSON.stringify(event)}\n`;
     if (message.text.length > MESSAGE_CHARS) this.#seal(message);
+    this.#wake?.();
   }
 
   async onApplicationShutdown(): Promise<void> {
+    this.#wake?.();
     await this.#sending.stop();
     await this.#send().catch((err: unknown) => log.error({ err }, 'stopped with events unsent'));
   }

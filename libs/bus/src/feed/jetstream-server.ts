@@ -58,8 +58,10 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   }
 
   async #assignPartitions(handle: FeedHandler): Promise<void> {
-    await this.#members.ensure();
-    await this.#members.put(this.#id, '');
+    await this.#members.put(this.#id, '').catch(async () => {
+      await this.#members.ensure();
+      await this.#members.put(this.#id, '');
+    });
     const members = (await this.#members.keys()).sort();
     for (const number of this.feed.partitions.keys()) {
       const reading = this.#reading.get(number);

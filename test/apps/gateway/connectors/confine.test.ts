@@ -80,13 +80,14 @@ describe('by default', () => {
     expect((await call('s.end', args)).message).toContain(how);
   });
 
-  (process.getuid() === 0 ? test : test.skip)('a server runs confined as another user', async () => {
-    const script = 'test "$(id -u)" = 65534 && test "$$" = 2 && exit 9';
+  test('a server runs confined as the user that it names', async () => {
+    const [uid, gid] = process.getuid() === 0 ? [65534, 65534] : [process.getuid(), process.getgid()];
+    const script = `test "$(id -u)" = ${uid} && test "$$" = 2 && exit 9`;
     const { report } = await project().start({
       command: 'sh',
       args: ['-c', script],
       cwd: '/',
-      user: '65534:65534',
+      user: `${uid}:${gid}`,
     });
     expect(report()).toMatchObject({ unconfined: undefined, reason: expect.stringContaining('status 9') });
   });
