@@ -8,6 +8,7 @@ import { demo } from './demo.ts';
 import { down } from './down.ts';
 import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
+import { hook } from './hook.ts';
 import { init } from './init.ts';
 import { migrate } from './migrate.ts';
 import { natsUsers } from './nats-users.ts';
@@ -32,6 +33,7 @@ export const commands: ((program: Command) => void)[] = [
   down,
   reload,
   connect,
+  hook,
   serve,
   demo,
   consoleLink,

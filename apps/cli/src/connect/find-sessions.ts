@@ -1,13 +1,12 @@
 import { RefreshingToken, sessionFromEnvironment } from '#client';
 import { messageOf, UsageError } from '../failure.ts';
-import { isAlive } from '../processes/identity.ts';
 import { startOnDemand } from '../stack/background.ts';
 import { defaultDataDir } from '../stack/data-dir.ts';
 import { urlVariable } from '../stack/locate.ts';
 import { secretVariable } from '../stack/secret-variable.ts';
-import { readLauncherFile } from './launcher-file.ts';
-import { type Launch, LaunchedSessions } from './launched-sessions.ts';
-import { NotRunning, type SessionSource } from './session-source.ts';
+import { launchFromDataDir } from './launcher-file.ts';
+import { LaunchedSessions } from './launched-sessions.ts';
+import type { SessionSource } from './session-source.ts';
 
 export interface ConnectFlags {
   dataDir?: string;
@@ -28,7 +27,7 @@ export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSo
   }
   const folder = dataDir ?? defaultDataDir();
   return new LaunchedSessions(
-    () => fromDataDir(folder, context),
+    () => launchFromDataDir(folder, context),
     sub,
     (signal) => startOnDemand(folder, signal),
   );
@@ -45,18 +44,4 @@ function givenSession(): SessionSource {
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
-}
-
-function fromDataDir(dataDir: string, chosen: string | undefined): Launch {
-  const file = readLauncherFile(dataDir);
-  // Once `up` has ended, its port may be anyone's, and must not be sent the key.
-  if (!file || !isAlive(file.owner)) {
-    throw new NotRunning(
-      `Callward is not running in ${dataDir}, or its config has no "connect" section. Start it with \`callward up\`.`,
-    );
-  }
-  const [first, second] = file.contexts;
-  const context = chosen ?? (second ? undefined : first);
-  if (!context) throw new UsageError(`name a --context: one of ${file.contexts.join(', ')}`);
-  return { url: file.gatewayUrl, token: file.key.token, context };
 }

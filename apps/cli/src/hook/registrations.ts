@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-
 export const HOOK_CLIENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'copilot'] as const;
 export type HookClient = (typeof HOOK_CLIENTS)[number];
 
@@ -66,7 +64,7 @@ export function registrationFor(client: HookClient, command: string): Registrati
   return REGISTRATIONS[client](command);
 }
 
-/** It holds a file for each conversation, so it exists once the client's hook has fired. */
+/** It holds a folder for each conversation, so it exists once the client's hook has fired. */
 export function conversationsFolder(dataDir: string, client: HookClient): string {
-  return join(dataDir, 'conversations', client);
+  return `${dataDir}/conversations/${client}`;
 }

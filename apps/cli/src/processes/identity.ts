@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+// `callward hook` loads this file, and an `import` would load every lazy part of the module.
+const { readFileSync } = process.getBuiltinModule('node:fs');
 
 /** Process ids are used again, above all in containers. With its start time, one names a single process. */
 export interface ProcessIdentity {

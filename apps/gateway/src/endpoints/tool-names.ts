@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { listedName, plainlyDotted, startOf } from '#mcp';
 import { dottedName } from '#policy';
+import { Refusal } from '#refusal';
 import { Connectors } from '../connectors/index.ts';
 import { GatewaySettings } from '../settings.ts';
+
+const loosely = (name: string) => name.replace(/[^a-z\d]+/gi, '_');
 
 /** Turns the name that a model uses for a tool into the dotted one that rules match. */
 @Injectable()
@@ -49,6 +52,24 @@ export class ToolNames {
     if (!ownPrefix && /^mcp__.+__/s.test(name)) return dottedName(name);
     const listed = await this.resolve(workspace, name.slice(ownPrefix?.length));
     return this.#isOfConnector(workspace, listed) ? listed : dottedName(name);
+  }
+
+  /**
+   * The connector's tool that a coding agent means by `dotted`. Agents replace the punctuation that model APIs refuse,
+   * and some join server and tool with a character that either may contain.
+   */
+  async findForCodingAgent(workspace: string, dotted: string): Promise<string | undefined> {
+    if (!((await this.connectors.find(workspace, dotted)) instanceof Refusal)) return dotted;
+    const ownPrefix = this.settings.current.mcp.server_names
+      .map((server) => loosely(`${server}.`))
+      .find((prefix) => loosely(dotted).startsWith(prefix));
+    const wanted = loosely(dotted).slice(ownPrefix?.length);
+    const candidates = this.connectors
+      .names(workspace)
+      .filter((each) => wanted.startsWith(loosely(`${each}.`)));
+    const tools = await Promise.all(candidates.map((each) => this.connectors.list(workspace, each)));
+    const [found, rival] = tools.flat().filter(({ name }) => loosely(name) === wanted);
+    return rival ? undefined : found?.name;
   }
 
   // By the connector's name alone, so that a tool keeps its name while its connector is down.

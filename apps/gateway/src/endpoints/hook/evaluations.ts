@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { stringifyJson } from '#json';
 import { Refusal } from '#refusal';
 import { type Evaluation, HOOK_WID, type ResultEvaluation } from '#seal';
-import { Connectors, type Tool } from '../../connectors/index.ts';
+import type { Tool } from '../../connectors/index.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { LocalTools } from '../local-tools.ts';
@@ -18,7 +18,6 @@ export class Evaluations {
   constructor(
     private readonly names: ToolNames,
     private readonly localTools: LocalTools,
-    private readonly connectors: Connectors,
     private readonly pipeline: Pipeline,
   ) {}
 
@@ -28,7 +27,7 @@ export class Evaluations {
     isAbandoned: () => boolean,
   ): Promise<Evaluation | Refusal> {
     const { tool_name, args, destination, cwd, cost_cents, can_ask } = question;
-    const tool = await this.names.resolveForModel(caller.session.workspace, tool_name);
+    const { tool, local } = await this.#findTool(caller, tool_name, destination ?? undefined);
     const authorized = await this.pipeline.evaluate({
       caller,
       tool,
@@ -39,7 +38,7 @@ export class Evaluations {
       reportedCents: cost_cents ?? undefined,
       // Any other agent could otherwise approve its own calls.
       canAsk: can_ask === true && caller.session.wid === HOOK_WID,
-      local: await this.#localTool(caller, tool, destination ?? undefined),
+      local,
     });
     if (authorized instanceof Refusal) return isVerdict(authorized) ? refused(authorized) : authorized;
 
@@ -59,11 +58,11 @@ export class Evaluations {
 
   async ofResult(caller: Caller, question: ResultQuestion): Promise<ResultEvaluation | Refusal> {
     const { tool_name, call_id, result = null, is_error, duration_ms } = question;
-    const tool = await this.names.resolveForModel(caller.session.workspace, tool_name);
+    const { tool, local } = await this.#findTool(caller, tool_name);
     const sent = toMcpResult(result, is_error === true);
     const text = stringifyJson(result);
     const presented = await this.pipeline.evaluateResult(
-      { caller, tool, args: {}, params: {}, local: await this.#localTool(caller, tool) },
+      { caller, tool, args: {}, params: {}, local },
       {
         callId: call_id ?? undefined,
         reply: { result: sent },
@@ -85,12 +84,18 @@ export class Evaluations {
     return { allowed: true, verdict, reason, result: isChanged ? shown : undefined };
   }
 
-  /** Undefined for a connector's tool that a coding agent is about to call: its own schema and settings apply. */
-  async #localTool({ session }: Caller, tool: string, destination?: string): Promise<Tool | undefined> {
+  /** `local` is missing for a connector's tool that a coding agent is about to call: its own settings apply. */
+  async #findTool(
+    { session }: Caller,
+    name: string,
+    destination?: string,
+  ): Promise<{ tool: string; local?: Tool }> {
     const { workspace, wid } = session;
-    if (wid === HOOK_WID && !((await this.connectors.find(workspace, tool)) instanceof Refusal))
-      return undefined;
-    return this.localTools.find(workspace, tool, destination);
+    const tool = await this.names.resolveForModel(workspace, name);
+    const ofConnector = wid === HOOK_WID && (await this.names.findForCodingAgent(workspace, tool));
+    return ofConnector
+      ? { tool: ofConnector }
+      : { tool, local: this.localTools.find(workspace, tool, destination) };
   }
 }
 

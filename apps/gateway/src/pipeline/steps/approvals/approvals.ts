@@ -3,6 +3,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
 import { VERDICTS, withHint, withoutClientArguments } from '#policy';
+import { HOOK_WID } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
 import { canonicalDigest } from '../../../threads/digest.ts';
@@ -13,6 +14,8 @@ import { GatewaySettings } from '../../../settings.ts';
 import { heldFor, EXPIRED, rejected, TOO_MANY } from './refusals.ts';
 
 const POLL_MS = 200;
+/** `callward hook` takes a longer silence for a failure, and asks again by itself. */
+const HOOK_WAIT_SECONDS = 10;
 
 /** Lets a held call through if a person approved exactly this call. Otherwise it asks for approval. */
 @Injectable()
@@ -59,7 +62,13 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
       const { stage, rule } = permit.decision;
       return { authorization: { ...refusePermit(permit, rejected(hold), { stage, rule }), approval } };
     }
-    const wait = approval.isNew ? () => this.#awaitAnswer(key, hold, call) : undefined;
+    const waitSeconds =
+      call.caller.session.wid === HOOK_WID
+        ? HOOK_WAIT_SECONDS
+        : approval.isNew
+          ? this.settings.current.approvals.wait_seconds
+          : 0;
+    const wait = waitSeconds > 0 ? () => this.#awaitAnswer(key, hold, call, waitSeconds) : undefined;
     const refusal = withHint(heldFor(hold), permit.decision.rule);
     return { authorization: { ...permit, refusal, approval, wait } };
   }
@@ -69,8 +78,13 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
     this.#isStopping = true;
   }
 
-  async #awaitAnswer(key: string, { id, expires_at }: Hold, call: ToolCall): Promise<boolean> {
-    const until = Math.min(Date.now() + this.settings.current.approvals.wait_seconds * 1000, expires_at);
+  async #awaitAnswer(
+    key: string,
+    { id, expires_at }: Hold,
+    call: ToolCall,
+    seconds: number,
+  ): Promise<boolean> {
+    const until = Math.min(Date.now() + seconds * 1000, expires_at);
     while (Date.now() < until && !this.#isStopping) {
       await sleep(POLL_MS);
       const holds = await this.#atomicStore

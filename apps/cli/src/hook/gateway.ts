@@ -1,0 +1,91 @@
+import type { ErrorReply } from '#seal';
+import type { Conversation, StoredSession } from './conversation.ts';
+import type { HookOptions } from './options.ts';
+
+const net = process.getBuiltinModule('node:net');
+
+/** The gateway answers within half of this even while it waits for a person. */
+const SILENCE_SECONDS = 20;
+const START_SECONDS = 90;
+const RETRY_MS = 250;
+const UNAVAILABLE = 5000;
+const SESSION_NOT_FOUND = 1005;
+
+/** The gateway's own refusal, whose message needs no advice added. */
+export class Refused extends Error {}
+
+/** Asks the local gateway in the conversation's session. It rejects unless there is a verdict. */
+export async function askGateway<Answer>(
+  conversation: Conversation,
+  options: HookOptions,
+  path: string,
+  question: object,
+): Promise<Answer> {
+  const body = JSON.stringify(question);
+  // `up` starts a gateway that has crashed again, so a refused connection is worth waiting out.
+  for (
+    const until = Date.now() + SILENCE_SECONDS * 500;
+    ;
+    await new Promise((resume) => setTimeout(resume, RETRY_MS))
+  ) {
+    const isLast = Date.now() > until;
+    const session = conversation.usableSession() ?? (await openSession(conversation, options));
+    const text = await post(session, path, body).catch((error: NodeJS.ErrnoException) => {
+      if (isLast || error.code !== 'ECONNREFUSED') throw error;
+    });
+    if (text === undefined) continue;
+    const answer = JSON.parse(text) as Partial<ErrorReply> & { allowed?: unknown };
+    if (typeof answer.allowed === 'boolean') return answer as Answer;
+    if (!answer.error?.message) throw new Error('the gateway gave no verdict');
+    const { code, message } = answer.error;
+    if (code === SESSION_NOT_FOUND)
+      throw new Refused("This conversation's session was ended. Stop, and tell your user.");
+    if (code !== UNAVAILABLE) throw new Refused(message);
+    if (isLast) throw new Error(message);
+  }
+}
+
+async function openSession(conversation: Conversation, options: HookOptions): Promise<StoredSession> {
+  const { findOrOpenSession } = await import('./open-session.ts');
+  return new Promise((resolve, reject) => {
+    const failAfter = (seconds: number, what: string) =>
+      setTimeout(() => reject(new Error(`${what} within ${seconds} seconds`)), seconds * 1000);
+    const starting = failAfter(START_SECONDS, 'Callward did not start');
+    const onStarted = () => (
+      clearTimeout(starting),
+      failAfter(SILENCE_SECONDS, 'the gateway opened no session')
+    );
+    findOrOpenSession(conversation, options, onStarted).then(resolve, reject);
+  });
+}
+
+/** HTTP/1.0 on a socket: the body is all that follows the headers. `node:http` alone would use up the hook's time. */
+function post({ gatewayUrl, token }: StoredSession, path: string, body: string): Promise<string> {
+  const { host, hostname, port } = new URL(gatewayUrl);
+  const head = [
+    `POST ${path} HTTP/1.0`,
+    `Host: ${host}`,
+    `Authorization: Bearer ${token}`,
+    'Content-Type: application/json',
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ];
+  return new Promise((resolve, reject) => {
+    let reply = '';
+    const socket = net.connect(Number(port || 80), hostname.replace(/^\[|\]$/g, ''));
+    // A gateway that refuses a large body answers and hangs up before all of it is sent.
+    const finish = (error?: Error) => {
+      const start = reply.indexOf('\r\n\r\n');
+      if (start === -1) reject(error ?? new Error('the gateway hung up'));
+      else resolve(reply.slice(start + 4));
+    };
+    socket
+      .setEncoding('utf8')
+      .setTimeout(SILENCE_SECONDS * 1000, () =>
+        reject(new Error(`the gateway did not answer within ${SILENCE_SECONDS} seconds`)),
+      )
+      .on('data', (text: string) => (reply += text))
+      .on('end', finish)
+      .on('error', finish)
+      .write(`${head.join('\r\n')}\r\n\r\n${body}`);
+  });
+}
