@@ -52,6 +52,7 @@ describe('by default', () => {
       expect(await ask('read', { path })).toHaveProperty('failed');
     }
     expect(await ask('write', { path: configFile })).toHaveProperty('failed');
+    expect(await ask('write', { path: join(dataDir, 'lost.txt') })).toHaveProperty('failed', 'EROFS');
     expect((await ask('list', { path: dataDir })).value).toEqual([]);
 
     await ask('write', { path: 'new.txt' });

@@ -21,9 +21,12 @@ export function underBubblewrap({ file, args, options }: Command, bwrap: string,
   const flags = [
     ['--dev-bind', '/', '/'],
     ['--unshare-pid', '--proc', '/proc'],
+    // A write to a hidden folder must fail, or it would be lost without a word.
     // A file is covered by a device that cannot be opened. Git would commit an empty file as a change.
     ...hidden.map((path) =>
-      statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+      statSync(path).isDirectory()
+        ? ['--tmpfs', path, '--remount-ro', path]
+        : ['--ro-bind', '/dev/null', path],
     ),
     isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : [],
     ['--new-session', '--die-with-parent', '--chdir', options.cwd],
