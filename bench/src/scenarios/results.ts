@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import RE2 from 're2';
 import { type JsonObject, parseJson, stringifyJson } from '#json';
 import { compileSanitizer, detectorsOf, PRESETS } from '#redaction';
@@ -56,6 +58,43 @@ async function scanning(): Promise<void> {
   );
 }
 
+/** About `bytes` of the source, manuals and manifests under a folder, spread evenly over its files. */
+function sourceTexts(folder: string, bytes: number): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && /\.(?:[cm]?js|ts|json|md|py|go|rs|h|lock|sum)$/.test(entry.name),
+  );
+  const texts: string[] = [];
+  for (let at = 0, size = 0; at < files.length && size < bytes; at++) {
+    const file = files[(at * 7919) % files.length];
+    const text = file ? readFileSync(join(file.parentPath, file.name), 'utf8').slice(0, 1_000_000) : '';
+    texts.push(text);
+    size += text.length;
+  }
+  return texts;
+}
+
+/** The bare pass encodes each text as UTF-8, and runs one RE2 pattern that reads every byte and never matches. */
+async function scanningSource(): Promise<void> {
+  const sanitize = compileSanitizer({ presets: ['secrets'] });
+  const bare = new RE2(String.raw`[a-z]{3}\x{10FFFF}`, 'u');
+  const texts = sourceTexts(process.env['BENCH_SOURCE'] ?? 'node_modules', 30_000_000);
+  const groups = {
+    'under 1 KB': texts.filter(({ length }) => length < 1000),
+    'all files': texts,
+  };
+  const rows = [];
+  for (const [size, group] of Object.entries(groups)) {
+    const [pass = 0, ours = 0] = await time(
+      () => group.map((text) => bare.test(Buffer.from(text))),
+      () => group.map((text) => sanitize(text)),
+    );
+    const megabytes = group.reduce((sum, { length }) => sum + length, 0) / 1e6;
+    const masked = group.filter((text) => sanitize(text) !== text).length;
+    rows.push([size, megabytes, `${masked} of ${group.length}`, ours / group.length, pass / ours]);
+  }
+  table('Scanning source files with `secrets`', ['MB', 'Files with a mask', 'µs a file', 'Speed ratio'], rows);
+}
+
 async function presenting(): Promise<void> {
   const settings = {
     fields: ['rows.id', 'rows.name', 'rows.ssn', 'rows.cards', 'rows.note'],
@@ -99,5 +138,6 @@ async function presenting(): Promise<void> {
 /** The result layers alone, in this process. */
 export const results: Scenario = async () => {
   await scanning();
+  await scanningSource();
   await presenting();
 };

@@ -32,7 +32,7 @@ const EAGER: Detector[] = [
   { label: 'aws_secret_key', pattern: '[A-Za-z0-9/+]{40,}', confirm: wholeIf(isAwsSecret) },
   {
     label: 'bearer_token',
-    pattern: String.raw`\b(?i:bearer[ \t]+)+[\w.~+/-]*[\w~+/-]=*`,
+    pattern: String.raw`(?i:bearer[ \t]+)+[\w.~+/-]*[\w~+/-]=*`,
     confirm: tokenAfterBearer(isBearerToken),
   },
 ];

@@ -13,7 +13,7 @@ export type Confirm = (candidate: Candidate) => Range[];
 export interface Detector {
   /** Names what it finds, in the mask. */
   label: string;
-  /** RE2 syntax, with no assertion but `\b`. It matches within a line, unless `firstLine` is set. */
+  /** RE2 syntax, with no assertion. It matches within a line, unless `firstLine` is set. */
   pattern: string;
   /** How a match of several lines starts. */
   firstLine?: string;

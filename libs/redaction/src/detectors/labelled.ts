@@ -1,4 +1,4 @@
-import type { Candidate, Detector, Range } from './candidate.ts';
+import { type Candidate, type Detector, type Range, startsWord } from './candidate.ts';
 import { isPlaceholder, isRandom } from './randomness.ts';
 
 const raw = String.raw;
@@ -82,9 +82,10 @@ function passwordInUrl({ text, after }: Candidate): Range[] {
 
 /** The token, if `isSecret` says so of it. */
 export function tokenAfterBearer(isSecret: (token: string, before: string) => boolean) {
-  return ({ text, before }: Candidate): Range[] => {
+  return (candidate: Candidate): Range[] => {
+    const { text, before } = candidate;
     const start = Math.max(text.lastIndexOf(' '), text.lastIndexOf('\t')) + 1;
-    return isSecret(text.slice(start), before) ? [[start, text.length]] : [];
+    return startsWord(candidate) && isSecret(text.slice(start), before) ? [[start, text.length]] : [];
   };
 }
 
@@ -116,7 +117,7 @@ export const LABELLED: Detector[] = [
   },
   {
     label: 'bearer_token',
-    pattern: raw`\b(?i:bearer|authorization${SEPARATOR}(?:token|bot|api-?key))[ \t]+[\w.~+/-]{15,}[\w~+/-]=*`,
+    pattern: raw`(?i:bearer|authorization${SEPARATOR}(?:token|bot|api-?key))[ \t]+[\w.~+/-]{15,}[\w~+/-]=*`,
     confirm: tokenAfterBearer((token) => isRandom(token) && !isPlaceholder(token)),
   },
   { label: 'url_password', pattern: raw`://[^\s:/"'\x60]*:[^\s/"'\x60]+@`, confirm: passwordInUrl },
