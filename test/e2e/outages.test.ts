@@ -11,7 +11,11 @@ import { sql, withBus } from '../support/stores.ts';
 const server = recordingServer();
 const configFile = writeConfig({
   connectors: { t: server.connector },
-  contexts: [{ name: 'agent', capabilities: [{ tool_pattern: 't.*' }] }],
+  contexts: [
+    { name: 'agent', capabilities: [{ tool_pattern: 't.*' }] },
+    { name: 'masked', policy: 'masking', capabilities: [{ tool_pattern: 't.*' }] },
+  ],
+  policies: [{ name: 'masking', presets: ['protect_credentials'] }],
 });
 let servers, gateway, writer, agent;
 
@@ -20,8 +24,8 @@ const readyz = async ({ url }) => (await http('GET', `${url}/readyz`)).status;
 const call = (args) => agent.call('t.record', args, gateway.url);
 const untilServing = () =>
   eventually(async () => expect((await agent.call('t.echo', {}, gateway.url)).status).toBe(200));
-const newAgent = () =>
-  eventually(() => openAgent({ ...servers, gatewayUrl: gateway.url }, { context: 'agent' }));
+const newAgent = (context = 'agent') =>
+  eventually(() => openAgent({ ...servers, gatewayUrl: gateway.url }, { context }));
 const runsOf = (mark) => server.ran().filter((args) => args.mark === mark).length;
 
 function expectStored(counts) {
@@ -217,6 +221,9 @@ describe('with all running', () => {
 
   test('a wiped NATS is refilled from Postgres, and takes no envelope that the old one may have run', async () => {
     const old = agent;
+    const masked = await newAgent('masked');
+    const shown = await masked.call('t.echo', { text: `ghp_${'aB3'.repeat(12)}` }, gateway.url);
+    const [mask] = /\[redacted:github_token:(?!0{8})\w{8}\]/.exec(JSON.stringify(shown.body));
     const envelope = await old.sign('t.record', { mark: 'wiped' });
     expect((await invoke(gateway.url, envelope)).status).toBe(200);
     await withBus(servers, async ({ link: { jsm } }) => {
@@ -234,6 +241,11 @@ describe('with all running', () => {
     const later = await old.sign('t.echo', {}, new Date(Date.now() - 60_000));
     expect((await invoke(gateway.url, later)).body.error.details).toEqual({ reason: 'stale_timestamp' });
     expect(runsOf('wiped')).toBe(1);
+    // The installation's tag has outlived NATS.
+    expect((await masked.call('t.record', { mark: mask }, gateway.url)).body.error).toMatchObject({
+      code: 2100,
+    });
+    expect(runsOf(mask)).toBe(0);
     await callMany(20);
     await expectStored({ ToolCallAuthorized: 20, ToolCallCompleted: 20 });
   });

@@ -92,7 +92,11 @@ async function scanningSource(): Promise<void> {
     const masked = group.filter((text) => sanitize(text) !== text).length;
     rows.push([size, megabytes, `${masked} of ${group.length}`, ours / group.length, pass / ours]);
   }
-  table('Scanning source files with `secrets`', ['MB', 'Files with a mask', 'µs a file', 'Speed ratio'], rows);
+  table(
+    'Scanning source files with `secrets`',
+    ['MB', 'Files with a mask', 'µs a file', 'Speed ratio'],
+    rows,
+  );
 }
 
 async function presenting(): Promise<void> {

@@ -17,7 +17,7 @@ export interface Finder {
 /** Hides what the finder finds. A text that is JSON is masked string by string, so it stays JSON. */
 export function maskText(text: string, finder: Finder, key?: string, previous?: string): string {
   // A search of a long text costs no more than the check, which would read it a second time.
-  const isLongProse = text.length >= LONG_TEXT && !LOOKS_LIKE_JSON.test(text);
+  const isLongProse = text.length >= LONG_TEXT && !looksLikeJson(text);
   if (!isLongProse && !finder.suspects(text, key)) return text;
   if (!isJsonText(text) || finder.crossesStrings?.(text))
     return hideSpans(text, finder.find(text, key, previous), finder.tag);
@@ -27,10 +27,14 @@ export function maskText(text: string, finder: Finder, key?: string, previous?: 
 
 export const LONG_TEXT = 1024;
 
-const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*["{[\dtfn-]|")/;
+const JSON_START = /^\s*(?:\{\s*"|\[\s*["{[\dtfn-]|")/;
+
+function looksLikeJson(text: string): boolean {
+  return JSON_START.test(text) && '}]"'.includes(text.trimEnd().slice(-1));
+}
 
 function isJsonText(text: string): boolean {
-  if (!LOOKS_LIKE_JSON.test(text)) return false;
+  if (!looksLikeJson(text)) return false;
   try {
     JSON.parse(text);
     return true;

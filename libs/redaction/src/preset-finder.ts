@@ -56,7 +56,9 @@ function buildFinder(detectors: Detector[]): Finder {
       const seen = screened(written);
       if (seen.length === 0) continue;
       const block = written.replace(ESCAPE, blank);
-      for (const detector of (block === written ? seen : screened(block)).flatMap((at) => detectors[at] ?? [])) {
+      for (const detector of (block === written ? seen : screened(block)).flatMap(
+        (at) => detectors[at] ?? [],
+      )) {
         if (detector.firstLine) multiline.add(detector);
         else found.push(confirmed(detector, block, start - lead.length));
       }

@@ -1,4 +1,4 @@
-import { compilePolicy, decideResult, evaluate } from '#policy';
+import { compilePolicy, decideResult, evaluate, RULE_PRESETS } from '#policy';
 import { MASK_RULES } from '../../../libs/policy/src/presets/masks.ts';
 import { contextOf, storedPolicyOf } from './compile.ts';
 
@@ -71,6 +71,11 @@ describe('a call with a mask', () => {
   ])('passes if it only looks like one, or searches for it: %j', (args) => {
     expect(refusalOf(args)).toBeUndefined();
   });
+});
+
+test('the preset protect_credentials has both rules', () => {
+  const { rules } = RULE_PRESETS.find(({ name }) => name === 'protect_credentials');
+  expect(rules).toEqual(expect.arrayContaining(MASK_RULES));
 });
 
 test('a deny rule does not read a binary block as text, unless its path names the block', () => {

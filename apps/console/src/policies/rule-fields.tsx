@@ -25,6 +25,7 @@ const VERDICTS = choices<Rule['verdict']>({
   cap_cost: 0,
 });
 const DETECTORS = choices<Detector>({
+  secrets: 0,
   aws_access_key: 0,
   aws_secret_key: 0,
   openai_key: 0,

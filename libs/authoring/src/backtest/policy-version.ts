@@ -19,7 +19,14 @@ export class PolicyVersion {
     this.compiled = compilePolicy(policy);
     for (const rule of policy.rules) {
       const { skill_name_glob, args_match, verdict, sanitize, egress, cap_cost_cents, sequence } = rule;
-      const conditions = stringifyJson([skill_name_glob, args_match, rule.runs, rule.effect, rule.risks]);
+      const conditions = stringifyJson([
+        skill_name_glob,
+        args_match,
+        rule.runs,
+        rule.effect,
+        rule.risks,
+        rule.writes_mask,
+      ]);
       const whole = stringifyJson([conditions, verdict, sanitize, egress, cap_cost_cents, sequence]);
       this.#meanings.set(rule.id, { conditions, whole });
     }

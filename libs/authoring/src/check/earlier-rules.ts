@@ -18,7 +18,7 @@ export function scopeOf(rule: Rule, index: number): RuleScope {
   const clauses = new Set(
     rule.args_match?.clauses.map(({ path, op, value }) => stringifyJson([path, op, value])),
   );
-  for (const key of ['runs', 'effect', 'risks'] as const)
+  for (const key of ['runs', 'effect', 'risks', 'writes_mask'] as const)
     if (rule[key]) clauses.add(stringifyJson([key, rule[key]]));
   // An offered tool has no arguments, so no clause holds there.
   const stages = stagesOf(rule).filter((stage) => stage !== 'inbound' || clauses.size === 0);
@@ -45,8 +45,8 @@ export class EarlierRules {
   readonly #files = new Map<string, RuleScope[]>();
 
   add(scope: RuleScope): void {
-    const { verdict, sequence, egress } = scope.rule;
-    if (verdict === 'flag' || verdict === 'cap_cost' || sequence || egress) return;
+    const { verdict, sequence, egress, sanitize } = scope.rule;
+    if (verdict === 'flag' || verdict === 'cap_cost' || sequence || egress || sanitize?.continue) return;
     const [clause = ''] = scope.clauses;
     for (const tool of filesOf(scope.tools)) {
       const file = this.#files.get(`${clause}\n${tool}`);

@@ -117,6 +117,7 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
   if (verdict !== 'sanitize' && sanitize)
     refuse(['sanitize'], 'has no effect unless the verdict is sanitize');
   if (sanitize?.continue && stage !== 'result') refuse(['sanitize', 'continue'], 'needs "stage: result"');
+  if (rule.writes_mask && rule.sequence) refuse(['writes_mask'], 'does not go with a sequence');
   if (rule.writes_mask && (stage === 'result' || stage === 'inbound'))
     refuse(['writes_mask'], 'would match nothing: this stage has no arguments');
   if (verdict === 'cap_cost' && cap === undefined)

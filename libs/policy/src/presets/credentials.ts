@@ -1,4 +1,5 @@
 import type { Rule } from '../firewall/schema.ts';
+import { MASK_RULES } from './masks.ts';
 import { onRisks } from './on-risks.ts';
 
 export const CREDENTIAL_RULES: Rule[] = [
@@ -20,4 +21,5 @@ export const CREDENTIAL_RULES: Rule[] = [
     ['prints_secret'],
     'This would print a secret. Pass it straight to the program that needs it.',
   ),
+  ...MASK_RULES,
 ];

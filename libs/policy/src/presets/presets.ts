@@ -31,7 +31,7 @@ export const RULE_PRESETS = [
   {
     name: 'protect_credentials',
     description:
-      "Denies printing, copying or sending credential files and tokens, and touching Callward's own files",
+      "Denies printing, copying or sending credential files and tokens, and touching Callward's own files. Masks secrets in results",
     rules: CREDENTIAL_RULES,
   },
   {
