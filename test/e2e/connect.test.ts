@@ -7,6 +7,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { signEnvelope } from '#client';
 import { launcherFileIn, readLauncherFile } from '../../apps/cli/src/connect/launcher-file.ts';
 import { keepLauncherKey } from '../../apps/cli/src/stack/launcher-key.ts';
 import { http, mockServer, openAgent, storedEvents } from '../support/agent.ts';
@@ -179,6 +180,24 @@ describe('on the wire', () => {
     );
     expect(client.messages().filter((message) => message.id === 'doomed')).toEqual([]);
   });
+});
+
+test.each([
+  ['resources/list', {}],
+  ['resources/read', { uri: 'demo://resource/static/document/features.md' }],
+  ['tools/call', { name: 'get-sum', arguments: { a: 1, b: 2 } }],
+])('the MCP endpoint serves a signed %s once, and not if it was altered', async (method, params) => {
+  const agent = await openAgent(stack, { context: 'agent' });
+  const envelope = await signEnvelope(agent, { jsonrpc: '2.0', id: 1, method, params });
+  const codeFor = async (body) => {
+    const headers = { 'content-type': 'application/json', 'callward-envelope': 'seal/v1' };
+    const response = await fetch(`${stack.gatewayUrl}/mcp/everything`, { method: 'POST', headers, body });
+    const { error, result } = await response.json();
+    return error?.data.name ?? result._meta?.['callward/error']?.name;
+  };
+  expect(await codeFor(envelope.replace('"id":1', '"id":2'))).toMatch(/^SIGNATURE/);
+  expect(await codeFor(envelope)).toBeUndefined();
+  expect(await codeFor(envelope)).toMatch(/REPLAY/);
 });
 
 describe('sessions', () => {

@@ -232,3 +232,19 @@ test("a policy's own rule can go ahead of its presets, or replace one of theirs 
     { priority: -20, verdict: 'audit' },
   ]);
 });
+
+test("Codex's TOML and opencode's layout are imported, and the entry is printed in the same form", async () => {
+  const codex = await init(
+    '[mcp_servers.crm]\nurl = "https://crm.example/mcp"\nbearer_token_env_var = "CRM"\ndisabled_tools = ["drop"]\n',
+    '.codex/config.toml',
+  );
+  expect(codex.written()).toMatchObject({
+    connectors: { crm: { headers: { Authorization: 'Bearer ${CRM}' } } },
+    contexts: [{ deny_list: ['crm.drop'] }],
+  });
+  expect(codex.stdout).toMatch(/^\[mcp_servers.callward\]\ncommand = ".*"\nargs = \[/);
+
+  const opencode = await init({ mcp: { db: { type: 'local', command: ['db', '--as', '{env:who}'] } } }, 'opencode.json');
+  expect(opencode.written().connectors).toEqual({ db: { command: 'db', args: ['--as', '${who}'] } });
+  expect(JSON.parse(opencode.stdout).mcp.callward).toEqual({ type: 'local', command: expect.arrayContaining(['connect']) });
+});

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { conversationsFolder } from '../../../apps/cli/src/hook/registrations.ts';
 import { parseSettings } from '../../../apps/cli/src/init/settings-file.ts';
-import { movedServers } from '../../../apps/cli/src/setup/moved-servers.ts';
+import { behindGateway } from '../../../apps/cli/src/setup/moved-servers.ts';
 import { runCli } from '../../support/cli.ts';
 import { scratchHome } from '../../support/home.ts';
 
@@ -37,7 +37,7 @@ const CLAUDE = '\ufeff{\r\n\t// mine\r\n\t"permissions": {"deny": ["mcp__db__dro
 const CODEX = `model = "x" # mine
 [mcp_servers]
 inline = { command = "one", env = { A = "$B" }, tool_timeout_sec = 5 }
-dotted.command = "two"
+"my__x.y".command = "two"
 
 [mcp_servers.crm]
 # the CRM
@@ -99,13 +99,15 @@ test('it moves servers under their own names, changes nothing when repeated, and
   expect(value('.gemini/settings.json').mcpServers.g).toMatchObject({ args: connects('g'), trust: true });
   expect(value('.cursor/mcp.json').mcpServers.g.args).toEqual(connects('g'));
   const connectorOf = (client, cwd) =>
-    movedServers(dataDir, client, cwd).find(({ name }) => name === 'db').connector;
+    behindGateway(dataDir, client, { server: 'db', tool: 'find', cwd }).server;
   expect([
     connectorOf('claude-code', at('app2')),
     connectorOf('claude-code', at('app/src')),
     connectorOf('codex', at('app')),
   ]).toEqual(['db', 'db-2', 'db-3']);
 
+  expect(behindGateway(dataDir, 'codex', { server: 'my', tool: 'x_y__get' })).toEqual({ server: 'my-x-y', tool: 'get' });
+  expect(behindGateway(dataDir, 'gemini', { server: 'db', tool: 'find' })).toBeUndefined();
   expect(read('dotfile')).toMatch(
     /^\ufeff\{\r\n\t\/\/ mine\r\n.*, \/\/ too\r\n\t"hooks": \{\r\n\t\t"PreToolUse"/,
   );
@@ -176,14 +178,16 @@ test('a server that would not work the same stays as it is and is named, and so 
   };
   const { read, value, setup } = home(() => ({
     '.claude.json': { mcpServers: { ...outside, open: { type: 'http', url: url('/open') } } },
-    '.gemini/settings.json': '{"a": 1 "b": 2}',
+    '.cursor/mcp.json': '{"a": 1 "b": 2}',
+    '.gemini/settings.json': { mcp: { excluded: ['off'] }, mcpServers: { off: { command: 'x' } } },
   }));
   const { code, stdout } = await setup();
   server.close();
   expect(code).toBe(1);
   for (const name of Object.keys(outside)) expect(stdout).toContain(`Claude Code: "${name}": `);
-  expect(stdout).toContain('settings.json:1:9: not valid JSON');
-  expect(read('.gemini/settings.json')).toBe('{"a": 1 "b": 2}');
+  expect(stdout).toContain('mcp.json:1:9: not valid JSON');
+  expect(stdout).toContain('Gemini CLI: "off": it is disabled');
+  expect(read('.cursor/mcp.json')).toBe('{"a": 1 "b": 2}');
   expect(value('.claude.json').mcpServers).toEqual({
     ...outside,
     open: { type: 'stdio', command: process.execPath, args: expect.arrayContaining(['open']) },

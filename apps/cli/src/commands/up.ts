@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { say } from '../failure.ts';
 import { services } from '../stack/services.ts';
 import {
   configOption,
@@ -54,6 +55,7 @@ Environment:
       const recorded = readStartSettings(flags.dataDir);
       const configFile = config ?? recorded?.configFile ?? defaultConfigFile();
       if (recorded && configFile === recorded.configFile) {
+        if (!config) say(`using ${configFile}, which \`callward setup\` wrote. For another, pass --config`);
         for (const [name, value] of Object.entries(recorded.env)) process.env[name] ??= value;
         for (const port of ['port', 'controlPort'] as const) {
           if (command.getOptionValueSource(port) === 'default') flags[port] = recorded[port];

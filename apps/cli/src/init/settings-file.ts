@@ -58,7 +58,9 @@ function placesIn(settings: SettingsText): string[][] {
   const perProject = settings.members(['projects']).map(([project]) => ['projects', project, 'mcpServers']);
   const found = [...PLACES, ...perProject].filter((place) => isTable(settings.get(place)));
   // Other clients keep options under `mcp`.
-  return found.length > 1 ? found.filter((place) => place.at(-1) !== 'mcp') : found;
+  const options = settings.members(['mcp']).map(([, value]) => value);
+  const hasOptions = options.length > 0 && !options.some(isTable);
+  return found.length > 1 || hasOptions ? found.filter((place) => place.at(-1) !== 'mcp') : found;
 }
 
 function syntaxOf(file: string, key: string): Syntax {

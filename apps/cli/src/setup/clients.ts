@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import type { HookClient } from '../hook/registrations.ts';
 import type { Syntax } from '../init/references.ts';
+import { managedFile } from './managed.ts';
 
 /** A coding agent, and where this user's settings for it are. */
 export interface Client {
@@ -15,6 +16,8 @@ export interface Client {
   /** Where a project keeps servers that are committed with it. */
   projectFile: string;
   syntax: Syntax;
+  /** The files in which a user or an administrator can list the servers that it may use. */
+  serverLists?: string[];
   /** What the user must still do there. */
   lastStep?: string;
 }
@@ -37,6 +40,7 @@ function knownClients(): Client[] {
       serversFile: join(folderOf('CLAUDE_CONFIG_DIR', home), '.claude.json'),
       projectFile: '.mcp.json',
       syntax: 'braces',
+      serverLists: [join(claude, 'settings.json'), managedFile('claude-code')],
     },
     {
       title: 'Codex',
@@ -46,6 +50,7 @@ function knownClients(): Client[] {
       serversFile: join(codex, 'config.toml'),
       projectFile: '.codex/config.toml',
       syntax: 'none',
+      serverLists: [managedFile('codex')],
       lastStep: "Codex skips a hook until you trust it: run /hooks there, and trust Callward's.",
     },
     {

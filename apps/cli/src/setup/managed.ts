@@ -41,11 +41,12 @@ const MANAGED: Record<
   },
 };
 
+export const managedFile = (client: HookClient) => MANAGED[client][process.platform === 'darwin' ? 'macos' : 'linux'];
+
 /** Without a data folder, the hook finds each user's own. */
 export function managedSettings(dataDir?: string): string {
   return HOOK_CLIENTS.map((client) => {
-    const managed = MANAGED[client];
-    const file = process.platform === 'darwin' ? managed.macos : managed.linux;
-    return `# ${file}\n${managed.print(registrationFor(client, hookCommand(client, dataDir)))}`;
+    const registration = registrationFor(client, hookCommand(client, dataDir));
+    return `# ${managedFile(client)}\n${MANAGED[client].print(registration)}`;
   }).join('\n\n');
 }

@@ -5,6 +5,9 @@ import { IMPLEMENTATION, LEGACY_VERSIONS } from '#mcp';
 import { type Imported, importServer } from '../init/import-server.ts';
 import type { Syntax } from '../init/references.ts';
 import type { Server } from '../init/settings-file.ts';
+import type { Path, SettingsText } from '../init/settings-text.ts';
+import { textOf } from './client-file.ts';
+import type { Client } from './clients.ts';
 
 const PROBE_MS = 5000;
 const SIGN_IN = 'it needs a browser sign-in';
@@ -17,10 +20,26 @@ const CLIENT_ONLY_KEYS = [
   'sandboxEnabled',
   'experimental_environment',
 ];
+const SERVER_LIST = /"server(Command|Url)"|^\s*\[mcp_servers\b/m;
 const RELATIVE_PATH = /(^|=)\.\.?([/\\]|$)/;
 
 /** Where servers run that belong to no project. It is empty, so one that serves its folder serves nothing private. */
 export const serversFolder = () => join(envPaths('callward', { suffix: '' }).config, 'servers');
+
+/** The gateway must not start a server that the client may not, nor hide one from a list of commands and URLs. */
+export function restrictionOn({ name, project }: Server, client: Client, settings: SettingsText): string | undefined {
+  const lists = (path: Path) => {
+    const names = settings.get(path);
+    return Array.isArray(names) ? names.includes(name) : undefined;
+  };
+  const isOff =
+    lists(['projects', project ?? '', 'disabledMcpServers']) ||
+    lists(['mcp', 'excluded']) ||
+    lists(['mcp', 'allowed']) === false;
+  if (isOff) return 'it is disabled';
+  const list = client.serverLists?.find((file) => SERVER_LIST.test(textOf(file) ?? ''));
+  return list && `${list} allows or denies servers by their commands or URLs`;
+}
 
 /** The server as a connector, unless it would lose or gain something behind the gateway. */
 export async function importIfSame(

@@ -11,7 +11,7 @@ import type { SettingsText } from '../init/settings-text.ts';
 import { assertWritable, settingsOf, textOf } from './client-file.ts';
 import type { Client } from './clients.ts';
 import { addHook, hookCommand } from './hook-edits.ts';
-import { importIfSame } from './movable.ts';
+import { importIfSame, restrictionOn } from './movable.ts';
 import { moveServer, restoreServer, standingEdits } from './server-edits.ts';
 import type { EditedFile, SetupRecord } from './setup-record.ts';
 
@@ -122,11 +122,13 @@ export class Plan {
       (server, _at, all) =>
         !isOverridden(server, all) && !moved.some(({ path }) => isDeepStrictEqual(path, server.path)),
     );
-    // Gemini CLI's options are under the key where opencode has its servers.
-    const own = servers.filter(({ path }) => path[0] !== 'mcp' || client.syntax === 'opencode');
     const folders = { config: this.dataDir, settings: dirname(client.serversFile) };
     const results = await Promise.all(
-      own.map(async (server) => ({ server, imported: await importIfSame(server, client.syntax, folders) })),
+      servers.map(async (server) => {
+        const restriction = restrictionOn(server, client, settings);
+        const imported = restriction ? { skipped: restriction } : await importIfSame(server, client.syntax, folders);
+        return { server, imported };
+      }),
     );
     return results.flatMap(({ server, imported }) => {
       if (!('skipped' in imported)) return [{ server, connector: this.#connectorFor(server.name, imported) }];

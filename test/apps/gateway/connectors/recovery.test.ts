@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer, request as forward } from 'node:http';
 import { eventually } from '../../../support/eventually.ts';
 import { stdioServer } from '../../../support/mcp.ts';
 import { connect, httpServer, mock } from './setup.ts';
@@ -74,7 +76,37 @@ test('a session is also opened again when the server says 400 for it', async () 
   expect(await eventually(() => result('up.inspect'))).toHaveProperty('pid');
 });
 
-test('an HTTP error fails one call, and a redirect is not followed', async () => {
+test('a 307 or 308 is followed within the origin, and nowhere else', async () => {
+  const target = new URL((await mock('json')).url);
+  const front = createServer((request, response) => {
+    const [status, location] = {
+      '/near': [307, '/near/'],
+      '/near/': [308, target.pathname],
+      '/far': [307, target.href],
+      '/a': [307, '/b'],
+      '/b': [307, '/a'],
+      '/found': [302, target.pathname],
+    }[request.url] ?? [];
+    if (location) return response.writeHead(status, { location }).end('moved');
+    const { method, headers } = request;
+    request.pipe(
+      forward(target, { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).on(
+        'error',
+        () => response.destroy(),
+      ),
+    );
+  });
+  await once(front.listen(0, '127.0.0.1').unref(), 'listening');
+  const names = ['near', 'far', 'a', 'found'];
+  const { call, result } = connect(
+    Object.fromEntries(names.map((name) => [name, { url: `http://127.0.0.1:${front.address().port}/${name}` }])),
+  );
+  expect(await result('near.inspect')).toHaveProperty('pid');
+  for (const name of names.slice(1)) expect(await call(`${name}.inspect`)).toMatchObject({ name: 'UNAVAILABLE' });
+  front.close();
+});
+
+test('an HTTP error fails one call, and a redirect to the same address is not followed', async () => {
   const { url } = await mock('json');
   const { call, result } = connect({ up: { url } });
   for (const status of [202, 307, 401, 500]) {
