@@ -197,7 +197,7 @@ test.each([
   };
   expect(await codeFor(envelope.replace('"id":1', '"id":2'))).toMatch(/^SIGNATURE/);
   expect(await codeFor(envelope)).toBeUndefined();
-  expect(await codeFor(envelope)).toMatch(/REPLAY/);
+  expect(await codeFor(envelope)).toBe('TOKEN_EXPIRED');
 });
 
 describe('sessions', () => {
