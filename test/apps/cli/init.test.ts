@@ -244,7 +244,13 @@ test("Codex's TOML and opencode's layout are imported, and the entry is printed 
   });
   expect(codex.stdout).toMatch(/^\[mcp_servers.callward\]\ncommand = ".*"\nargs = \[/);
 
-  const opencode = await init({ mcp: { db: { type: 'local', command: ['db', '--as', '{env:who}'] } } }, 'opencode.json');
+  const opencode = await init(
+    { mcp: { db: { type: 'local', command: ['db', '--as', '{env:who}'] } } },
+    'opencode.json',
+  );
   expect(opencode.written().connectors).toEqual({ db: { command: 'db', args: ['--as', '${who}'] } });
-  expect(JSON.parse(opencode.stdout).mcp.callward).toEqual({ type: 'local', command: expect.arrayContaining(['connect']) });
+  expect(JSON.parse(opencode.stdout).mcp.callward).toEqual({
+    type: 'local',
+    command: expect.arrayContaining(['connect']),
+  });
 });

@@ -106,7 +106,10 @@ test('it moves servers under their own names, changes nothing when repeated, and
     connectorOf('codex', at('app')),
   ]).toEqual(['db', 'db-2', 'db-3']);
 
-  expect(behindGateway(dataDir, 'codex', { server: 'my', tool: 'x_y__get' })).toEqual({ server: 'my-x-y', tool: 'get' });
+  expect(behindGateway(dataDir, 'codex', { server: 'my', tool: 'x_y__get' })).toEqual({
+    server: 'my-x-y',
+    tool: 'get',
+  });
   expect(behindGateway(dataDir, 'gemini', { server: 'db', tool: 'find' })).toBeUndefined();
   expect(read('dotfile')).toMatch(
     /^\ufeff\{\r\n\t\/\/ mine\r\n.*, \/\/ too\r\n\t"hooks": \{\r\n\t\t"PreToolUse"/,

@@ -1,11 +1,12 @@
 import type { Evaluation, ResultEvaluation } from '#seal';
+import { behindGateway } from '../setup/moved-servers.ts';
 import type { Client, HookEvent, Payload } from './client.ts';
 import { CLIENTS } from './clients/index.ts';
 import { Conversation } from './conversation.ts';
 import { askGateway, Refused } from './gateway.ts';
 import type { HookOptions } from './options.ts';
 import { conversationsFolder, DEADLINE_SECONDS } from './registrations.ts';
-import { readToolCall } from './tool-call.ts';
+import { readToolCall, type ToolCall } from './tool-call.ts';
 
 /** Leaves time for one more question before the deadline. */
 const APPROVAL_WAIT_MS = (DEADLINE_SECONDS - 30) * 1000;
@@ -60,7 +61,7 @@ export class Hook {
 
   async #beforeTool(conversation: Conversation): Promise<object> {
     const { cwd, isInputFixed } = this.#event;
-    const call = readToolCall(this.#client, this.#event);
+    const call = this.#toolCall();
     const question = {
       tool_name: call.name,
       args: call.args,
@@ -88,7 +89,7 @@ export class Hook {
 
   async #afterTool(conversation: Conversation): Promise<object> {
     const { kind, result, durationMs } = this.#event;
-    const call = readToolCall(this.#client, this.#event);
+    const call = this.#toolCall();
     const pending = conversation.takePending(this.#keyOf(call.input));
     // Some clients report a call that was denied as one that failed.
     if (!pending && kind === 'error' && this.#event.isResultFixed) return PASS;
@@ -102,6 +103,19 @@ export class Hook {
     });
     if (!verdict.allowed) return this.#replace({ withheld: `Callward: ${verdict.reason}` });
     return verdict.result === undefined ? PASS : this.#replace({ cleaned: verdict.result });
+  }
+
+  /** A server that `setup` has moved goes by its connector's name. */
+  #toolCall(): ToolCall {
+    const { dataDir, client } = this.options;
+    const { server, tool } = this.#event;
+    // Claude Code keeps its project's servers when the agent changes folder.
+    const cwd = process.env['CLAUDE_PROJECT_DIR'] ?? this.#event.cwd;
+    const moved =
+      server &&
+      typeof tool === 'string' &&
+      behindGateway(dataDir, client, { server, tool, cwd: String(cwd) });
+    return readToolCall(this.#client, { ...this.#event, ...moved });
   }
 
   #replace(shown: Parameters<Client['replace']>[1]): object {

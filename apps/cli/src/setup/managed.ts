@@ -41,7 +41,8 @@ const MANAGED: Record<
   },
 };
 
-export const managedFile = (client: HookClient) => MANAGED[client][process.platform === 'darwin' ? 'macos' : 'linux'];
+export const managedFile = (client: HookClient) =>
+  MANAGED[client][process.platform === 'darwin' ? 'macos' : 'linux'];
 
 /** Without a data folder, the hook finds each user's own. */
 export function managedSettings(dataDir?: string): string {

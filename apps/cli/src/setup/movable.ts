@@ -27,7 +27,11 @@ const RELATIVE_PATH = /(^|=)\.\.?([/\\]|$)/;
 export const serversFolder = () => join(envPaths('callward', { suffix: '' }).config, 'servers');
 
 /** The gateway must not start a server that the client may not, nor hide one from a list of commands and URLs. */
-export function restrictionOn({ name, project }: Server, client: Client, settings: SettingsText): string | undefined {
+export function restrictionOn(
+  { name, project }: Server,
+  client: Client,
+  settings: SettingsText,
+): string | undefined {
   const lists = (path: Path) => {
     const names = settings.get(path);
     return Array.isArray(names) ? names.includes(name) : undefined;

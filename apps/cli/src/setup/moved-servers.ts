@@ -32,7 +32,8 @@ export function behindGateway(
     .filter((moved) => moved.client === client)
     .filter(({ project }) => project === undefined || `${cwd}/`.startsWith(project.replace(/\/?$/, '/')))
     .toSorted((one, other) => (other.project?.length ?? 0) - (one.project?.length ?? 0));
-  const named = own.find(({ name }) => name === server) ?? own.find(({ name }) => plain(name) === plain(server));
+  const named =
+    own.find(({ name }) => name === server) ?? own.find(({ name }) => plain(name) === plain(server));
   if (named) return { server: named.connector, tool };
   const separator = client === 'copilot' ? '_' : '__';
   const whole = server + separator + tool;

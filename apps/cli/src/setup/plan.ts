@@ -126,7 +126,9 @@ export class Plan {
     const results = await Promise.all(
       servers.map(async (server) => {
         const restriction = restrictionOn(server, client, settings);
-        const imported = restriction ? { skipped: restriction } : await importIfSame(server, client.syntax, folders);
+        const imported = restriction
+          ? { skipped: restriction }
+          : await importIfSame(server, client.syntax, folders);
         return { server, imported };
       }),
     );

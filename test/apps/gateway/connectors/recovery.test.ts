@@ -79,30 +79,33 @@ test('a session is also opened again when the server says 400 for it', async () 
 test('a 307 or 308 is followed within the origin, and nowhere else', async () => {
   const target = new URL((await mock('json')).url);
   const front = createServer((request, response) => {
-    const [status, location] = {
-      '/near': [307, '/near/'],
-      '/near/': [308, target.pathname],
-      '/far': [307, target.href],
-      '/a': [307, '/b'],
-      '/b': [307, '/a'],
-      '/found': [302, target.pathname],
-    }[request.url] ?? [];
+    const [status, location] =
+      {
+        '/near': [307, '/near/'],
+        '/near/': [308, target.pathname],
+        '/far': [307, target.href],
+        '/a': [307, '/b'],
+        '/b': [307, '/a'],
+        '/found': [302, target.pathname],
+      }[request.url] ?? [];
     if (location) return response.writeHead(status, { location }).end('moved');
     const { method, headers } = request;
     request.pipe(
-      forward(target, { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).on(
-        'error',
-        () => response.destroy(),
-      ),
+      forward(target, { method, headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ).on('error', () => response.destroy()),
     );
   });
   await once(front.listen(0, '127.0.0.1').unref(), 'listening');
   const names = ['near', 'far', 'a', 'found'];
   const { call, result } = connect(
-    Object.fromEntries(names.map((name) => [name, { url: `http://127.0.0.1:${front.address().port}/${name}` }])),
+    Object.fromEntries(
+      names.map((name) => [name, { url: `http://127.0.0.1:${front.address().port}/${name}` }]),
+    ),
   );
   expect(await result('near.inspect')).toHaveProperty('pid');
-  for (const name of names.slice(1)) expect(await call(`${name}.inspect`)).toMatchObject({ name: 'UNAVAILABLE' });
+  for (const name of names.slice(1))
+    expect(await call(`${name}.inspect`)).toMatchObject({ name: 'UNAVAILABLE' });
   front.close();
 });
 
