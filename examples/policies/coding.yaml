@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../callward.schema.json
-# A coding agent: it edits one repository, runs the project's own commands, and asks before it publishes.
+# A coding agent: it works freely in one repository, and a person decides what it publishes or destroys.
 
 connectors:
   fs: { command: npx, args: [-y, '@modelcontextprotocol/server-filesystem', /workspace] }
@@ -17,34 +17,33 @@ contexts:
     policy: coding
     deny_list: ['github.delete_*']
     capabilities:
+      - tool_pattern: fs.list_allowed_directories
       - tool_pattern: 'fs.*'
         path_allowlist: [/workspace]
         path_base: /workspace
-        path_denylist: ['**/.env', '**/*.pem', '**/.git']
+        path_denylist: ['**/.git']
+      # No list of commands: real work needs too many. The policy judges what each one does.
       - tool_pattern: shell
-        command_allowlist: [git, npm, ls]
-        subcommand_allowlist:
-          git: [status, diff, log, add, commit, switch, push]
-          npm: [ci, test, run]
       - tool_pattern: 'github.*'
         rate_limit: { calls: 120, per_seconds: 60 }
 
 policies:
   - name: coding
     default_verdict: audit
-    presets: [block_destructive_shell, block_ssrf_egress, block_secrets_in_args]
+    approvers: requester
+    presets: [protect_credentials, hold_irreversible, guard_local_network]
     rules:
-      - label: no forced push
+      # Ahead of the presets, which would only hold it.
+      - label: no deploys
+        priority: -20
         stage: mcp
-        tool_name_glob: shell
-        args_match:
-          clauses: [{ path: $.command, op: regex, value: '\bpush\b.*\s(--force|-[a-z]*f|\+)' }]
+        runs:
+          [terraform apply, terraform destroy, kubectl apply, kubectl delete, helm upgrade, helm uninstall]
         verdict: deny
-      - label: ask before pushing
+        hint: Open a pull request, and the pipeline will deploy it.
+      - label: ask before publishing
         stage: mcp
-        tool_name_glob: shell
-        args_match:
-          clauses: [{ path: $.command, op: regex, value: '\bpush\b' }]
+        runs: [git push, npm publish, docker push, gh pr merge, gh release create]
         verdict: pending_approval
       - label: ask before merging
         stage: mcp
@@ -54,4 +53,4 @@ policies:
         stage: mcp
         tool_name_glob: 'github.*'
         verdict: sanitize
-        sanitize: { presets: [aws_access_key, github_token, private_key] }
+        sanitize: { presets: [secrets] }

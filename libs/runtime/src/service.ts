@@ -13,6 +13,8 @@ export interface ServiceOptions {
   configFile?: string;
   /** Of the `up` that it belongs to, if any. */
   dataDir?: string;
+  /** The ports of that `up`'s services and embedded stores. Agents are kept from them. */
+  ownPorts?: number[];
   host: string;
   /** 0 picks a free one. Only the gateway and `control` listen. */
   port?: number;

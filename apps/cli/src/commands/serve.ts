@@ -71,9 +71,17 @@ Environment, without --data-dir:
       const stack = flags.dataDir === undefined ? undefined : runningStack(flags.dataDir);
       const configFile = flags.config ?? (stack ? stack.configFile : defaultConfigFile());
       const secrets = stack ?? secretsFromEnvironment();
+      const { portsOf } = await import('../processes/ports.ts');
+      const ownPorts = portsOf(stack?.gatewayUrl, stack?.controlUrl);
       return runAlone(
         name,
-        optionsFor(name, secrets, { configFile, dataDir: flags.dataDir, host: flags.host, port: flags.port }),
+        optionsFor(name, secrets, {
+          configFile,
+          dataDir: flags.dataDir,
+          ownPorts,
+          host: flags.host,
+          port: flags.port,
+        }),
         flags,
       );
     });

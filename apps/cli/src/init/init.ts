@@ -25,7 +25,7 @@ export function writeFirstConfig({
   const { connectors, report } = importServers(settings, dirname(file));
   const secrets = new SecretFiles(dataDir, settings.project);
   for (const [name, imported] of connectors) imported.connector = secrets.extract(name, imported.connector);
-  create(file, starterConfig(connectors, { files: from ? [file, from] : [file], dataDir }));
+  create(file, starterConfig(connectors, from));
   try {
     secrets.save();
   } catch (error) {

@@ -1,24 +1,25 @@
-import { basename, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Document, isScalar, visit } from 'yaml';
-import { AUTONOMY_LEVELS, RULE_PRESETS } from '#policy';
+import { AUTONOMY_LEVELS } from '#policy';
 import { configSchemaFile } from '../installation.ts';
 import type { Imported } from './import-server.ts';
 import { literal } from './references.ts';
 
 const CONTEXT = 'agent';
-const SECRET_PATHS = ['.env', '.env.local', '.env.production', '.ssh', '.aws', '.gnupg', '*.pem'];
 
 const BALANCED = {
   name: 'balanced',
   is_default: true,
   ...AUTONOMY_LEVELS.balanced,
-  presets: RULE_PRESETS.map(({ name }) => name),
+  approvers: 'requester',
+  presets: ['protect_credentials', 'hold_irreversible', 'guard_local_network'],
 };
 
-const EXAMPLE_RULES = `    # The presets' rules have priority -10, and yours 0 unless you say otherwise. For example:
-    # rules:
-    #   - { label: ask before deleting, stage: mcp, tool_name_glob: "memory.delete_*", verdict: pending_approval }
+const exampleRules = (
+  hasRules: boolean,
+) => `    # The presets' rules have priority -10, and yours 0 unless you say otherwise. For example:
+${hasRules ? '' : '    # rules:\n'}    #   - { label: ask before pushing, stage: mcp, runs: [git push], verdict: pending_approval }
     #   - { label: no keys leave, stage: mcp, verdict: sanitize, sanitize: { presets: [aws_access_key] } }
 `;
 
@@ -31,14 +32,8 @@ const NO_CONNECTORS = `# connectors:
 #     headers: { Authorization: "Bearer \${CRM_TOKEN}" }
 `;
 
-/** Callward's own files, and the client's settings: who can change them can go round the rules. */
-export interface OwnFiles {
-  files: string[];
-  dataDir: string;
-}
-
-/** The text of a first config file. */
-export function starterConfig(connectors: ReadonlyMap<string, Imported>, own: OwnFiles): string {
+/** The text of a first config file. `from` is the file that the connectors were imported from. */
+export function starterConfig(connectors: ReadonlyMap<string, Imported>, from?: string): string {
   const entries = [...connectors];
   const context = {
     name: CONTEXT,
@@ -48,7 +43,9 @@ export function starterConfig(connectors: ReadonlyMap<string, Imported>, own: Ow
     capabilities:
       entries.length === 0
         ? [{ tool_pattern: '*' }]
-        : entries.flatMap((entry) => capabilities(...entry, own)),
+        : entries.flatMap(([name, { onlyTools = ['*'] }]) =>
+            onlyTools.map((tool) => ({ tool_pattern: literal(`${name}.${tool}`) })),
+          ),
   };
   const written = new Map(entries.map(([name, { connector }]) => [name, connector]));
   return `# yaml-language-server: $schema=${pathToFileURL(configSchemaFile).href}
@@ -63,29 +60,23 @@ ${entries.length === 0 ? NO_CONNECTORS : section({ connectors: written })}
 ${section({ contexts: [context] })}
 # \`callward up\` keeps a key with which \`callward connect\` can open sessions in these contexts, and do nothing else.
 ${section({ connect: { contexts: [CONTEXT] } })}
-# The policy then judges each call, and the first rule that matches decides. This one refuses destructive shell
-# commands and private addresses, flags secrets and personal data, and records every other call.
+# The policy then judges each call, and the first rule that matches decides. This one lets ordinary work run. It refuses
+# to read credentials or touch Callward's own files, masks secrets in results, and asks you before what cannot be undone.
 # With \`shadow_mode: true\` it only records what it would have done.
-${section({ policies: [BALANCED] })}${EXAMPLE_RULES}`;
+${section({ policies: [{ ...BALANCED, rules: from && [importedFileRule(from)] }] })}${exampleRules(!!from)}`;
 }
 
-function capabilities(name: string, { connector, onlyTools = ['*'] }: Imported, own: OwnFiles): object[] {
-  // A path constraint refuses calls that hold no path, so it goes only where every tool is known to take one.
-  const servesFiles = [connector.command, ...(connector.args ?? [])].some((word) =>
-    word?.includes('server-filesystem'),
-  );
-  const constraints = servesFiles && { path_denylist: deniedPaths(own), path_base: '/' };
-  return onlyTools.map((tool) => ({ tool_pattern: literal(`${name}.${tool}`), ...constraints }));
-}
-
-/** Each pattern holds in any folder, so it holds for a relative path too. */
-function deniedPaths({ files, dataDir }: OwnFiles): string[] {
-  const own = [
-    ...files.map((file) => basename(file)),
-    dataDir.split(sep).filter(Boolean).slice(-2).join('/'),
-  ];
-  const plain = own.map((path) => path.replace(/[*?[\]{}\\$]/g, '?'));
-  return [...SECRET_PATHS, ...plain].map((path) => `**/${path}`);
+/** It may still hold the servers' secrets, and a server that is added to it would go round the gateway. */
+function importedFileRule(file: string): object {
+  const fromHere = relative('.', file).split(sep);
+  const segments = fromHere[0] === '..' ? resolve(file).split(sep).slice(-2) : fromHere;
+  const name = segments.map((segment) => segment.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('[/\\\\]');
+  return {
+    label: "the MCP client's settings",
+    stage: 'mcp',
+    args_match: { clauses: [{ path: '$', op: 'regex', value: `(?i)^(?:.*[/\\\\])?${name}/?$` }] },
+    verdict: 'deny',
+  };
 }
 
 function section(value: object): string {

@@ -38,3 +38,8 @@ export function localUrl(host: string, port: number): string {
   const scheme = process.env['CALLWARD_TLS_CERT_FILE'] ? 'https' : 'http';
   return `${scheme}://${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
+
+/** The ports that these URLs name. */
+export function portsOf(...urls: (string | undefined)[]): number[] {
+  return urls.map((url) => Number(URL.parse(url ?? '')?.port)).filter(Boolean);
+}

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isMap, isSeq, parseDocument } from 'yaml';
 import { UsageError } from '../failure.ts';
 import type { Imported } from '../init/import-server.ts';
-import { type OwnFiles, starterConfig } from '../init/starter-config.ts';
+import { starterConfig } from '../init/starter-config.ts';
 
 export const configFileIn = (dataDir: string) => join(dataDir, 'callward.yaml');
 
@@ -15,18 +15,17 @@ export function connectorNames(text = ''): Set<string> {
 export function configWith(
   text: string | undefined,
   added: ReadonlyMap<string, Imported>,
-  own: OwnFiles,
+  dataDir: string,
 ): string {
   // With no connectors, its one capability is `*`, which the agents' own tools and their other servers need.
-  const base =
-    text ?? starterConfig(new Map(), own).replace(/^# connectors:\n(# {2}.*\n)+/m, 'connectors: {}\n');
+  const base = text ?? starterConfig(new Map()).replace(/^# connectors:\n(# {2}.*\n)+/m, 'connectors: {}\n');
   if (added.size === 0) return base;
-  const [document, starter] = [parseDocument(base), parseDocument(starterConfig(added, own))];
+  const [document, starter] = [parseDocument(base), parseDocument(starterConfig(added))];
   const [capabilities, wanted] = [document, starter].map((each) =>
     each.getIn(['contexts', 0, 'capabilities']),
   );
   if (!isSeq(capabilities) || !isSeq(wanted)) {
-    throw new UsageError(`${configFileIn(own.dataDir)}: its first context needs a list of capabilities`);
+    throw new UsageError(`${configFileIn(dataDir)}: its first context needs a list of capabilities`);
   }
   // The first capability that matches a tool decides, so these go before `*`.
   const isAdded = (item: unknown) =>

@@ -100,7 +100,7 @@ function writeConfig({ connectors }: Plan, dataDir: string): void {
   mkdirSync(serversFolder(), { recursive: true });
   const secrets = new SecretFiles(dataDir, serversFolder());
   for (const [name, imported] of connectors) imported.connector = secrets.extract(name, imported.connector);
-  const text = configWith(earlier, connectors, { files: [file], dataDir });
+  const text = configWith(earlier, connectors, dataDir);
   secrets.save();
   if (text !== earlier) writeClientFile(file, text);
   for (const [name, value] of Object.entries(readStartSettings(dataDir)?.env ?? {}))

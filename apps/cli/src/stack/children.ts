@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Failure } from '../failure.ts';
+import { portsOf } from '../processes/ports.ts';
 import { Supervised, type Observer } from '../processes/supervised.ts';
 import { ask } from '../serve/parent-link.ts';
 import { embeddedNats } from '../servers/nats.ts';
@@ -50,8 +51,15 @@ export class Children {
     }));
 
     const started = new Map<ServiceName, Promise<unknown>>();
-    const optionsOf = async (name: ServiceName) =>
-      optionsFor(name, await secrets, { configFile, dataDir, host, port: ports[name] });
+    const optionsOf = async (name: ServiceName) => {
+      const { natsUrl, databaseUrl } = await secrets;
+      const embedded = portsOf(
+        plan.natsUrl ? undefined : natsUrl,
+        plan.databaseUrl ? undefined : databaseUrl,
+      );
+      const ownPorts = [...Object.values(ports), ...Object.values(plan.metricsPorts ?? {}), ...embedded];
+      return optionsFor(name, await secrets, { configFile, dataDir, ownPorts, host, port: ports[name] });
+    };
     const launch = (name: ServiceName) => {
       const whenDue = async () => {
         const options = await optionsOf(name);

@@ -64,7 +64,13 @@ export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 export function optionsFor(
   name: ServiceName,
   secrets: Secrets & NatsUsers,
-  { configFile, dataDir, host, port }: Pick<ServiceOptions, 'configFile' | 'dataDir' | 'host' | 'port'>,
+  {
+    configFile,
+    dataDir,
+    ownPorts,
+    host,
+    port,
+  }: Pick<ServiceOptions, 'configFile' | 'dataDir' | 'ownPorts' | 'host' | 'port'>,
 ): ServiceOptions {
   const definition = definitionOf(name);
   if (port !== undefined && definition.port === undefined) {
@@ -80,6 +86,7 @@ export function optionsFor(
   const options: ServiceOptions = {
     configFile,
     dataDir,
+    ownPorts,
     host,
     port: port ?? definition.port,
     natsUrl: required('natsUrl'),

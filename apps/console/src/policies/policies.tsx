@@ -89,8 +89,8 @@ function NewPolicy() {
           {() => (
             <>
               <Text size="sm">
-                Writes a default policy with all the presets. Tight denies what no rule allows, balanced
-                audits it, and permissive is balanced in shadow mode.
+                Writes a default policy from presets. Tight has them all, and denies what no rule allows.
+                Balanced lets ordinary work run, and permissive is balanced in shadow mode.
               </Text>
               <SelectField path="level" label="Level" options={['tight', 'balanced', 'permissive']} />
             </>

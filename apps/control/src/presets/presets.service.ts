@@ -36,7 +36,8 @@ export class PresetsService {
       const rules = old ? (await loadPolicy(change.tx, old)).rules : [];
       const policy = { name: AUTONOMY_POLICY, is_default: true, ...AUTONOMY_LEVELS[level], rules };
       return (
-        (old && ownedByFile('policy', old)) ?? this.#save(change, operator, old, policy, AUTONOMY_PRESETS)
+        (old && ownedByFile('policy', old)) ??
+        this.#save(change, operator, old, policy, AUTONOMY_PRESETS[level])
       );
     });
   }

@@ -89,6 +89,7 @@ export class Connector {
       definition: {},
       inputSchema: OPERATION_SCHEMAS[method],
       settings: this.catalog.settingsFor(name.slice(this.name.length + 1)),
+      disk: this.catalog.disk,
       call: (context) => this.dispatch(context, (each) => resources.request(method, each)),
     };
   }

@@ -67,12 +67,15 @@ function unlessTemplate(host: Host, written: string): Host {
 
 /** A name such as `domain` or `endpoint` has other meanings too. */
 function hostsOfUsualArgument(name: string, written: string): (Host | undefined)[] {
-  if (/^[1-9]\d*$/.test(written) && Number(written) < SMALLEST_ADDRESS) return [];
+  if (/^(?:domain|endpoint)/.test(name) && /^[1-9]\d*$/.test(written) && Number(written) < SMALLEST_ADDRESS)
+    return [];
   const host = hostOfTarget(written);
   if (host !== UNREADABLE) return [host];
   if (hasScheme(written)) return [unlessTemplate(host, written)];
   const isTemplate = unlessTemplate(host, written) === UNKNOWN_HOST;
-  const looksLikeHost = /^[^ *.][^ ]*$/.test(written.trim()) && /[.:%\\]/.test(written);
+  const [authority = ''] = written.trim().split(/(?<=[^/\\])[/?#]/, 1);
+  const isWord = /^[\w+&#'-]{1,64}$/.test(authority);
+  const looksLikeHost = authority.includes('@') || !(isWord || /^\*?\.| /.test(authority));
   if (looksLikeHost && !isTemplate) return [host];
   // A list, a pattern or a phrase. The hosts in it still count.
   const inside = written

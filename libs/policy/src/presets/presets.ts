@@ -6,8 +6,7 @@ import { IRREVERSIBLE_RULES } from './irreversible.ts';
 import { LOCAL_NETWORK_RULES } from './local-network.ts';
 import { PERSONAL_DATA_RULES, SECRET_RULES } from './sensitive-data.ts';
 
-/** A policy of any autonomy level has these. */
-export const AUTONOMY_PRESETS = [
+export const RULE_PRESETS = [
   {
     name: 'block_destructive_shell',
     description: 'Denies rm -rf, mkfs, dd to a disk, fork bombs and the like, where they would really run',
@@ -24,10 +23,6 @@ export const AUTONOMY_PRESETS = [
     description: 'Flags personal data in results',
     rules: PERSONAL_DATA_RULES,
   },
-] as const;
-
-export const RULE_PRESETS = [
-  ...AUTONOMY_PRESETS,
   {
     name: 'protect_credentials',
     description:
@@ -53,6 +48,12 @@ export const AUTONOMY_LEVELS = {
   balanced: { default_verdict: 'audit', shadow_mode: false },
   permissive: { default_verdict: 'audit', shadow_mode: true },
 } satisfies Record<string, Partial<PolicyInput>>;
+
+/** They refuse ordinary work too, such as `rm -rf dist` or a request to localhost. */
+const ONLY_TIGHT = new Set(['block_destructive_shell', 'block_ssrf_egress']);
+const BALANCED = RULE_PRESETS.filter(({ name }) => !ONLY_TIGHT.has(name));
+
+export const AUTONOMY_PRESETS = { tight: RULE_PRESETS, balanced: BALANCED, permissive: BALANCED };
 
 // Leaves room for exceptions between a preset and the policy's own rules.
 const GAP = 10;
