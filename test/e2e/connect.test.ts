@@ -193,7 +193,7 @@ test.each([
     const headers = { 'content-type': 'application/json', 'callward-envelope': 'seal/v1' };
     const response = await fetch(`${stack.gatewayUrl}/mcp/everything`, { method: 'POST', headers, body });
     const { error, result } = await response.json();
-    return error?.data.name ?? result._meta?.['callward/error']?.name;
+    return (error?.data ?? result._meta)?.['callward/error']?.name;
   };
   expect(await codeFor(envelope.replace('"id":1', '"id":2'))).toMatch(/^SIGNATURE/);
   expect(await codeFor(envelope)).toBeUndefined();
@@ -211,15 +211,21 @@ describe('sessions', () => {
 
   test('a session in the environment is used, and left open', async () => {
     const agent = await openAgent(stack, { context: 'agent' });
-    const client = startConnect([], {
+    const env = {
       CALLWARD_GATEWAY_URL: stack.gatewayUrl,
       CALLWARD_SECURITY_TOKEN: agent.securityToken,
       CALLWARD_PRIVATE_KEY: agent.privateKey,
-    });
+    };
+    const client = startConnect([], env);
     expect(codeOf(await client.call('mock__inspect'))).toBeUndefined();
     await client.leave();
     await storedEvents(stack, { session_id: agent.sessionId, type: 'ToolCallAuthorized' });
     expect((await agent.call('mock.inspect')).status).toBe(200);
+
+    await http('DELETE', sessionUrl(agent.sessionId), { token: stack.adminToken });
+    const revoked = startConnect([], env);
+    expect(codeOf(await revoked.call('mock__inspect'))).toBe(1005);
+    await revoked.leave();
   });
 
   test("a launcher key opens one, and an admin's is refused", async () => {

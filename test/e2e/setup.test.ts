@@ -1,9 +1,11 @@
+import { execSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { runCli } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { seededDataDir } from '../support/folders.ts';
 import { scratchHome } from '../support/home.ts';
 
@@ -28,9 +30,9 @@ async function open(entry) {
 test('after setup, racing clients start one stack, and a moved server has all that it had', async () => {
   dataDir = await seededDataDir();
   const settings = join(folder, '.claude.json');
-  writeFileSync(settings, JSON.stringify({ mcpServers: { everything } }));
+  writeFileSync(settings, JSON.stringify({ mcpServers: { 'every.thing': everything } }));
   expect((await callward('setup', '--yes', '--no-start')).code).toBe(0);
-  const moved = JSON.parse(readFileSync(settings, 'utf8')).mcpServers.everything;
+  const moved = JSON.parse(readFileSync(settings, 'utf8')).mcpServers['every.thing'];
 
   const clients = await Promise.all([everything, moved, moved, moved].map(open));
   const [direct, client] = clients;
@@ -53,9 +55,17 @@ test('after setup, racing clients start one stack, and a moved server has all th
     );
     expect(steps.slice(0, 2)).toEqual([1, 2]);
 
+    const { hooks } = JSON.parse(readFileSync(join(folder, '.claude/settings.json'), 'utf8'));
+    const call = { tool_name: 'mcp__every_thing__echo', tool_input: { message: 'hi' }, tool_use_id: '1' };
+    const input = JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'one', cwd: folder, ...call });
+    execSync(hooks.PreToolUse[0].hooks[0].command, { input, env: { HOME: folder } });
+    await eventually(async () =>
+      expect((await callward('events')).stdout).toContain('claude-code-one  every-thing.echo'),
+    );
+
     expect(await callward('status')).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining('is running'),
+      stdout: expect.stringMatching(/is running.*Claude Code +protected/s),
     });
     expect(await callward('up', '--detach')).toMatchObject({
       code: 1,

@@ -124,7 +124,9 @@ async function post(
 }
 
 function failureIn(body: string): Failed {
-  const { error } = JSON.parse(body) as { error: { message: string; data?: Partial<Refusal> } };
-  const { name, details } = error.data ?? {};
+  const { error } = JSON.parse(body) as {
+    error: { message: string; data?: Record<string, Partial<Refusal>> };
+  };
+  const { name, details } = error.data?.['callward/error'] ?? {};
   return name ? new Refusal(name, error.message, details) : { error: error as Json };
 }
