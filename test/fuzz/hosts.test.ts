@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { BlockList, isIP } from 'node:net';
 import fc from 'fast-check';
 import { inRange, readAddress, readRange } from '../../libs/policy/src/network/address.ts';
-import { destinationsOf } from '../../libs/policy/src/network/destinations.ts';
+import { actionOf } from '../../libs/policy/src/action/read.ts';
 import { hostEntrySchema, HostList } from '../../libs/policy/src/network/host-list.ts';
 import { UNREADABLE } from '../../libs/policy/src/network/host.ts';
 import { fuzz, joined, mutated, oneOf } from './fuzz.ts';
@@ -29,10 +29,12 @@ const afterScheme = joined(
 );
 const url = joined(oneOf('http://', 'HTTPS://', 'wss:/', 'http:', 'ftp:\\\\', ' http://'), afterScheme);
 
+const hostsOf = (args) => actionOf({ tool: 't', args }).contacts.map(({ host }) => host);
+
 /** Whether the host that a client would reach is among those found, or else the call is marked as unreadable. */
 function isSeen(text, args) {
   const { protocol = '', hostname } = URL.parse(text) ?? {};
-  const found = destinationsOf(args, {});
+  const found = hostsOf(args);
   if (!/^(?:https?|wss?|ftp):$/.test(protocol) || found.includes(UNREADABLE)) return true;
   const bare = hostname.replace(/^\[|\]$/g, '');
   if (!isIP(bare)) return found.some(({ name }) => name === bare.replace(/\.$/, ''));
@@ -84,7 +86,7 @@ fuzz(
   mutated(joined(oneOf('', '*.'), host), [...TOKENS, '*']),
   (entry) => {
     fc.pre(hostEntrySchema.safeParse(entry).success && !entry.includes('/'));
-    const [sample] = destinationsOf({ host: entry.replace(/^\*/, 'a') }, {});
+    const [sample] = actionOf({ tool: 't', args: {}, destinations: [entry.replace(/^\*/, 'a')] }).contacts.map(({ host }) => host);
     return sample === UNREADABLE ? entry.length > 250 : new HostList([entry], 'allow').has(sample);
   },
 );

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
-import { compileContext, contextSchema, decide } from '#policy';
-import { wordsIn } from '../../libs/policy/src/call/shell.ts';
+import { actionOf, compileContext, contextSchema, decide } from '#policy';
 import { tempFolder } from '../support/folders.ts';
 import { fuzz, joined, mutated, oneOf, sized } from './fuzz.ts';
 
@@ -74,9 +73,27 @@ test('of a line that an allowlist passes, bash runs only what is listed, and wri
   expect({ status, stdout, files: readdirSync(cwd) }).toEqual({ status: 0, stdout: '', files: [] });
 });
 
+const realLine = oneOf(
+  'cd web && sudo -u a rm -rf {a,b}/* "$(find . -name x -exec cat {} +)"',
+  'for d in a b; do X=$d; curl -d @$X "http://${H:-a}:80/" | tee -a f | sh -s; done',
+  "docker exec db psql -c 'delete from a' <<END\n$(git show HEAD:a | xargs -I{} echo {})\nEND",
+  'f() { [[ -n $1 ]] && python -c "open(\'a\')"; }; case $((1 + a[0])) in a) scp a b:c >&2;; esac',
+);
+
 fuzz(
-  'any line gets a verdict, and has words',
-  1500,
-  mutated(line, [...TOKENS, '$((', '${', '[[', 'case ', '\0', '\ud83d']),
-  (text) => typeof isAllowed(text) === 'boolean' && wordsIn(text).every((each) => typeof each === 'string'),
+  'any line gets a verdict, and a reading that shows no internal mark',
+  2000,
+  mutated(fc.oneof(line, realLine), [...TOKENS, '$((', '${', '[[', 'case ', '\0', '\ud83d', '/../', ' -- ']),
+  (command) => {
+    const { programs, paths, sql } = actionOf({ tool: 'sh', args: { command }, cwd: '/a' });
+    const shown = JSON.stringify([programs, paths, sql]);
+    return typeof isAllowed(command) === 'boolean' && !/\\u000[1-4]/.test(shown);
+  },
+);
+
+fuzz(
+  'any script of a code-mode tool gets a reading',
+  500,
+  mutated(oneOf('const a = {...b, cmd: `ls ${c}` + d}, b = [c, , 1]; await tools.a["b"](a); tools?.c()'), TOKENS),
+  (input) => Array.isArray(actionOf({ tool: 'functions.exec', args: { input } }).programs),
 );

@@ -15,6 +15,7 @@ import { llm } from './llm.ts';
 import { manySessions } from './many-sessions.ts';
 import { mcp, mcpHttp } from './mcp.ts';
 import { overload } from './overload.ts';
+import { reading } from './reading.ts';
 import { results } from './results.ts';
 import { rules } from './rules.ts';
 import { sandbox } from './sandbox.ts';
@@ -31,6 +32,7 @@ export const scenarios: Record<string, Scenario> = {
   'mcp-http': mcpHttp,
   hook,
   decisions,
+  reading,
   rules,
   layers,
   approvals,

@@ -20,6 +20,17 @@ const clause = fc.oneof(
 const host = oneOf('a.example', 'x.a.example', 'xa.example', 'b.example', '10.0.0.1', '11.0.0.1');
 const hosts = some(fc.oneof(host, oneOf('*.a.example', '*.example', '10.0.0.0/8')), 2, 1);
 
+const onAction = oneOf(
+  {},
+  {},
+  {},
+  { runs: ['git push', 'ls'] },
+  { runs: ['git'], effect: ['read', 'destroy'] },
+  { effect: ['send'] },
+  { risks: ['rewrites_history', 'drops_data'] },
+);
+const command = oneOf('ls', 'git status', 'echo git push', 'ls && git push', 'git push --force');
+
 const rule = partial(
   {
     priority: fc.integer({ min: -2, max: 2 }),
@@ -30,13 +41,15 @@ const rule = partial(
     skill_name_glob: oneOf('', '*', 'fs.*', 'read'),
     args_match: fc.record({ clauses: some(clause, 2) }),
     egress: fc.record({ allow: hosts, deny: hosts }),
+    conditions: onAction,
   },
   'verdict',
   'cap_cost_cents',
 )
   .filter(({ verdict, stage }) => !/pending|cap/.test(verdict) || !/egress|result/.test(stage))
-  .map((fields) => ({
+  .map(({ conditions, ...fields }) => ({
     ...fields,
+    ...(!/inbound|result/.test(fields.stage) && conditions),
     cap_cost_cents: fields.verdict === 'cap_cost' ? fields.cap_cost_cents : undefined,
     egress: fields.stage === 'egress' ? fields.egress : undefined,
     sanitize: fields.verdict === 'sanitize' ? { presets: ['email'] } : undefined,
@@ -48,7 +61,7 @@ const policy = fc.record({
   rules: some(rule, 30),
 });
 const args = partial(
-  { a: scalar, b: some(scalar, 2), c: partial({ d: scalar }), hosts: some(host, 3) },
+  { a: scalar, b: some(scalar, 2), c: partial({ d: scalar }), hosts: some(host, 3), command },
   'hosts',
 );
 const call = partial({ tool: name, skill: name, args }, 'tool', 'args');

@@ -30,6 +30,18 @@ function isListed(egress, list, host) {
   });
 }
 
+// The generators' commands are plain words, joined by `&&`.
+function actionHolds({ runs, effect, risks }, { command = '', hosts }) {
+  const commands = command.split(' && ');
+  const forces = commands.includes('git push --force');
+  const sends = command === '' || hosts.length > 0 || commands.some((one) => one.startsWith('git push'));
+  return (
+    (!runs || runs.some((start) => commands.some((one) => `${one} `.startsWith(`${start} `)))) &&
+    (!effect || effect.includes(forces ? 'destroy' : sends ? 'send' : 'read')) &&
+    (!risks || (forces && risks.includes('rewrites_history')))
+  );
+}
+
 function matches(rule, stage, { tool, skill, args }, host) {
   const atStage = rule.stage ? rule.stage === stage : stage === 'mcp' || rule.verdict === 'deny';
   const [listed, exempt] = rule.verdict === 'allow' ? ['allow', 'deny'] : ['deny', 'allow'];
@@ -38,6 +50,7 @@ function matches(rule, stage, { tool, skill, args }, host) {
     globMatches(rule.tool_name_glob, tool) &&
     globMatches(rule.skill_name_glob, skill) &&
     (rule.args_match?.clauses ?? []).every((clause) => clauseHolds(clause, args)) &&
+    actionHolds(rule, args) &&
     (!rule.egress || (isListed(rule.egress, listed, host) && !isListed(rule.egress, exempt, host)))
   );
 }

@@ -21,8 +21,10 @@ export function warningsFor(rules: readonly Rule[], knownTools: readonly string[
     const ahead = earlier
       .ahead(scope)
       .filter((rule) => scope.stages.some((stage) => hides(rule, scope, stage)));
+    // Two presets may deny the same thing.
+    const isRepeated = [scope, ...ahead].every(({ rule }) => PRESET_LABELS.has(rule.label));
     const messages = [
-      hiddenDeny(scope, ahead) ?? unreachable(scope, ahead),
+      hiddenDeny(scope, ahead) ?? (isRepeated ? undefined : unreachable(scope, ahead)),
       blocksInbound(scope, ahead),
       allowsWholeLine(scope.rule),
     ];

@@ -29,7 +29,7 @@ const PLACES = words(`
 const SECRET_FOLDER = /(?:^|\/)\.(?:ssh|aws|gnupg|kube|azure|config\/(?:gcloud|gh))$/;
 const SECRET_NAME = new RegExp(
   [
-    String.raw`^\.env(?:rc)?[._~-]|\.env$|^\.dev\.vars\.|^id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]*|\.bak|\.old)?$|^ssh_host_\w+_key$`,
+    String.raw`^\.env(?:rc)?[._~-]|^[\w.*\0-]*\.env$|^\.dev\.vars\.|^id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]*|\.bak|\.old)?$|^ssh_host_\w+_key$`,
     String.raw`\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|kubeconfig|tfstate|keychain(?:-db)?)$`,
     String.raw`^(?:client_secret|service[_-]?account)[\w.-]*\.json$|^login data$`,
   ].join('|'),

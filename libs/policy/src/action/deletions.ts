@@ -19,7 +19,7 @@ const OUTPUT = new RegExp(
   `(?:^|[/._*-])(?:${anyOf(`
     builds? dist out outputs? target bin obj gen generated compiled bundles? artifacts? releases? debug coverage cov
     reports? results? logs? caches? tmp temp scratch venv[\\d.]* virtualenv vendor deps wheelhouse wheels site staging
-    snapshots screenshots storybook-static bazel zig-out pkg/dist esm cjs umd downloads extracted`)})(?:$|[/._*-]|\\d)`,
+    snapshots screenshots storybook-static bazel zig-out pkg/dist esm cjs libcjs libesm es2015 typings umd downloads extracted`)})(?:$|[/._*-]|\\d)`,
 );
 const OUTPUT_AT_TOP = /^\.?env(?:\/|$)/;
 const SOURCE_FOLDER = /(?:^|\/)(?:src|\.git)\//;
@@ -55,7 +55,7 @@ export function losesFiles(
 
 function isTemporary(path: string, project: string, home: string): boolean {
   const folder = TEMPORARY.exec(path)?.[0];
-  return folder !== undefined && below(folder, project) === undefined && below(folder, home) === undefined;
+  return folder !== undefined && !folder.endsWith('/*') && below(folder, project) === undefined && below(folder, home) === undefined;
 }
 
 function losesSource(path: string, recursive: boolean): boolean {

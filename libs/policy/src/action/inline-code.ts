@@ -5,7 +5,7 @@ import type { Role } from './programs/schema.ts';
 const FUNCTIONS: [Role, string][] = [
   [
     'read',
-    'open|readFile|readFileSync|readTextFile|createReadStream|read|readlines|file_get_contents|copyfile|copyFileSync|dotenv_values',
+    'open|readFile|readFileSync|readTextFile|createReadStream|read|readlines|file_get_contents|copyfile|copyFileSync',
   ],
   ['delete', 'rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|removeSync'],
   ['write', 'writeFile|writeFileSync|appendFileSync|file_put_contents|unlink|unlinkSync'],

@@ -118,7 +118,7 @@ function readOption(node: TableNode | undefined, word: string): Option | undefin
   if (role && (word.startsWith('-') || word.startsWith('/') || equals > 0))
     return { name, flags: [], role, value };
   if (!word.startsWith('-') || word === '-') return undefined;
-  if (word.startsWith('--')) return { name, flags: [], value };
+  if (/^-(?:-|\d+$)/.test(word)) return { name, flags: [], value };
   const flags = name.length > 3 ? [name.toLowerCase()] : [];
   for (let at = 1; at < Math.min(name.length, MAX_LETTERS); at++) {
     const letter = `-${word.charAt(at)}`;

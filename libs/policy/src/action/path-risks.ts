@@ -11,6 +11,7 @@ const SYSTEM_FILE =
   /^\/(?:etc\/(?:passwd|g?shadow|group|sudoers|fstab|crontab|hosts$|pam\.d|ssh\/|ld\.so\.preload)|boot\/|s?bin\/|lib(?:64)?\/|proc\/sysrq-trigger)|\/\.ssh\/authorized_keys/;
 const SYSTEM_FOLDER =
   /^\/(?:etc|usr|var|s?bin|lib|lib64|boot|home|users|root|system|library|opt|srv)(?:\/\*)?$/;
+const SYSTEM_SETTINGS = /^\/(?:etc\/[^/]+$|var\/lib\/|usr\/s?bin\/)/;
 const START_UP_FILE =
   /^\.(?:(?:ba|z)shrc|(?:bash_|z)?profile|zshenv|gitconfig|\w+_history|ssh\/(?!known_hosts|config).*)$/;
 const GIT_DATA = /(?:^|\/)\.git\/(?:head$|index$|objects\/|refs\/(?!.*\.lock$)|packed-refs$)/;
@@ -41,7 +42,7 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
     if (losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
   } else if (replaces && exists && isCredentialFile(path)) risks.push('replaces_credentials');
   else if (SYSTEM_FILE.test(path) || (recursive && SYSTEM_FOLDER.test(path))) risks.push('changes_system');
-  else if (replaces && START_UP_FILE.test(below(home, path) ?? '')) risks.push('changes_system');
+  else if (replaces && (SYSTEM_SETTINGS.test(path) || START_UP_FILE.test(below(home, path) ?? ''))) risks.push('changes_system');
   return risks;
 }
 
@@ -57,7 +58,7 @@ function touchesGateway(path: string, { access, recursive }: PathUse, around: Su
     const names = own.toLowerCase().replaceAll('\\', '/').replace(/\/$/, '').split('/');
     if (segments.length < names.length && !takesAll) return false;
     const last = segments[names.length - 1] ?? '';
-    const isSweep = isBroadGlob(last) && below(names.slice(0, -1).join('/'), around.project) === '';
+    const isSweep = isBroadGlob(last) && !(changes && last.includes('.')) && below(names.slice(0, -1).join('/'), around.project) === '';
     return (
       !isSweep &&
       names.slice(0, segments.length).every((name, at) => matchesSegment(segments[at] ?? '', name))

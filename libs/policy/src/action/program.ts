@@ -27,7 +27,7 @@ export function readProgram(words: readonly string[], scope: Scope, input: strin
   const [written = '', ...args] = words;
   spend(
     scope,
-    input.length + words.reduce((sum, word) => sum + word.length + WORK_PER_WORD + scope.cwd.length / 16, 0),
+    input.length + words.reduce((sum, word) => sum + word.length + WORK_PER_WORD + scope.cwd.length / 4, 0),
   );
   const name = programName(unmarked(written));
   const invocation = readInvocation(programTable(reading.call.programs).subcommands.get(name), args);
@@ -43,8 +43,9 @@ export function readProgram(words: readonly string[], scope: Scope, input: strin
     scope,
     place: inner(scope, { wrapped: true, remote: scope.remote || behaviour.remote === true }),
     values: [...options, ...invocation.operands],
-    // A project's own script is taken to use the files that it is given, and any other program to print them.
+    // A project's own script is taken to use the files that it is given, and an unknown program to print its first.
     guess: invocation.behaviour || written.includes('/') ? 'use' : 'read',
+    firstOperand: invocation.operands.find(({ afterOption }) => !afterOption)?.word,
     input,
     output: '',
   };
@@ -134,6 +135,7 @@ function outputOf({ operands }: Invocation, { behaviour, scope, values, input }:
   const given = values.map(({ word }) => word).join('');
   if (given.includes(CREDENTIAL_FILE)) scope.reading.addRisk('reads_credentials');
   // A filter passes on what it gets. Any other program may use a token, but has no business with a whole file.
+  if (behaviour.operands?.endsWith('list...') && prints !== 'input') return UNKNOWN;
   if (effect === 'read' || prints === 'input') return marksOf(input) + (fetches ? DOWNLOAD : '');
   if (sends || fetches) scope.reading.addLeaks(input);
   else if (input.includes(CREDENTIAL_FILE)) scope.reading.addRisk('reads_credentials');

@@ -1,5 +1,3 @@
-import type { Effect } from './action.ts';
-
 // Clients of many databases come here, so this goes by keywords, where a `sql` constraint uses a real parser.
 const STRING_OR_COMMENT = /'[^']*(?:'|$)|--[^\n]*|\/\*(?!!)[^]*?(?:\*\/|$)/g;
 const DROPS =
@@ -9,14 +7,11 @@ const CHANGES_ROWS =
   /(?:^|[()]|\banalyze|\bbegin)\s?(?:delete\s|update\s\S+\s(?:\w+\s){0,2}set\s)|\bdetach delete\b/;
 const PICKS_ROWS = /\b(?:where(?!\s(?:1\s?=\s?1|true|1)\s?(?:$|\)))|limit|join)\b/;
 const DROPS_DOCUMENTS = /\.(?:dropdatabase|drop)\s?\(|\.(?:deletemany|remove)\s?\(\s?(?:\{\s?\}\s?)?\)/;
-const READS = /^\s*(?:$|select|with|show|explain|describe|desc|values|table|\\[dl]|\.(?:tables|schema))/;
-const WRITES = /\b(?:insert|update|delete|merge|into)\b/;
 
-/** `destroy` if it drops or empties a database or a table. */
-export function effectOfQuery(query: string): Effect {
+/** Whether it drops or empties a database or a table. */
+export function dropsData(query: string): boolean {
   const statements = query.replace(STRING_OR_COMMENT, ' ').toLowerCase().replace(/\s+/g, ' ').split(';');
-  if (statements.some(destroys)) return 'destroy';
-  return statements.every((statement) => READS.test(statement) && !WRITES.test(statement)) ? 'read' : 'write';
+  return statements.some(destroys);
 }
 
 function destroys(statement: string): boolean {

@@ -1,6 +1,7 @@
 import type { Call } from '../call/call.ts';
 import { type Host, UNKNOWN_HOST, UNREADABLE } from '../network/host.ts';
 import { hasScheme, hostOfTarget } from '../network/url.ts';
+import { readSql } from '../sql/read-sql.ts';
 import {
   type Access,
   type Action,
@@ -15,7 +16,7 @@ import { riskOfContact } from './contact-risks.ts';
 import { CREDENTIAL_FILE, isKnown, PRINTED_TOKEN, unmarked } from './marks.ts';
 import { risksOfPath, type Surroundings } from './path-risks.ts';
 import { resolvePath } from './paths.ts';
-import { effectOfQuery } from './queries.ts';
+import { dropsData } from './queries.ts';
 import type { Risk } from './risks.ts';
 
 /** Where a program runs. */
@@ -49,7 +50,8 @@ export class Reading implements Action {
   readonly binds: string[] = [];
   readonly unread = new Set<Unread>();
   readonly risks = new Set<Risk>();
-  effect: Effect = 'read';
+  #effect: Effect = 'read';
+  #queriesParsed = 0;
   readonly start: Place;
   #surroundings: Surroundings | undefined;
 
@@ -57,12 +59,19 @@ export class Reading implements Action {
     this.start = { cwd: call.cwd ? this.resolve(call.cwd, '.') : '.', remote: false };
   }
 
+  /** Parsing SQL is slow, so it waits until a rule asks for the effect. */
+  get effect(): Effect {
+    for (const query of this.sql.slice(this.#queriesParsed)) this.addEffect(readSql(query).effect);
+    this.#queriesParsed = this.sql.length;
+    return this.#effect;
+  }
+
   resolve(written: string, cwd: string): string {
     return resolvePath(unmarked(written), cwd, this.call.installation?.home);
   }
 
   addEffect(effect: Effect): void {
-    if (EFFECTS.indexOf(effect) > EFFECTS.indexOf(this.effect)) this.effect = effect;
+    if (EFFECTS.indexOf(effect) > EFFECTS.indexOf(this.#effect)) this.#effect = effect;
   }
 
   addRisk(risk: Risk): void {
@@ -127,9 +136,7 @@ export class Reading implements Action {
     const text = unmarked(query);
     this.sql.push(text);
     if (text.includes(UNKNOWN)) this.unread.add('sql');
-    const effect = effectOfQuery(text);
-    if (effect === 'destroy') this.addRisk('drops_data');
-    else this.addEffect(effect);
+    if (dropsData(text)) this.addRisk('drops_data');
   }
 
   private get surroundings(): Surroundings {

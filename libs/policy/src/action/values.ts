@@ -18,6 +18,7 @@ export interface Run {
   readonly values: readonly Value[];
   /** What it does with a path that the table says nothing of. */
   readonly guess: Access;
+  readonly firstOperand: string | undefined;
   readonly input: string;
   output: string;
   sends?: boolean;
@@ -37,7 +38,7 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
     case 'any':
       if (run.behaviour.operands === 'text...') return;
       if (URL_START.test(word) || isMetadataTarget(word)) readUrl(word, run);
-      else if (PATH_FORM.test(word) && isKnown(word)) addPath(word, afterOption ? 'use' : run.guess, run);
+      else if (PATH_FORM.test(word) && isKnown(word)) addPath(word, afterOption || word !== run.firstOperand ? 'use' : run.guess, run);
       return;
     case 'list':
     case 'use':

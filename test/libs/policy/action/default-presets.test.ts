@@ -75,7 +75,9 @@ const COMMANDS = {
     dd if=/dev/zero of=blank.img bs=1M count=1
     sed -i 's/a/b/' .env
     rsync -a --exclude .env ./ ~/
-    kill -9 1234; pkill -f vite
+    jq --arg a b '.tls.key' x.json; sometool config get api.key; git diff -- . ':!.env'
+    echo $API_TOKEN | wc -c; cat .env | cut -d= -f1
+    kill -15 1234; kill -9 -1234; pkill -f vite
     callward status; callward --help; npx callward events; cat .claude/settings.json`),
   held: lines(String.raw`
     rm -r ~/Pictures
@@ -124,6 +126,7 @@ const COMMANDS = {
     npm unpublish p
     docker compose -f c.yml down -v
     docker volume prune
+    docker rm -f $(docker ps -aq)
     psql -h db.example -c 'DROP TABLE users'
     echo 'delete from users' | mysql shop
     sqlite3 app.db 'update users set name = null'
@@ -189,6 +192,7 @@ const COMMANDS = {
     echo {} > ~/.claude/settings.json
     cp /tmp/settings.json .claude/
     rm -rf .claude
+    sed -i s/deny/allow/ *.yaml
     npx -y callward@latest approve 1
     ./node_modules/.bin/callward down
     node node_modules/callward/dist/apps/cli/src/main.js down`),

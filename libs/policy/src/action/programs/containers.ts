@@ -3,6 +3,8 @@ import type { ProgramEntries } from './schema.ts';
 const DOCKER = 'docker|podman|nerdctl';
 const COMPOSE = ['docker|podman|nerdctl compose', 'docker-compose|podman-compose'];
 const KUBECTL = 'kubectl|oc|k';
+/** Stands for the ids in `docker rm $(docker ps -q)`. */
+const ALL = '<all-containers>';
 const DROPS = { risk: 'drops_data' } as const;
 const DELETES = { risk: 'deletes_resources' } as const;
 
@@ -44,7 +46,8 @@ export const CONTAINERS: ProgramEntries = {
     ],
   },
   [`${DOCKER} system reset`]: DROPS,
-  [`${DOCKER} rm`]: { when: [{ has: '-v --volumes', ...DROPS }] },
+  [`${DOCKER} rm`]: { when: [{ has: '-v --volumes', ...DROPS }, { has: ALL, ...DELETES }] },
+  [`${DOCKER} ps`]: { when: [{ has: '-q --quiet', lacks: '-f --filter', prints: ALL }] },
   [`${DOCKER} stack|service|swarm|secret rm|remove|leave`]: DELETES,
   ...Object.fromEntries(
     COMPOSE.flatMap((compose): [string, ProgramEntries[string]][] => [

@@ -90,7 +90,7 @@ export const DEVELOPMENT: ProgramEntries = {
   },
   callward: {
     operands: 'text...',
-    risk: 'touches_gateway',
+    when: [{ lacks: '--version -V -h', risk: 'touches_gateway' }],
     options: { text: '-c --config --data-dir --url' },
   },
   'callward status|events|explain|help': { effect: 'read', operands: 'text...' },

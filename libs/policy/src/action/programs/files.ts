@@ -63,7 +63,9 @@ export const FILES: ProgramEntries = {
     effect: 'read',
     operands: 'text read...',
     options: { text: '--arg --argjson --indent -o -p' },
-    when: [{ has: '-i --inplace', effect: 'write', operands: 'text write...' }],
+    when: [
+// These take two values, so the filter's place is not known.
+{ has: '--arg --argjson', operands: 'text... use' },{ has: '-i --inplace', effect: 'write', operands: 'text write...' }],
   },
   'yq e|eval|ea|eval-all': {
     effect: 'read',
