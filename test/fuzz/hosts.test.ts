@@ -86,7 +86,11 @@ fuzz(
   mutated(joined(oneOf('', '*.'), host), [...TOKENS, '*']),
   (entry) => {
     fc.pre(hostEntrySchema.safeParse(entry).success && !entry.includes('/'));
-    const [sample] = actionOf({ tool: 't', args: {}, destinations: [entry.replace(/^\*/, 'a')] }).contacts.map(({ host }) => host);
+    const [sample] = actionOf({
+      tool: 't',
+      args: {},
+      destinations: [entry.replace(/^\*/, 'a')],
+    }).contacts.map(({ host }) => host);
     return sample === UNREADABLE ? entry.length > 250 : new HostList([entry], 'allow').has(sample);
   },
 );

@@ -94,6 +94,9 @@ fuzz(
 fuzz(
   'any script of a code-mode tool gets a reading',
   500,
-  mutated(oneOf('const a = {...b, cmd: `ls ${c}` + d}, b = [c, , 1]; await tools.a["b"](a); tools?.c()'), TOKENS),
+  mutated(
+    oneOf('const a = {...b, cmd: `ls ${c}` + d}, b = [c, , 1]; await tools.a["b"](a); tools?.c()'),
+    TOKENS,
+  ),
   (input) => Array.isArray(actionOf({ tool: 'functions.exec', args: { input } }).programs),
 );

@@ -31,13 +31,13 @@ function isListed(egress, list, host) {
 }
 
 // The generators' commands are plain words, joined by `&&`.
-function actionHolds({ runs, effect, risks }, { command = '', hosts }) {
+function actionHolds({ runs, effect, risks }, tool, { command = '', hosts }) {
   const commands = command.split(' && ');
   const forces = commands.includes('git push --force');
   const sends = command === '' || hosts.length > 0 || commands.some((one) => one.startsWith('git push'));
   return (
     (!runs || runs.some((start) => commands.some((one) => `${one} `.startsWith(`${start} `)))) &&
-    (!effect || effect.includes(forces ? 'destroy' : sends ? 'send' : 'read')) &&
+    (!effect || effect.includes(forces || tool.includes('drop') ? 'destroy' : sends ? 'send' : 'read')) &&
     (!risks || (forces && risks.includes('rewrites_history')))
   );
 }
@@ -50,7 +50,7 @@ function matches(rule, stage, { tool, skill, args }, host) {
     globMatches(rule.tool_name_glob, tool) &&
     globMatches(rule.skill_name_glob, skill) &&
     (rule.args_match?.clauses ?? []).every((clause) => clauseHolds(clause, args)) &&
-    actionHolds(rule, args) &&
+    actionHolds(rule, tool, args) &&
     (!rule.egress || (isListed(rule.egress, listed, host) && !isListed(rule.egress, exempt, host)))
   );
 }

@@ -55,7 +55,12 @@ export function losesFiles(
 
 function isTemporary(path: string, project: string, home: string): boolean {
   const folder = TEMPORARY.exec(path)?.[0];
-  return folder !== undefined && !folder.endsWith('/*') && below(folder, project) === undefined && below(folder, home) === undefined;
+  return (
+    folder !== undefined &&
+    !folder.endsWith('/*') &&
+    below(folder, project) === undefined &&
+    below(folder, home) === undefined
+  );
 }
 
 function losesSource(path: string, recursive: boolean): boolean {

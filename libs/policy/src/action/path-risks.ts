@@ -42,7 +42,8 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
     if (losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
   } else if (replaces && exists && isCredentialFile(path)) risks.push('replaces_credentials');
   else if (SYSTEM_FILE.test(path) || (recursive && SYSTEM_FOLDER.test(path))) risks.push('changes_system');
-  else if (replaces && (SYSTEM_SETTINGS.test(path) || START_UP_FILE.test(below(home, path) ?? ''))) risks.push('changes_system');
+  else if (replaces && (SYSTEM_SETTINGS.test(path) || START_UP_FILE.test(below(home, path) ?? '')))
+    risks.push('changes_system');
   return risks;
 }
 
@@ -58,7 +59,10 @@ function touchesGateway(path: string, { access, recursive }: PathUse, around: Su
     const names = own.toLowerCase().replaceAll('\\', '/').replace(/\/$/, '').split('/');
     if (segments.length < names.length && !takesAll) return false;
     const last = segments[names.length - 1] ?? '';
-    const isSweep = isBroadGlob(last) && !(changes && last.includes('.')) && below(names.slice(0, -1).join('/'), around.project) === '';
+    const isSweep =
+      isBroadGlob(last) &&
+      !(changes && last.includes('.')) &&
+      below(names.slice(0, -1).join('/'), around.project) === '';
     return (
       !isSweep &&
       names.slice(0, segments.length).every((name, at) => matchesSegment(segments[at] ?? '', name))

@@ -38,7 +38,8 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
     case 'any':
       if (run.behaviour.operands === 'text...') return;
       if (URL_START.test(word) || isMetadataTarget(word)) readUrl(word, run);
-      else if (PATH_FORM.test(word) && isKnown(word)) addPath(word, afterOption || word !== run.firstOperand ? 'use' : run.guess, run);
+      else if (PATH_FORM.test(word) && isKnown(word))
+        addPath(word, afterOption || word !== run.firstOperand ? 'use' : run.guess, run);
       return;
     case 'list':
     case 'use':

@@ -4,7 +4,9 @@ import { contextOf, policyOf } from '../compile.ts';
 const read = (command, more = {}) => actionOf({ tool: 'run', args: { command }, cwd: '/app', ...more });
 
 test('gives the programs behind wrappers, and paths from the folder that each runs in', () => {
-  const { programs, paths } = read('cd web && sudo /bin/cp a ../b.txt; (cd /etc); docker exec db cat x > out');
+  const { programs, paths } = read(
+    'cd web && sudo /bin/cp a ../b.txt; (cd /etc); docker exec db cat x > out',
+  );
   expect(programs.map(({ name }) => name)).toEqual(['cd', 'sudo', 'cp', 'cd', 'docker', 'cat']);
   expect(
     paths.filter(({ access }) => access !== 'list').map(({ access, path, remote }) => [access, path, remote]),
@@ -65,7 +67,9 @@ test("a user's entries extend the table", () => {
 });
 
 describe('the condition runs', () => {
-  const policy = policyOf({ rules: [{ runs: ['git push', 'acme deploy --prod', 'rm -rf'], verdict: 'deny' }] });
+  const policy = policyOf({
+    rules: [{ runs: ['git push', 'acme deploy --prod', 'rm -rf'], verdict: 'deny' }],
+  });
 
   test.each([
     ['git -C web -c a=b --no-pager push origin', 'deny'],

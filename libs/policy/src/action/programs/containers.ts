@@ -46,7 +46,12 @@ export const CONTAINERS: ProgramEntries = {
     ],
   },
   [`${DOCKER} system reset`]: DROPS,
-  [`${DOCKER} rm`]: { when: [{ has: '-v --volumes', ...DROPS }, { has: ALL, ...DELETES }] },
+  [`${DOCKER} rm`]: {
+    when: [
+      { has: '-v --volumes', ...DROPS },
+      { has: ALL, ...DELETES },
+    ],
+  },
   [`${DOCKER} ps`]: { when: [{ has: '-q --quiet', lacks: '-f --filter', prints: ALL }] },
   [`${DOCKER} stack|service|swarm|secret rm|remove|leave`]: DELETES,
   ...Object.fromEntries(

@@ -32,7 +32,7 @@ export const FILES: ProgramEntries = {
   cut: {
     ...PRINTS,
     options: { text: '-d -f -c -b' },
-    when: [{ has: ['-d==', '-f=1'], operands: 'list...' }],
+    when: [{ has: ['-d= -d==', '-f=1'], operands: 'list...' }],
   },
   'sort|base64|iconv': { ...PRINTS, options: { text: '-k -t -w', replace: '-o --output' } },
   diff: {
@@ -64,8 +64,10 @@ export const FILES: ProgramEntries = {
     operands: 'text read...',
     options: { text: '--arg --argjson --indent -o -p' },
     when: [
-// These take two values, so the filter's place is not known.
-{ has: '--arg --argjson', operands: 'text... use' },{ has: '-i --inplace', effect: 'write', operands: 'text write...' }],
+      // These take two values, so the filter's place is not known.
+      { has: '--arg --argjson', operands: 'text... use' },
+      { has: '-i --inplace', effect: 'write', operands: 'text write...' },
+    ],
   },
   'yq e|eval|ea|eval-all': {
     effect: 'read',
