@@ -242,7 +242,8 @@ describe('with all running', () => {
     expect((await invoke(gateway.url, later)).body.error.details).toEqual({ reason: 'stale_timestamp' });
     expect(runsOf('wiped')).toBe(1);
     // The installation's tag has outlived NATS.
-    expect((await masked.call('t.record', { mark: mask }, gateway.url)).body.error).toMatchObject({
+    const writing = await newAgent('masked');
+    expect((await writing.call('t.record', { mark: mask }, gateway.url)).body.error).toMatchObject({
       code: 2100,
     });
     expect(runsOf(mask)).toBe(0);

@@ -85,6 +85,8 @@ function blank(escape: string): string {
  * automaton needs a state for each way in which its patterns can be part done.
  */
 function screenPattern({ pattern, firstLine = pattern }: Detector): string {
+  // One run of characters has only its length to tell it from a word.
+  if (/^\[[^\]]+\]\{\d+,\}$/.test(firstLine)) return firstLine;
   return firstLine.replace(/(?<!\\x)\{(?:[6-9]|\d\d+)(?:,\d*)?\}/g, '{6,}');
 }
 
