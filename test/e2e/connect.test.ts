@@ -1,6 +1,6 @@
 import assert from 'node:assert';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
@@ -98,7 +98,7 @@ describe('under the config that init writes', () => {
       expect((await call('memory__read_graph', {})).structuredContent.entities).toContainEqual(entity);
       expect(await call('fs__read_text_file', { path: '.env' })).toMatchObject({
         isError: true,
-        _meta: { 'callward/error': { code: 2002 } },
+        _meta: { 'callward/error': { code: 2100 } },
       });
     } finally {
       await client.close();
@@ -107,12 +107,15 @@ describe('under the config that init writes', () => {
 
   test("Callward's own files and destructive commands are refused, and the refusals are in the trail", async () => {
     const client = connect();
-    for (const path of [configFile, 'mcp.json', join(dataDir, 'admin.key')]) {
-      expect(codeOf(await client.call('fs__read_text_file', { path }))).toBe(2002);
+    symlinkSync('.env', join(project, 'notes.txt'));
+    const record = relative(project, join(dataDir, 'running.json'));
+    for (const path of [configFile, 'mcp.json', join(dataDir, 'admin.key'), record, 'notes.txt']) {
+      expect([path, codeOf(await client.call('fs__read_text_file', { path }))]).toEqual([path, 2100]);
     }
-    expect(codeOf(await client.call('mock__inspect', { command: 'rm -rf build' }))).toBe(2100);
+    expect(codeOf(await client.call('mock__inspect', { url: stack.controlUrl }))).toBe(2100);
+    expect(codeOf(await client.call('mock__inspect', { command: 'cat .env' }))).toBe(2100);
     expect(codeOf(await client.call('gone__tool'))).toBe(2006);
-    const events = await storedEvents(stack, { session_id: await client.sessionId(), verdict: 'deny' }, 5);
+    const events = await storedEvents(stack, { session_id: await client.sessionId(), verdict: 'deny' }, 8);
     expect(events.slice(-2)).toMatchObject([
       { tool_name: 'mock.inspect', door: 'signed' },
       { tool_name: 'gone.tool' },
