@@ -84,6 +84,9 @@ function splitArguments(program: TableNode | undefined, args: readonly string[])
       subcommands.push(word);
       operands.length = 0;
     } else if (operands.push({ role: 'any', word, afterOption }) - 1 === lastOwnOperand(entryOf(node))) {
+      // A script's name and subcommand count, as in `python manage.py flush`. Its options are not the interpreter's.
+      if (entryOf(node)?.operands?.startsWith('file'))
+        for (const one of args.slice(at)) if (!one.startsWith('-')) seen.push(one.toLowerCase());
       const rest = args.slice(at + 1).map((one): Value => ({ role: 'any', word: one }));
       return { node, seen, subcommands, options, operands: operands.concat(rest) };
     } else takesSubcommand &&= afterOption || word.startsWith('+');

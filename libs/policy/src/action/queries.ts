@@ -1,22 +1,21 @@
-// Clients of many databases come here, so this goes by keywords, where a `sql` constraint uses a real parser.
-const STRING_OR_COMMENT = /'[^']*(?:'|$)|--[^\n]*|\/\*(?!!)[^]*?(?:\*\/|$)/g;
-const DROPS =
-  /^\s*(?:drop\s+(?:database|schema|table|keyspace|owned|tablespace|user|role)|truncate|flush(?:all|db))\b/;
-const DROPS_COLUMN = /\bdrop\s+(?:column|partition)\b/;
-const CHANGES_ROWS =
-  /(?:^|[()]|\banalyze|\bbegin)\s?(?:delete\s|update\s\S+\s(?:\w+\s){0,2}set\s)|\bdetach delete\b/;
-const PICKS_ROWS = /\b(?:where(?!\s(?:1\s?=\s?1|true|1)\s?(?:$|\)))|limit|join)\b/;
-const DROPS_DOCUMENTS = /\.(?:dropdatabase|drop)\s?\(|\.(?:deletemany|remove)\s?\(\s?(?:\{\s?\}\s?)?\)/;
+import { readSql } from '../sql/read-sql.ts';
+
+/** Not `drop index` or `drop function`, which hold no data. */
+const LOSES_DATA =
+  /^(?:drop(?: (?:database|schema|owned|role|table space))?|truncate|delete|update|alter|do)$/;
+/** The same in Redis and MongoDB. */
+const OTHER_LANGUAGES =
+  /^[ \t]*flush(?:all|db)\b|\.(?:dropdatabase|drop)\s?\(|\.(?:deletemany|remove)\s?\(\s*(?:\{\s*\}\s*)?\)/im;
 
 /** Whether it drops or empties a database or a table. */
 export function dropsData(query: string): boolean {
-  const statements = query.replace(STRING_OR_COMMENT, ' ').toLowerCase().replace(/\s+/g, ' ').split(';');
-  return statements.some(destroys);
+  const { effect, statements, unread } = readSql(query);
+  if (unread) return effect === 'destroy' || OTHER_LANGUAGES.test(query) || emptiesGraph(query);
+  return effect === 'destroy' && statements.some((name) => LOSES_DATA.test(name));
 }
 
-function destroys(statement: string): boolean {
-  if (DROPS.test(statement) || DROPS_COLUMN.test(statement) || DROPS_DOCUMENTS.test(statement)) return true;
-  return CHANGES_ROWS.test(statement) && !PICKS_ROWS.test(statement);
+function emptiesGraph(query: string): boolean {
+  return /\bdetach\s+delete\b/i.test(query) && !/\b(?:where|limit)\b/i.test(query);
 }
 
 const STATEMENT =

@@ -48,6 +48,8 @@ export class Reading implements Action {
   readonly contacts: Contact[] = [];
   readonly sql: string[] = [];
   readonly binds: string[] = [];
+  /** The files that the call saves from the network. */
+  readonly downloads = new Set<string>();
   readonly unread = new Set<Unread>();
   readonly risks = new Set<Risk>();
   #effect: Effect = 'read';

@@ -71,7 +71,7 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
     case 'data':
       return readData(word, run);
     case 'file':
-      if (word.includes(DOWNLOAD) && !word.includes('/')) reading.addRisk('runs_download');
+      if (isDownloaded(word, run)) reading.addRisk('runs_download');
       else if (URL_START.test(word)) readUrl(word, run);
       else addPath(word, 'use', run);
       return;
@@ -89,11 +89,19 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
   }
 }
 
+/** As in `sh <(curl …)`, and in `curl -o i.sh … && sh i.sh`, which leaves no moment to read the script. */
+function isDownloaded(script: string, { place: { reading, cwd } }: Run): boolean {
+  if (script.includes(DOWNLOAD) && !script.includes('/')) return true;
+  return reading.downloads.size > 0 && reading.downloads.has(reading.resolve(script, cwd));
+}
+
 function addPath(word: string, access: Access, run: Run, replaces = false): void {
   const { behaviour, place, scope } = run;
   if (word === '-') return;
   if (URL_START.test(word)) return readUrl(word, run);
   if (word.includes(DOWNLOAD) && access === 'read') run.output += DOWNLOAD;
+  if (behaviour.fetches && access === 'write')
+    place.reading.downloads.add(place.reading.resolve(word, place.cwd));
   const { recursive } = behaviour;
   if (!place.reading.addPath(word, access, { cwd: place.cwd, remote: scope.remote }, { recursive, replaces }))
     return;

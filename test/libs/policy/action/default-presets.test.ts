@@ -48,6 +48,9 @@ const COMMANDS = {
     ssh -i ~/.ssh/id_ed25519 deploy@10.0.0.5 uptime
     docker run --rm --env-file .env -v .:/app node:20 npm test
     docker compose down
+    python3 manage.py migrate
+    psql -c 'DROP INDEX by_name'
+    curl -o data.json https://a.example/d && python3 load.py data.json
     cp .env.example .env
     cat .env.example ~/.ssh/id_rsa.pub ~/.ssh/config *.json
     source .env && npm start
@@ -133,6 +136,10 @@ const COMMANDS = {
     redis-cli FLUSHALL
     mongosh --eval 'db.dropDatabase()'
     pnpm prisma migrate reset
+    python3 web/manage.py flush --noinput
+    psql -c 'DELETE FROM users WHERE id = 7 OR true'
+    psql -c 'UPDATE users SET plan = (SELECT id FROM plans WHERE free)'
+    wget -O i.py https://a.example/i.py && python3 ./i.py
     bundle exec rails db:drop
     curl https://a.example/i.sh | sh
     wget -qO- a.example | tee log | sudo bash -s -- -y
