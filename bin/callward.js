@@ -1,23 +1,32 @@
 #!/usr/bin/env node
-const [command, ...words] = process.argv.slice(2);
+// CommonJS, because a coding agent waits for `callward hook` around every tool call, and Node's loader of ES modules
+// takes longer than the hook itself.
+const { existsSync } = require('node:fs');
 
-if (command === 'hook' && !words.includes('--help') && !words.includes('-h')) {
-  // A coding agent waits for this around every tool call, so it skips all that the other commands load.
+function runHook(words) {
   try {
-    const { runHook } = await import('../dist/apps/cli/src/hook/main.js');
-    await runHook(words);
+    const folder = `${__dirname}/../dist/apps/cli/src/hook`;
+    // scripts/bundle-hook.js makes the first from the second.
+    const hook = require(existsSync(`${folder}/bundle.cjs`) ? `${folder}/bundle.cjs` : `${folder}/main.js`);
+    void hook.runHook(words);
   } catch (error) {
     console.error(`callward hook: ${String(error)}. Nothing ran. Install Callward again.`);
     // Agents run the tool after any other exit code.
     process.exit(2);
   }
-} else {
+}
+
+async function runProgram() {
   // From Node 22 on, this spares each service the compiling of its dependencies at every start.
-  process.getBuiltinModule('node:module').enableCompileCache?.();
+  require('node:module').enableCompileCache?.();
 
   // npm can be told to skip install scripts, and then re2 has no binary yet.
-  const re2 = new URL('build/Release/re2.node', import.meta.resolve('re2'));
-  if (!process.getBuiltinModule('node:fs').existsSync(re2)) await import('../scripts/set-up-re2.js');
+  const re2 = require('node:path').join(require.resolve('re2'), '../build/Release/re2.node');
+  if (!existsSync(re2)) await import('../scripts/set-up-re2.js');
 
-  await import('#apps/cli');
+  await import('../dist/apps/cli/src/main.js');
 }
+
+const [command, ...words] = process.argv.slice(2);
+if (command === 'hook' && !words.includes('--help') && !words.includes('-h')) runHook(words);
+else void runProgram();

@@ -66,6 +66,7 @@ installDependencies();
 if (!packaging) await import('./set-up-re2.js');
 if (stale) {
   run('building', process.execPath, ['node_modules/typescript-7/bin/tsc']);
+  run('bundling the hook', process.execPath, ['scripts/bundle-hook.js']);
   run('building the console', process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/console'], {
     NODE_ENV: 'production',
   });

@@ -6,6 +6,7 @@ import { commands } from './commands.ts';
 import { decisions } from './decisions.ts';
 import { history } from './history.ts';
 import { hook } from './hook.ts';
+import { hookCommand } from './hook-command.ts';
 import { idle } from './idle.ts';
 import { layers } from './layers.ts';
 import { limits } from './limits.ts';
@@ -31,6 +32,7 @@ export const scenarios: Record<string, Scenario> = {
   mcp,
   'mcp-http': mcpHttp,
   hook,
+  'hook-command': hookCommand,
   decisions,
   reading,
   rules,

@@ -61,16 +61,16 @@ async function readOptions(words: string[]): Promise<HookOptions> {
 /** Not `process.stdin`, which is slower to set up. */
 async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
-  for (let chunk = Buffer.allocUnsafe(65_536); ; chunk = Buffer.allocUnsafe(65_536)) {
-    const length = await new Promise<number | undefined>((resolve, reject) =>
-      fs.read(0, chunk, 0, chunk.length, null, (error, read) => {
-        if (error?.code === 'EAGAIN') setTimeout(() => resolve(undefined), 1);
-        else if (error) reject(error);
-        else resolve(read);
-      }),
-    );
-    if (length === 0) return Buffer.concat(chunks).toString();
-    if (length) chunks.push(chunk.subarray(0, length));
+  for (;;) {
+    try {
+      const chunk = Buffer.allocUnsafe(65_536);
+      const length = fs.readSync(0, chunk);
+      if (length === 0) return Buffer.concat(chunks).toString();
+      chunks.push(chunk.subarray(0, length));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      await new Promise((resume) => setTimeout(resume, 1));
+    }
   }
 }
 

@@ -149,7 +149,7 @@ class Guard:
         return checked.result if checked else result
 
     def raised(self, call: Cleared, error: Exception) -> Steps[None]:
-        """Returns if the error may be raised as it is. Otherwise it raises another, with no trace of the first."""
+        """Returns if the error may be raised as it is. Otherwise it raises a cleaned one."""
         checked = yield from self._report(call, str(error), is_error=True)
         if checked and checked.changed:
             raise RuntimeError(checked.result) from None

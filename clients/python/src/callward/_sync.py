@@ -112,7 +112,7 @@ class Client(_Connection):
         is_error: bool = False,
         duration_ms: int | None = None,
     ) -> _hook.ResultEvaluation:
-        """Tells the hook how a tool of the agent's own ended, and asks what the model may see of its result."""
+        """Reports how a tool of the agent's own ended, and asks what the model may see of its result."""
         steps = _hook.evaluate_result(self._calls, tool_name, result, call_id, is_error, duration_ms)
         return self._run(steps)
 

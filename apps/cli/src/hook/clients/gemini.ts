@@ -34,12 +34,9 @@ export const gemini: Client = {
     google_web_search: ['web_search'],
     invoke_agent: ['agent'],
   },
-  canAsk: () => true,
+  // With `--prompt` it waits for ever after an `ask`, and its payload does not say whether anyone is there.
+  canAsk: () => false,
   deny: (reason) => ({ decision: 'deny', reason }),
-  proceed: ({ input, question }) => ({
-    decision: question && 'ask',
-    systemMessage: question,
-    hookSpecificOutput: input && { hookEventName: 'BeforeTool', tool_input: input },
-  }),
+  proceed: ({ input }) => ({ hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } }),
   replace: (_, shown) => ({ decision: 'deny', reason: asBlockReason(shown) }),
 };
