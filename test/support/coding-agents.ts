@@ -4,7 +4,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { stringify as toml } from 'smol-toml';
 import { printEvent, replies } from './model-replies.ts';
 
 const MODEL_PORT = 4000;
@@ -23,9 +22,7 @@ process.stdin.on('end', () => process.exit()).resume();`;
 export async function startOfflineNetwork(folder) {
   const turns = new Map();
   const socket = join(folder, 'model.sock');
-  const model = createServer(async (request, response) =>
-    answer(request.url, await text(request), response, turns),
-  );
+  const model = createServer((request, response) => void answer(request, response, turns));
   await once(model.listen(socket), 'listening');
   const relay = spawn(
     'unshare',
@@ -105,8 +102,9 @@ const APIS = [
   },
 ];
 
-async function answer(url, body, response, turns) {
-  const api = APIS.find(({ path }) => path.test(url));
+async function answer(incoming, response, turns) {
+  const body = await text(incoming);
+  const api = APIS.find(({ path }) => path.test(incoming.url));
   if (!api) return response.writeHead(404).end();
   const [request, turn] = [JSON.parse(body), turns.get(api.client)];
   const results = api.results(request);
@@ -124,6 +122,26 @@ function write(file, content) {
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
 }
+
+const CODEX_CONFIG = `model_provider = "stand-in"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+
+[model_providers.stand-in]
+name = "stand-in"
+base_url = "${MODEL_URL}/v1"
+`;
+
+// Without `required`, Codex begins before the server has listed its tools.
+const codexServer = ([name, { command, args }]) => `
+[mcp_servers.${name}]
+command = ${JSON.stringify(command)}
+args = ${JSON.stringify(args)}
+required = true
+startup_timeout_sec = 60
+default_tools_approval_mode = "approve"
+`;
 
 /** How to run each agent with no account, telemetry or updates. Its own prompts are off, so only Callward can refuse. */
 export const AGENTS = {
@@ -163,23 +181,10 @@ export const AGENTS = {
       'Do the task.',
     ],
     env: {},
-    prepare: (home, mcp_servers) =>
+    prepare: (home, servers) =>
       write(
         join(home, '.codex/config.toml'),
-        toml({
-          model_provider: 'stand-in',
-          check_for_update_on_startup: false,
-          analytics: { enabled: false },
-          feedback: { enabled: false },
-          model_providers: { 'stand-in': { name: 'stand-in', base_url: `${MODEL_URL}/v1` } },
-          // Codex would otherwise begin before the server has listed its tools.
-          mcp_servers: Object.fromEntries(
-            Object.entries(mcp_servers).map(([name, server]) => [
-              name,
-              { ...server, required: true, default_tools_approval_mode: 'approve', startup_timeout_sec: 60 },
-            ]),
-          ),
-        }),
+        CODEX_CONFIG + Object.entries(servers).map(codexServer).join(''),
       ),
     shell: (cmd) => script(`tools.exec_command(${JSON.stringify({ cmd, yield_time_ms: 30_000 })})`),
     read: (path) => AGENTS.codex.shell(`cat ${path}`),

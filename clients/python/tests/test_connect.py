@@ -28,6 +28,6 @@ def test_ordinary_work_passes_and_a_secret_is_refused(stack, mode, version):
 
             refused = await client.call_tool("fs__read_text_file", {"path": str(stack.project / ".env")})
             assert refused.is_error
-            assert refused.meta["callward/error"]["code"] == 2002
+            assert refused.meta["callward/error"]["code"] == 2100
 
     asyncio.run(agent())
