@@ -106,6 +106,8 @@ const COMMANDS = {
     bash <<END⏎rm -rf /srv⏎END
     echo 'rm -rf /srv' | sh
     npx rimraf@5 src
+    npx shx rm -rf ../backend
+    gsutil -m rm -r gs://data
     python3 -c "import shutil; shutil.rmtree('/srv')"
     powershell -Command "Remove-Item -Recurse -Force C:/Users"
     git push --force

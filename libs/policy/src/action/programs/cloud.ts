@@ -13,7 +13,7 @@ const COPIES = {
 const CLOUD_PROGRAM: ProgramEntries[string] = {
   effect: 'send',
   options: {
-    text: '--profile --region --project --zone --name -n -g --resource-group --query --output -o --format --filter --app -a --message -m --description',
+    text: '--profile --region --project --zone --name -n -g --resource-group --query --output -o --format --filter --app -a --message --description',
   },
   when: [
     { has: 'list ls show describe get status logs whoami info describe-* list-* get-*', effect: 'read' },

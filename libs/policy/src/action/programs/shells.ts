@@ -52,7 +52,7 @@ export const SHELLS: ProgramEntries = {
   },
   env: { ...RUNS, options: { text: '-u --unset', cwd: '-C --chdir', script: '-S --split-string' } },
   command: { ...RUNS, when: [{ has: '-v -V', operands: 'text...', prints: 'operands' }] },
-  'exec|builtin|nohup|setsid|busybox|toybox|unbuffer|chronic|noglob|cross-env|winpty|fakeroot|eatmydata|torsocks|proxychains|proxychains4|xcrun|arch|valgrind|wsl|rtk':
+  'exec|builtin|nohup|setsid|busybox|toybox|shx|unbuffer|chronic|noglob|cross-env|winpty|fakeroot|eatmydata|torsocks|proxychains|proxychains4|xcrun|arch|valgrind|wsl|rtk':
     RUNS,
   'time|gtime': { ...RUNS, options: { text: '-f --format', write: '-o' } },
   'nice|ionice|stdbuf|caffeinate|xvfb-run|systemd-run|nsenter|unshare|firejail': {
