@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, UsageError } from '../failure.ts';
@@ -52,25 +52,29 @@ export async function startInBackground(
   signal: AbortSignal = NEVER,
 ): Promise<StackAddresses> {
   prepareDataDir(dataDir);
-  let exitCode: number | null = null;
+  let child: ChildProcess | undefined;
   const lock = liveRecord(dataDir) ? undefined : takeStartLock(dataDir);
   if (lock) {
     try {
-      const child = spawnUp(dataDir, await launch());
-      child.on('exit', (code) => (exitCode = code)).unref();
+      child = spawnUp(dataDir, await launch());
+      child.unref();
       writePrivate(lock, JSON.stringify(identify(child.pid ?? 0)));
     } catch (error) {
       writePrivate(lock, JSON.stringify({ pid: 0 }));
       throw error;
     }
   }
-  const isStarting = () => newestStart(dataDir).isAlive || liveRecord(dataDir) !== undefined;
+  // Our own child is gone a moment before we learn its exit code.
+  const isStarting = () =>
+    (child?.exitCode === null && child.signalCode === null) ||
+    newestStart(dataDir).isAlive ||
+    liveRecord(dataDir) !== undefined;
   await waitUntil(() => liveRecord(dataDir)?.addresses !== undefined || !isStarting(), signal);
   const addresses = liveRecord(dataDir)?.addresses;
   if (addresses) return addresses;
   const log = (readIfPresent(logFileIn(dataDir)) ?? '').trim().split('\n').slice(-LOG_LINES_SHOWN);
   const message = [`Callward did not start. ${logFileIn(dataDir)} ends with:`, ...log].join('\n');
-  throw new (exitCode === 2 ? UsageError : Failure)(message);
+  throw new (child?.exitCode === 2 ? UsageError : Failure)(message);
 }
 
 /** Resolves once the stack has stopped, or with false if none ran. */
