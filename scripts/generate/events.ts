@@ -88,6 +88,18 @@ const TYPES: Record<EventType, [when: string, adds: Fields]> = {
     'a context, policy, rule, key or workspace has changed, or a changed tool was accepted (the object `pin`)',
     ['actor', 'action', 'object', 'object_id', 'fields'],
   ],
+  TaskAdded: [
+    'a launcher gave a session its [task](../prompt-injection.md#give-the-task), or more of it. The text is not kept',
+    ['actor'],
+  ],
+  ConversationResumed: [
+    'a session was opened to [continue a conversation](../prompt-injection.md#conversations). `object_id` is the earlier session',
+    ['actor', 'object_id'],
+  ],
+  LabelsCleared: [
+    "a person cleared a conversation's [labels](../prompt-injection.md#clear-the-labels)",
+    ['actor'],
+  ],
   HaltChanged: [
     'something was [halted or resumed](../console.md#the-kill-switch): without `connector` or `session_id`, the whole workspace',
     ['halted', 'actor', 'reason', 'connector'],

@@ -5,6 +5,7 @@ import { AccessGuard } from './access/access.guard.ts';
 import { InputPipe } from './access/input.pipe.ts';
 import { ApprovalsController } from './approvals/approvals.controller.ts';
 import { ApprovalsService } from './approvals/approvals.service.ts';
+import { Conversations } from '#state';
 import { Holds } from './approvals/holds.ts';
 import { AuthoringModule } from './authoring/authoring.module.ts';
 import { ConfigFile } from './config-file/config-file.ts';
@@ -47,6 +48,7 @@ import { WorkspacesService } from './workspaces/workspaces.service.ts';
     EventsService,
     ApprovalsService,
     Holds,
+    Conversations.provider,
     SpendRecount,
     Backlogs,
     HaltsService,

@@ -5,6 +5,7 @@ import { DataSource } from 'typeorm';
 import { Authenticator } from '#auth/operators';
 import { Bus, connectionOptions } from '#bus';
 import { nestLogger, type StartService } from '#runtime';
+import { Conversations } from '#state';
 import { OutboxModule, storeNotReadyReason } from '#store';
 import { AttestationController } from './attestation/attestation.controller.ts';
 import { Tickets } from './attestation/tickets.ts';
@@ -21,7 +22,16 @@ import { TokenSigner } from './tokens/token-signer.ts';
 
 @Module({
   controllers: [SessionsController, AttestationController, RefreshController, OAuthController],
-  providers: [OperatorRequests, SessionsService, SessionWriter, Tickets, Workloads, TokenIssuer, TokenSigner],
+  providers: [
+    OperatorRequests,
+    SessionsService,
+    SessionWriter,
+    Tickets,
+    Workloads,
+    TokenIssuer,
+    TokenSigner,
+    Conversations.provider,
+  ],
 })
 class SessionsModule {}
 

@@ -1,10 +1,12 @@
 import type { ToolsConfig, ToolSettings } from '#config';
-import type { JsonObject } from '#json';
+import { isJsonObject, type JsonObject } from '#json';
 import {
   buildCall,
   compileToolSettings,
   dottedName,
   lazyArgumentCheck,
+  localDefaults,
+  serverDefaults,
   Skills,
   type Stage,
   withHookSettings,
@@ -41,14 +43,19 @@ export class ToolCatalog {
   constructor(
     { connectors, local_tools, skills, installation = {} }: ToolsConfig,
     private readonly workspace: string,
-    private readonly schemas: ReadonlyMap<string, JsonObject> = new Map(),
+    /** As they were pinned, by the tool's dotted name. */
+    private readonly definitions: ReadonlyMap<string, JsonObject> = new Map(),
   ) {
     const own = <Entry extends { workspace: string }>(entries: Record<string, Entry>) =>
       Object.entries(entries).filter(([, entry]) => entry.workspace === workspace);
+    const listedBy = (connector: string) =>
+      [...definitions.keys()].flatMap((tool) =>
+        tool.startsWith(`${connector}.`) ? tool.slice(connector.length + 1) : [],
+      );
     this.#connectors = new Map(
       own(connectors).map(([name, { tools, strict }]) => [
         name,
-        { settingsFor: compileToolSettings(tools), strict },
+        { settingsFor: compileToolSettings(tools), defaults: serverDefaults(listedBy(name)), strict },
       ]),
     );
     this.#localGlobs = own(local_tools).map(([glob]) => glob);
@@ -74,18 +81,28 @@ export class ToolCatalog {
     const dot = tool.indexOf('.');
     const connector = dot > 0 ? this.#connectors.get(tool.slice(0, dot)) : undefined;
     const own = (local ?? !connector) ? this.#local(tool) : undefined;
-    const configured: ToolSettings = own ?? connector?.settingsFor(tool.slice(dot + 1)) ?? {};
-    const inputSchema = own ? own.input_schema?.schema : this.schemas.get(tool);
+    const { inputSchema: listed, annotations } = this.definitions.get(tool) ?? {};
+    const configured: ToolSettings = own
+      ? { ...localDefaults(tool), ...own }
+      : {
+          ...connector?.defaults(tool.slice(dot + 1), annotations),
+          ...connector?.settingsFor(tool.slice(dot + 1)),
+        };
+    const inputSchema = own ? own.input_schema?.schema : isJsonObject(listed) ? listed : undefined;
     const check = own
       ? own.input_schema?.check
       : inputSchema && lazyArgumentCheck(inputSchema, connector?.strict ?? true);
-    const { destination_args, destinations = [] } = configured;
+    const { destination_args, destinations = [], effect, returns, target_args, trusted_fields } = configured;
 
     // A tool's price, its schema's check and the options for its result apply only when it runs.
     const runs = stage === 'mcp';
     const settings = {
       ...(runs && configured),
       destination_args,
+      effect,
+      returns,
+      target_args,
+      trusted_fields,
       destinations: destination ? [...destinations, destination] : destinations,
     };
     const {
@@ -100,7 +117,7 @@ export class ToolCatalog {
         reportedCents: cost_cents,
         emitted: stage === 'response' ? { governed } : undefined,
       },
-      { inputSchema, checkArguments: runs ? check : undefined, settings },
+      { inputSchema, checkArguments: runs ? check : undefined, settings, namedDestination: destination },
       takeResultOptions(args, settings),
       {
         cwd,

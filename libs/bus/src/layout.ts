@@ -42,6 +42,10 @@ const BUCKETS = {
   callward_hook_decisions: { max_age: nanos(HOUR_MS), max_bytes: 64 * MIB },
   // As long as OpenAI keeps a response.
   callward_owed_answers: { max_age: nanos(30 * DAY_MS), max_bytes: 256 * MIB },
+  // The longest session, and 30 days in which it can be resumed.
+  callward_labels: { max_age: nanos(120 * DAY_MS) },
+  // To lose a known target only holds a call, so the longest unchanged conversation makes room.
+  callward_targets: { max_age: nanos(30 * DAY_MS), max_bytes: 256 * MIB, discard: DiscardPolicy.Old },
   callward_tracks: {},
   callward_bookmarks: {},
   callward_readers_calls: { max_age: nanos(3000) },

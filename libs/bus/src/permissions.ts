@@ -61,8 +61,18 @@ const outbox = [
   '$KV.callward_leases.roll-call',
   replicaSubject('*'),
   ...events('SessionCreated', 'SessionRevoked', 'TokenIssued', 'ApprovalDecided', 'ConfigChanged'),
-  ...events('HaltChanged', 'ToolDefinitionChanged', 'FollowUpExecuted', 'PayloadRead'),
+  ...events(
+    'HaltChanged',
+    'ToolDefinitionChanged',
+    'FollowUpExecuted',
+    'PayloadRead',
+    'LabelsCleared',
+    'TaskAdded',
+    'ConversationResumed',
+  ),
 ];
+
+const conversations = [...write('callward_labels'), ...write('callward_targets')];
 
 const CALL_SUBJECTS = 'callward.events.calls.*';
 const CONNECTOR_REPORTS = 'callward.connectors.*';
@@ -88,6 +98,7 @@ const gateway = [
   ...write('callward_mcp_rounds'),
   ...write('callward_hook_decisions'),
   ...write('callward_owed_answers'),
+  ...conversations,
   'callward.rate.>',
   ...Object.values(SESSION_REQUESTS),
   SPEND_REQUEST,
@@ -127,6 +138,8 @@ export const NATS_PERMISSIONS: ReadonlyMap<string, Permissions> = new Map([
       ...api(EVENT_STREAM, 'STREAM.MSG.GET'),
       ...read('callward_bookmarks'),
       ...write('callward_approvals'),
+      ...read('callward_labels'),
+      ...write('callward_targets'),
       ...read('callward_sightings'),
       ...erase('callward_sightings'),
       CONNECTOR_REPORTS,
@@ -134,7 +147,7 @@ export const NATS_PERMISSIONS: ReadonlyMap<string, Permissions> = new Map([
     ],
     [SPEND_REQUEST],
   ),
-  user('sessions', [...outbox, inbox('gateway')], Object.values(SESSION_REQUESTS)),
+  user('sessions', [...outbox, ...conversations, inbox('gateway')], Object.values(SESSION_REQUESTS)),
   user('follow-up', [...outbox, ...readFeed('matches')], [MATCH_SUBJECTS]),
   user(
     'audit-writer',

@@ -6,6 +6,7 @@ export type { HookOptions, ToolOutcome } from './hook.ts';
 export { generateKeyPair, type KeyPair } from './keys.ts';
 export { readReply, requestJson, send } from './request.ts';
 export {
+  addTask,
   attest,
   type BearerSession,
   type Launcher,

@@ -20,6 +20,10 @@ export interface SessionOptions {
   allowedToolPatterns?: string[];
   /** Refuses any credential but a launcher key: for a program that keeps its key within an agent's reach. */
   launcherOnly?: boolean;
+  /** The user's own request. Its words, addresses and URLs become known targets. */
+  task?: string;
+  /** The session whose conversation this one continues, or `true` if that is not known. */
+  resumes?: string | true;
 }
 
 /** All that an agent needs. Hand it this, never the launcher's token. */
@@ -76,6 +80,12 @@ export async function refreshSession(session: Credentials & { url: string }): Pr
   return sessionOf(await requestJson<SessionGrant>(session.url, '/v1/seal/refresh', init), session);
 }
 
+/** Adds what the user has said since to a session's task. */
+export async function addTask({ url, token }: Launcher, sessionId: string, task: string): Promise<void> {
+  const init = { method: 'POST', token, body: JSON.stringify({ task }) };
+  await requestJson(url, `/v1/seal/sessions/${encodeURIComponent(sessionId)}/task`, init);
+}
+
 /** When this resolves, every gateway refuses the session. */
 export async function revokeSession({ url, token }: Launcher, sessionId: string): Promise<void> {
   await requestJson(url, `/v1/seal/sessions/${encodeURIComponent(sessionId)}`, { method: 'DELETE', token });
@@ -104,5 +114,7 @@ function fieldsOf(options: SessionOptions) {
     wid: options.wid,
     allowed_tool_patterns: options.allowedToolPatterns,
     launcher_only: options.launcherOnly,
+    task: options.task,
+    resumes: options.resumes,
   };
 }

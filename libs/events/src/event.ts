@@ -18,6 +18,9 @@ export const EVENT_TYPES = [
   'SequenceMatched',
   'FollowUpExecuted',
   'PayloadRead',
+  'TaskAdded',
+  'ConversationResumed',
+  'LabelsCleared',
 ] as const;
 
 /** Where an event that belongs to nobody goes, and what the config file means when it names no workspace. */
@@ -68,6 +71,11 @@ export const eventSchema = z.object({
     .describe('The labels of those rules, in the same order. Empty for a rule without one'),
   policy_version: number('The version of the policy that decided the call'),
   cost_cents: number("What the call adds to the session's spend. On an outcome, it replaces the decision's"),
+  labels: z
+    .array(z.string())
+    .optional()
+    .describe("The labels that the call's result puts on its conversation"),
+  source_call_id: text('The earlier call that brought the label for which a rule decided this one'),
   approval_id: text('The approval that the call waits for, used or was refused by'),
   retry: z.literal(true).optional().describe('Whether an earlier call had already asked for this approval'),
 

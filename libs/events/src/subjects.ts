@@ -16,6 +16,7 @@ export const SESSION_REQUESTS = {
   list: 'callward.sessions.list',
   get: 'callward.sessions.get',
   revoke: 'callward.sessions.revoke',
+  task: 'callward.sessions.task',
   ticket: 'callward.sessions.ticket',
   attest: 'callward.sessions.attest',
   refresh: 'callward.sessions.refresh',

@@ -12,6 +12,8 @@ import { withHint } from './firewall/hint.ts';
 import { VerdictCollector, type PolicyDecision } from './firewall/verdict.ts';
 import { applyStage } from './firewall/stages.ts';
 import { VERDICTS } from './firewall/verdict-table.ts';
+import { type Flow, FlowCheck } from './flow/call-flow.ts';
+import { withCause } from './flow/explain.ts';
 import { type StepsMet, stepsMet, traitsOf } from './sequence/inline.ts';
 
 export interface Decision extends PolicyDecision {
@@ -29,12 +31,14 @@ export interface Decision extends PolicyDecision {
   hasDestination?: boolean;
   /** Set if the call meets a step of an inline sequence. */
   inlineSteps?: StepsMet;
+  /** Set where the policy has flow rules. */
+  flow?: Flow;
 }
 
 const NONE: readonly never[] = [];
 const CONTEXT_ALONE: PolicyDecision = { verdict: 'allow', flags: NONE };
 
-/** The part of `evaluate` that needs no state: the context, the tool's schema, then the firewall. */
+/** The part of `evaluate` that changes no state: the context, the tool's schema, then the firewall. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
   const seen = withDefaults(call.args, call.inputSchema);
   const check = checkContext(context, call, seen);
@@ -44,8 +48,9 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
 
   const collector = new VerdictCollector(policy);
   const action = () => actionOf(call, seen, check.named);
-  if (call.emitted) applyStage(collector, 'response', { ...call, ...call.emitted }, seen, action);
-  else applyStage(collector, 'mcp', call, seen, action);
+  const flowCheck = policy.flow && new FlowCheck(policy.flow, call, seen, action());
+  if (call.emitted) applyStage(collector, 'response', { ...call, ...call.emitted }, seen, action, flowCheck);
+  else applyStage(collector, 'mcp', call, seen, action, flowCheck);
   const unresolved = collector.denies ? NONE : applyEgress(collector, call, seen, check.named);
 
   const hasDestination = policy.sequences.length > 0 && action().contacts.length > 0;
@@ -55,13 +60,13 @@ export function decide(context: CompiledContext, policy: CompiledPolicy | undefi
 
   const args = collector.clean(call.args);
   if (args === call.args)
-    return decision(check, collector.decision(), args, unresolved, hasDestination, steps);
+    return decision(check, collector.decision(), args, unresolved, hasDestination, steps, flowCheck);
 
   // Cleaning may have changed a path, a command or a host.
   const cleaned = withDefaults(args, call.inputSchema);
   const recheck = checkContext(context, call, cleaned);
   const stillUnresolved = recheck.refusal ? NONE : applyEgress(collector, call, cleaned, check.named);
-  return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination, steps);
+  return decision(recheck, collector.decision(), args, stillUnresolved, hasDestination, steps, flowCheck);
 }
 
 function decision(
@@ -71,6 +76,7 @@ function decision(
   unresolved: readonly string[] = NONE,
   hasDestination = false,
   inlineSteps?: StepsMet,
+  flowCheck?: FlowCheck,
 ): Decision {
   const { refusal, capability, maxResponseSize, rateLimits = NONE } = check;
   const { verdict, stage, rule, reason, flags, cap } = byPolicy;
@@ -85,7 +91,9 @@ function decision(
       rateLimits,
       unresolved,
     };
-  const blocked = VERDICTS[verdict].effect === 'refuse' ? withHint(blockedBy(byPolicy), rule) : undefined;
+  const flow = flowCheck?.flow(rule?.id);
+  const blocked =
+    VERDICTS[verdict].effect === 'refuse' ? withHint(withCause(blockedBy(byPolicy), flow), rule) : undefined;
   return {
     verdict,
     refusal: blocked,
@@ -101,6 +109,7 @@ function decision(
     unresolved,
     hasDestination,
     inlineSteps,
+    flow,
   };
 }
 

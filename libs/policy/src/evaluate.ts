@@ -5,6 +5,7 @@ import { OVER_CAP } from './firewall/cap.ts';
 import { withHint } from './firewall/hint.ts';
 import { pastCap } from './firewall/verdict.ts';
 import type { CompiledPolicy } from './firewall/compile.ts';
+import { afterCall, type FlowState, NEW_FLOW } from './flow/state.ts';
 import { type Chains, type Completion, countCall, NO_CHAINS, restartChain } from './sequence/inline.ts';
 
 export interface Rules {
@@ -17,9 +18,10 @@ export interface ConversationState {
   /** In microcents. */
   spent?: number;
   chains?: Chains;
+  flow?: FlowState;
 }
 
-export const NEW_CONVERSATION: ConversationState = { spent: 0, chains: NO_CHAINS };
+export const NEW_CONVERSATION: ConversationState = { spent: 0, chains: NO_CHAINS, flow: NEW_FLOW };
 
 export interface Evaluation {
   decision: Decision;
@@ -32,18 +34,21 @@ export interface Evaluation {
 }
 
 /**
- * The one evaluator: the context, the tool's schema and the firewall, then cost caps, then inline sequences.
+ * The one evaluator: the context, the tool's schema and the firewall with its flow rules, then cost caps, then inline sequences.
  * The gateway keeps each part of the state under its own key in NATS, so it calls this once for each part, and
  * passes on the `decision` so far. Everyone else passes the whole state.
  */
 export function evaluate(
   { context, policy }: Rules,
-  call: Call,
-  { spent, chains }: ConversationState,
+  given: Call,
+  { spent, chains, flow }: ConversationState,
   now: number,
-  decision = decide(context, policy, call),
+  decided?: Decision,
 ): Evaluation {
+  const call = flow && policy?.flow ? { ...given, conversation: flow } : given;
+  let decision = decided ?? decide(context, policy, call);
   const changes: ConversationState = {};
+  if (flow && decision.flow) changes.flow = afterCall(flow, decision.flow, { tool_name: call.tool });
   if (spent !== undefined) {
     changes.spent = spent + (call.microcents ?? 0);
     const { cap, refusal } = decision;

@@ -64,7 +64,7 @@ export {
 } from './sequence/inline.ts';
 export { canContinueChain, mustWaitFor, positionsOf } from './sequence/order.ts';
 export { decidesCall, isStricter, RULE_VERDICTS, type Verdict, VERDICTS } from './firewall/verdict-table.ts';
-export { type CompiledRule, coversSkill, stagesOf } from './firewall/rule.ts';
+export { type CompiledRule, coversSkill, isFlowRule, stagesOf } from './firewall/rule.ts';
 export { Skills } from './skills.ts';
 export { compileToolSettings } from './tool-settings.ts';
 export { usesOf } from './context/uses.ts';
@@ -72,3 +72,21 @@ export { type Action, EFFECTS } from './action/action.ts';
 export { programsSchema } from './action/programs/schema.ts';
 export { actionOf } from './action/read.ts';
 export { RISK_NAMES, RISKS } from './action/risks.ts';
+export { type Flow, linksFrom } from './flow/call-flow.ts';
+export { CLEAN, type Labels, type LabelSource, sourceOf, withLabels } from './flow/conversation.ts';
+export { explainCause, withCause } from './flow/explain.ts';
+export {
+  type Learned,
+  learnFromResult,
+  linksNotWritten,
+  MAX_LINKS,
+  MAX_TARGETS,
+  targetsInTask,
+  teachesTargets,
+  withDigests,
+  withWritten,
+  WROTE_ANYTHING,
+} from './flow/learn.ts';
+export { EVERY_LABEL, flowSettingsSchema, labelsSchema, taskSchema, UNTRUSTED } from './flow/schema.ts';
+export { localDefaults, serverDefaults } from './flow/settings.ts';
+export { afterLearning, flowStateOf, type FlowState } from './flow/state.ts';

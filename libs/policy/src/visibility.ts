@@ -26,6 +26,6 @@ export function isVisible(
 }
 
 /** Whether the rule lets some call through, or denies every call. */
-function settles({ verdict, clauses, onAction, endsChain }: CompiledRule): boolean {
-  return verdict === 'deny' ? clauses.length === 0 && !onAction && !endsChain : verdict !== 'flag';
+function settles({ verdict, clauses, onAction, onFlow, endsChain }: CompiledRule): boolean {
+  return verdict === 'deny' ? clauses.length === 0 && !onAction && !onFlow && !endsChain : verdict !== 'flag';
 }

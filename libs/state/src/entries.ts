@@ -17,6 +17,7 @@ export interface SessionEntry {
   /** Unix milliseconds, as are all times here. */
   created_at: number;
   expires_at: number;
+  labels_cleared_at?: number;
 }
 
 export interface TokenKeyEntry {

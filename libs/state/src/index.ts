@@ -33,3 +33,10 @@ export {
 export { answerReports, askReplicas, type ConnectorReport, type ReplicaReport } from './pins/reports.ts';
 export { describeTool, MAX_DEFINITION_DEPTH, type ObservedTool } from './pins/observed-tool.ts';
 export { ObservedTools } from './pins/observed-tools.ts';
+export {
+  type ConversationId,
+  Conversations,
+  labelsKey,
+  type StoredLabels,
+  type StoredTargets,
+} from './conversations.ts';

@@ -21,3 +21,4 @@ export { describeSession, sessionSchema } from './sessions/describe.ts';
 export { listLiveSessions, type ListSessions, listSessionsSchema } from './sessions/list.ts';
 export { revokeSession } from './sessions/revoke.ts';
 export { stageSession } from './sessions/stage.ts';
+export { conversationOf } from './sessions/conversation.ts';

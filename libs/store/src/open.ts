@@ -20,6 +20,7 @@ import { Console1798848900000 } from './migrations/1798848900000-console.ts';
 import { TicketKeys1798910000000 } from './migrations/1798910000000-ticket-keys.ts';
 import { RulePositions1799078000000 } from './migrations/1799078000000-rule-positions.ts';
 import { PolicyApprovers1799080000000 } from './migrations/1799080000000-policy-approvers.ts';
+import { Labels1799082000000 } from './migrations/1799082000000-labels.ts';
 import { Installation1799081000000 } from './migrations/1799081000000-installation.ts';
 
 /** TypeORM would print a failed migration as plain text. It is also thrown, and logged from there. */
@@ -48,6 +49,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         RulePositions1799078000000,
         PolicyApprovers1799080000000,
         Installation1799081000000,
+        Labels1799082000000,
       ],
       applicationName: 'callward',
       logger: new SilentLogger(),

@@ -8,7 +8,7 @@ const TOOLS = {
   local_tools: {},
   skills: {},
 };
-const SCHEMAS = new Map([['a.deploy', { properties: { env: { default: 'prod' } } }]]);
+const SCHEMAS = new Map([['a.deploy', { inputSchema: { properties: { env: { default: 'prod' } } } }]]);
 const time = '2027-01-02T00:00:00Z';
 
 /** A call as it is recorded. Without `args`, its payload was not kept. */

@@ -27,6 +27,9 @@ const TYPES = choices<AuditEvent['type']>({
   SequenceMatched: 0,
   FollowUpExecuted: 0,
   PayloadRead: 0,
+  TaskAdded: 0,
+  ConversationResumed: 0,
+  LabelsCleared: 0,
 });
 
 /** Reads the newest page each second, not the stream, so that its cost is the same at any rate of calls. */

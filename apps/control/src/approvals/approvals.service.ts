@@ -3,7 +3,7 @@ import { DataSource, LessThan } from 'typeorm';
 import type { Operator } from '#auth/operators';
 import { parseJson } from '#json';
 import { log, Problem } from '#runtime';
-import { HOLD_MS, type Review } from '#state';
+import { Conversations, HOLD_MS, type Review } from '#state';
 import { ApprovalRow, Outbox, type Page, pageOf } from '#store';
 import { endApproval } from './end.ts';
 import { Holds } from './holds.ts';
@@ -15,12 +15,18 @@ const NOT_DELIVERED = new Problem(
   'The decision is saved, and takes effect when NATS answers again.',
 );
 
+const NOT_REMEMBERED = new Problem(
+  'unavailable',
+  'The call is approved, but its targets are not remembered: the conversation is full, or NATS did not answer.',
+);
+
 @Injectable()
 export class ApprovalsService {
   constructor(
     private readonly store: DataSource,
     private readonly outbox: Outbox,
     private readonly holds: Holds,
+    private readonly conversations: Conversations,
   ) {}
 
   async list({ workspace }: Operator, query: ListApprovals): Promise<Page<Approval> | Problem> {
@@ -46,7 +52,11 @@ export class ApprovalsService {
   }
 
   /** The first decision stands. When this returns, every replica applies it to a retry of the call. */
-  async decide(operator: Operator, id: string, { decision }: ApprovalDecision): Promise<Approval | Problem> {
+  async decide(
+    operator: Operator,
+    id: string,
+    { decision, remember }: ApprovalDecision,
+  ): Promise<Approval | Problem> {
     if (!(await this.#caughtUp())) return NO_NATS;
     const decided = await this.outbox.write(async (change) => {
       const where = { id, workspace: operator.workspace };
@@ -57,10 +67,26 @@ export class ApprovalsService {
       return endApproval(change, row, decision === 'approve' ? 'approved' : 'rejected', operator.name);
     });
     if (decided instanceof Problem) return decided;
+    // Before the held call is released, so that the agent's next call finds them known.
+    const isRemembered = !remember || (await this.#remember(decided));
     return this.holds.deliver(decided).then(
-      () => describe(decided),
+      () => (isRemembered ? describe(decided) : NOT_REMEMBERED),
       () => NOT_DELIVERED,
     );
+  }
+
+  async #remember(row: ApprovalRow): Promise<boolean> {
+    try {
+      const digests = await this.holds.targetsOf(row);
+      const { targets } = await this.conversations.addTargets(
+        { workspace: row.workspace, id: row.session_id },
+        digests,
+      );
+      return digests.every((digest) => targets.includes(digest));
+    } catch (err) {
+      log.warn({ err }, 'could not remember the targets of an approval');
+      return false;
+    }
   }
 
   async #caughtUp(): Promise<boolean> {

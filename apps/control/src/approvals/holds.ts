@@ -64,6 +64,12 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
     return new Map(found.flatMap((holds) => holds?.state ?? []).map(({ id, review }) => [id, review]));
   }
 
+  /** Digests of the held call's unknown targets. */
+  async targetsOf({ id, workspace, session_id }: ApprovalRow): Promise<string[]> {
+    const holds = await this.#atomicStore.read(scopedId(workspace, session_id));
+    return holds?.state.find((hold) => hold.id === id)?.targets ?? [];
+  }
+
   async #readChanges(): Promise<void> {
     const bucket = this.#bucket;
     const epoch = await bucket.epoch().catch(() => bucket.ensure().then(() => bucket.epoch()));
@@ -99,12 +105,24 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
 }
 
 function rowOf(hold: Hold, epoch: number): ApprovalRow {
-  const { id, workspace, session_id, state, sub, context, tool_name, rule_id, rule_label, approvers } = hold;
+  const {
+    id,
+    workspace,
+    session_id,
+    state,
+    sub,
+    context,
+    tool_name,
+    rule_id,
+    rule_label,
+    approvers,
+    sources,
+  } = hold;
   return {
     id,
     workspace,
     session_id,
-    request: { sub, context, tool_name, rule_id, rule_label, approvers },
+    request: { sub, context, tool_name, rule_id, rule_label, approvers, sources },
     state: state === 'used' ? 'approved' : state,
     used: state === 'used',
     expires_at: new Date(hold.expires_at),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { policySchema } from '#policy';
 import { pageQuery, textSchema } from '#store';
+import { labelSchema } from '../sessions/schemas.ts';
 
 const stateSchema = z.enum(['pending', 'approved', 'rejected', 'expired']);
 
@@ -15,6 +16,11 @@ export const approvalSchema = z.object({
   rule_id: z.int().optional(),
   rule_label: z.string().optional(),
   approvers: policySchema.shape.approvers,
+  sources: z
+    .array(labelSchema)
+    .optional()
+    .describe('The labels for which it is held, each with the call that brought it'),
+  unknown_targets: z.array(z.string()).optional().describe('The first 20, and only while it is pending'),
   args: z
     .record(z.string(), z.unknown())
     .optional()
@@ -37,7 +43,18 @@ export const listApprovalsSchema = z.strictObject({
   ...pageQuery(z.tuple([z.uuid()])),
 });
 
-export const decisionSchema = z.strictObject({ decision: z.enum(['approve', 'reject']) });
+export const decisionSchema = z
+  .strictObject({
+    decision: z.enum(['approve', 'reject']),
+    remember: z
+      .boolean()
+      .optional()
+      .describe('Its `unknown_targets` are known for the rest of the conversation'),
+  })
+  .refine(({ decision, remember }) => decision === 'approve' || !remember, {
+    path: ['remember'],
+    error: 'goes only with the decision approve',
+  });
 
 export type Approval = z.infer<typeof approvalSchema>;
 export type ListApprovals = z.infer<typeof listApprovalsSchema>;

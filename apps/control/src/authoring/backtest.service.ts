@@ -7,7 +7,7 @@ import { PolicyRow } from '#store';
 import { NO_SUCH_POLICY } from '../policies/policy-editor.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
 import { ControlSettings } from '../settings.ts';
-import { contextsInForce, pinnedSchemas } from './in-force.ts';
+import { contextsInForce, pinnedDefinitions } from './in-force.ts';
 import { RecordedCalls, type Selection } from './recorded-calls.ts';
 
 /** How many events before its first call a bounded backtest reads, to learn the spend and chains of sessions. */
@@ -39,7 +39,11 @@ export class BacktestService {
     if (policy_id && !(await manager.existsBy(PolicyRow, { workspace, id: policy_id })))
       return NO_SUCH_POLICY;
     const inForce = await this.store.transaction('REPEATABLE READ', (tx) => contextsInForce(tx, workspace));
-    const catalog = new ToolCatalog(this.settings.tools, workspace, await pinnedSchemas(manager, workspace));
+    const catalog = new ToolCatalog(
+      this.settings.tools,
+      workspace,
+      await pinnedDefinitions(manager, workspace),
+    );
     const backtest = new Backtest(policy, inForce, catalog);
     const governed = inForce
       .filter((each) => each.policy?.id === policy_id)

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import type { ContextWithPolicy } from '#authoring';
-import { isJsonObject, type JsonObject } from '#json';
+import type { JsonObject } from '#json';
 import type { StoredPolicy } from '#policy';
 import { ContextRow } from '#store';
 import { pinsOf } from '../connectors/pin-records.ts';
@@ -39,11 +39,10 @@ export async function contextsInForce(
 }
 
 /** The input schemas of a workspace's pinned tools, whose defaults the rules see. */
-export async function pinnedSchemas(tx: EntityManager, workspace: string): Promise<Map<string, JsonObject>> {
-  const schemas = new Map<string, JsonObject>();
-  for (const { connector, name, pinned } of await pinsOf(tx, workspace)) {
-    const { inputSchema } = pinned.definition;
-    if (isJsonObject(inputSchema)) schemas.set(`${connector}.${name}`, inputSchema);
-  }
-  return schemas;
+export async function pinnedDefinitions(
+  tx: EntityManager,
+  workspace: string,
+): Promise<Map<string, JsonObject>> {
+  const pins = await pinsOf(tx, workspace);
+  return new Map(pins.map(({ connector, name, pinned }) => [`${connector}.${name}`, pinned.definition]));
 }

@@ -7,7 +7,7 @@ import { nameSchema } from '#policy';
 import { Problem } from '#runtime';
 import { textSchema } from '#store';
 import { ControlSettings } from '../settings.ts';
-import { contextsInForce, pinnedSchemas } from './in-force.ts';
+import { contextsInForce, pinnedDefinitions } from './in-force.ts';
 import { RecordedCalls } from './recorded-calls.ts';
 
 export const learnSchema = z.strictObject({
@@ -29,7 +29,7 @@ export class LearnService {
     const { workspace } = operator;
     const { manager } = this.store;
     const learner = new Learner(
-      new ToolCatalog(this.settings.tools, workspace, await pinnedSchemas(manager, workspace)),
+      new ToolCatalog(this.settings.tools, workspace, await pinnedDefinitions(manager, workspace)),
     );
     const contexts = new Map<string | undefined, string | undefined>();
     for await (const { events } of this.calls.read(operator, {

@@ -18,7 +18,7 @@ export interface Selection {
   since?: Date;
   /** Only the newest so many. */
   limit?: number;
-  /** If set, events come session by session, with up to this many earlier ones that affect spend and chains. */
+  /** If set, events come session by session, with up to this many earlier ones that affect spend, chains and labels. */
   history?: number;
 }
 
@@ -49,7 +49,7 @@ const WHOLE_SINCE = `SELECT CASE WHEN cut.body LIKE '{"kind":"cut"%'
 const SESSIONS = `SELECT body, (${CHOSEN} AND seq >= $6) AS selected FROM events
   WHERE workspace = $1 AND seq BETWEEN $6::bigint - $8 AND $7
     AND session_id IN (SELECT session_id FROM events WHERE ${CHOSEN} AND seq BETWEEN $6 AND $7)
-    AND (type = ANY($2) OR type = 'ToolCallReleased'
+    AND (type = ANY($2) OR type IN ('ToolCallReleased', 'TaskAdded', 'ConversationResumed', 'LabelsCleared')
       OR (type = 'SessionCreated' AND time >= coalesce((${WHOLE_SINCE}), '-infinity'))
       OR (type = 'ToolCallCompleted' AND body LIKE '%"status":"not_dispatched"%'))
   ORDER BY session_id, type <> 'SessionCreated', seq`;

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { Conversations } from '#state';
 import { OverviewController } from '../overview/overview.controller.ts';
 import { OverviewService } from '../overview/overview.service.ts';
 import { SessionsController } from '../sessions/sessions.controller.ts';
@@ -9,6 +10,6 @@ import { SignInService } from '../sign-in/sign-in.service.ts';
 /** The routes that exist for the console's sake. Any other client may use them too. */
 @Module({
   controllers: [OverviewController, SessionsController, SignInController],
-  providers: [OverviewService, SessionsService, SignInService],
+  providers: [Conversations.provider, OverviewService, SessionsService, SignInService],
 })
 export class ConsoleModule {}

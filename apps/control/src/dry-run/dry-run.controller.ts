@@ -13,6 +13,11 @@ const decisionSchema = z.object({
   code: z.int().optional().describe('Of a refused call: the error code that the gateway would return'),
   stage: z.string().optional().describe('Of a call that the firewall refused: where'),
   flags: z.array(ruleRef).describe('The `flag` rules that matched'),
+  labels: z
+    .array(z.string())
+    .optional()
+    .describe('Under flow rules: those that the call would put on its conversation'),
+  unknown_targets: z.array(z.string()).optional().describe('If a flow rule decided'),
   args: z.looseObject({}).describe('As the tool would get them'),
 });
 

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Operator } from '#auth/operators';
 import { ANY_TOOL, numbered, ToolCatalog } from '#authoring';
-import { compileContext, compilePolicy, dryRun } from '#policy';
+import { compileContext, compilePolicy, dryRun, flowStateOf } from '#policy';
 import { Problem } from '#runtime';
 import { HostResolver } from '#runtime/dns';
-import { contextsInForce, pinnedSchemas } from '../authoring/in-force.ts';
+import { contextsInForce, pinnedDefinitions } from '../authoring/in-force.ts';
 import { PoliciesService } from '../policies/policies.service.ts';
 import { withMaskTag } from '../policies/policy-records.ts';
 import type { PolicyRequests } from '../policies/schemas.ts';
@@ -25,19 +25,32 @@ export class DryRunService {
     const rules = await this.#rulesFor(operator, request);
     if (rules instanceof Problem) return rules;
     const { workspace } = operator;
-    const schemas = await pinnedSchemas(this.store.manager, workspace);
-    const call = new ToolCatalog(this.settings.tools, workspace, schemas).prepare({
+    const definitions = await pinnedDefinitions(this.store.manager, workspace);
+    const call = new ToolCatalog(this.settings.tools, workspace, definitions).prepare({
       ...request,
       tool: request.tool_name,
     });
-    let decision = dryRun(rules, request.stage, call);
+    const state = { flow: flowStateOf(request) };
+    let decision = dryRun(rules, request.stage, call, state);
     if (!decision.refusal && decision.unresolved.length > 0) {
       call.addresses = await this.#resolver.resolve(decision.unresolved);
-      decision = dryRun(rules, request.stage, call);
+      decision = dryRun(rules, request.stage, call, state);
     }
-    const { verdict, rule, reason = 'no rule matched', flags, args, refusal, stage } = decision;
+    const { verdict, rule, reason = 'no rule matched', flags, args, refusal, stage, flow } = decision;
     const refused = refusal && { code: refusal.code, stage };
-    return { verdict, rule: rule ? named(rule) : null, reason, flags: flags.map(named), args, ...refused };
+    const labelled = flow && {
+      labels: flow.returns,
+      unknown_targets: flow.cause?.unknown.map(({ text }) => text),
+    };
+    return {
+      verdict,
+      rule: rule ? named(rule) : null,
+      reason,
+      flags: flags.map(named),
+      args,
+      ...refused,
+      ...labelled,
+    };
   }
 
   /** A policy in the request takes the place of the context's own. */

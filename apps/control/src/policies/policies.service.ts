@@ -35,6 +35,8 @@ export class PoliciesService {
         ...row,
         workspace: undefined,
         approvers: row.approvers ?? undefined,
+        known_targets: row.known_targets ?? undefined,
+        conversation: row.conversation ?? undefined,
         is_default: row.id === defaultPolicy?.id,
       }),
     );

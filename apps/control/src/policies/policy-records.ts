@@ -17,9 +17,10 @@ export async function lockWorkspace(tx: EntityManager, workspace: string): Promi
 
 /** The policy with this id as one JSON text, which Postgres joins far quicker than 10,000 rows are read. */
 const POLICY_TEXT = `
-  SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,%s"version":%s,"rules":[%s]}',
+  SELECT format('{"id":%s,"name":%s,"is_default":%s,"default_verdict":%s,"shadow_mode":%s,%s%s%s"version":%s,"rules":[%s]}',
     id, to_json(name), to_json(EXISTS (SELECT FROM workspaces WHERE name = workspace AND default_policy_id = id)),
-    to_json(default_verdict), to_json(shadow_mode), '"approvers":' || approvers::text || ',', version,
+    to_json(default_verdict), to_json(shadow_mode), '"approvers":' || approvers::text || ',',
+    '"known_targets":' || known_targets::text || ',', '"conversation":' || conversation::text || ',', version,
     (SELECT string_agg('{"id":' || id || ',' || substr(definition, 2), ',' ORDER BY position, id) FROM rules WHERE policy_id = $1)
   ) AS text FROM policies WHERE id = $1`;
 
@@ -50,11 +51,27 @@ export async function savePolicy(
   source_file: string | null,
 ): Promise<PolicyRow> {
   const { tx } = change;
-  const { name, default_verdict, shadow_mode, approvers = null } = policy;
+  const {
+    name,
+    default_verdict,
+    shadow_mode,
+    approvers = null,
+    known_targets = null,
+    conversation = null,
+  } = policy;
   const stored = old && (await loadPolicy(tx, old));
   const before = stored && comparable(stored);
   const after = comparable(policy);
-  const fields = { workspace: author.workspace, name, default_verdict, shadow_mode, approvers, source_file };
+  const fields = {
+    workspace: author.workspace,
+    name,
+    default_verdict,
+    shadow_mode,
+    approvers,
+    known_targets,
+    conversation,
+    source_file,
+  };
   const row = await tx.save(PolicyRow, { version: 0, ...old, ...fields });
   if (!noteChange(change, author, ['policy', row.id], before, after)) return row;
 
@@ -114,6 +131,8 @@ function comparable({
   default_verdict,
   shadow_mode,
   approvers,
+  known_targets,
+  conversation,
   rules,
 }: PolicyInput): PolicyInput {
   return {
@@ -122,6 +141,8 @@ function comparable({
     default_verdict,
     shadow_mode,
     approvers,
+    known_targets,
+    conversation,
     rules: inOrderOfEvaluation(rules).map((rule) => ({ ...rule, id: undefined })),
   };
 }

@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import type { Limits } from '#config';
 import { isJsonObject } from '#json';
-import { cwdSchema, DEFAULT_POLICY_LIMITS, nameSchema, policySchemas, STAGES } from '#policy';
+import {
+  cwdSchema,
+  DEFAULT_POLICY_LIMITS,
+  labelsSchema,
+  nameSchema,
+  policySchemas,
+  STAGES,
+  taskSchema,
+} from '#policy';
 import { pageQuery, timeSchema } from '#store';
 
 export const idSchema = z.int32().positive();
@@ -13,7 +21,8 @@ export const sourceFileSchema = z.string().nullable().describe('The config file 
 
 function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
   const { ruleSchema, policySchema } = policySchemas(limits);
-  const { name, is_default, default_verdict, shadow_mode, approvers } = policySchema.shape;
+  const { name, is_default, default_verdict, shadow_mode, approvers, known_targets, conversation } =
+    policySchema.shape;
   const listedRule = ruleSchema.safeExtend({ id: idSchema.optional(), policy_id: idSchema.optional() });
   const candidate = policySchema.extend({ name: name.default('candidate') });
   const backtest = z.strictObject({
@@ -37,6 +46,8 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
         default_verdict: default_verdict.unwrap(),
         shadow_mode: shadow_mode.unwrap(),
         approvers: approvers.unwrap().nullable().describe('`null` removes it'),
+        known_targets,
+        conversation,
         rules: z.array(listedRule),
         version: z.int().describe('If it is given, the policy must still have this version'),
         source_file: sourceFileSchema,
@@ -60,6 +71,8 @@ function requestSchemas(limits: typeof DEFAULT_POLICY_LIMITS) {
         args: z.unknown().refine(isJsonObject, 'expected an object').meta({ type: 'object' }).default({}),
         skill: z.string().max(128).optional(),
         cwd: cwdSchema.optional(),
+        session_has: labelsSchema.optional().describe('The labels that the conversation already has'),
+        task: taskSchema.optional().describe("The user's request, whose words are known targets"),
         destination: z.string().min(1).optional(),
       })
       .refine(({ policy_id, policy, context }) => (policy_id ? !policy : (policy ?? context) !== undefined), {
@@ -92,5 +105,7 @@ export const policySummarySchema = z
   .object(policyRequests.updatePolicy.shape)
   .omit({ rules: true })
   .required()
-  .extend({ approvers: policyRequests.createPolicy.shape.approvers });
+  .extend(
+    policyRequests.createPolicy.pick({ approvers: true, known_targets: true, conversation: true }).shape,
+  );
 export const policyReplySchema = policySummarySchema.extend({ rules: z.array(ruleReplySchema) });

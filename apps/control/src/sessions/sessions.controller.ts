@@ -3,6 +3,7 @@ import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
 import { type ListSessions, listSessionsSchema, sessionSchema } from '#store';
 import { Caller, pageSchema, Route } from '../access/route.ts';
+import { labelsQuerySchema, labelsReplySchema } from './schemas.ts';
 import { SessionsService } from './sessions.service.ts';
 
 @Controller('api/workspace/sessions')
@@ -17,6 +18,22 @@ export class SessionsController {
   })
   list(@Caller() operator: Operator, @Query({ schema: listSessionsSchema }) query: ListSessions) {
     return this.sessions.list(operator, query);
+  }
+
+  @Get(':id/labels')
+  @Route({ role: 'developer', summary: "Read a conversation's labels", returns: labelsReplySchema })
+  labels(
+    @Caller() operator: Operator,
+    @Param('id', { schema: nameSchema }) id: string,
+    @Query({ schema: labelsQuerySchema }) query: { mcp_session_id?: string },
+  ) {
+    return this.sessions.labels(operator, id, query.mcp_session_id);
+  }
+
+  @Delete(':id/labels')
+  @Route({ role: 'developer', summary: "Clear a conversation's labels" })
+  clearLabels(@Caller() operator: Operator, @Param('id', { schema: nameSchema }) id: string) {
+    return this.sessions.clearLabels(operator, id);
   }
 
   @Delete(':id')

@@ -1,6 +1,6 @@
 import type { ConnectorConfig } from '#config';
 import { isJsonObject, type JsonObject, stringifyJson } from '#json';
-import { compileToolSettings, lazyArgumentCheck } from '#policy';
+import { compileToolSettings, lazyArgumentCheck, serverDefaults } from '#policy';
 import type { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { describeTool, type ObservedTool } from '#state';
@@ -22,7 +22,8 @@ interface Entry {
  * for as long as its definition is the same.
  */
 export class Catalog {
-  settingsFor;
+  private configured;
+  private defaults = serverDefaults([]);
   readonly disk: Disk | undefined;
   private entries = new Map<string, Entry>();
   private upstreamWarnings: string[] = [];
@@ -34,7 +35,7 @@ export class Catalog {
     private readonly dispatch: Dispatch,
     readonly pins?: ConnectorPins,
   ) {
-    this.settingsFor = compileToolSettings(config.tools);
+    this.configured = compileToolSettings(config.tools);
     this.disk = config.server.type === 'stdio' ? diskOf(config.server) : undefined;
   }
 
@@ -42,9 +43,15 @@ export class Catalog {
   configure(config: ConnectorConfig): void {
     const definitions = Array.from(this.entries.values(), ({ tool }) => tool.definition);
     this.config = config;
-    this.settingsFor = compileToolSettings(config.tools);
+    this.configured = compileToolSettings(config.tools);
     this.entries = new Map();
     if (definitions.length > 0) this.replace(definitions, this.upstreamWarnings);
+  }
+
+  settingsFor(name: string, definition?: JsonObject): Tool['settings'] {
+    // A server could change annotations that are not pinned at any time.
+    const annotations = this.config.pin ? definition?.['annotations'] : undefined;
+    return { ...this.defaults(name, annotations), ...this.configured(name) };
   }
 
   /** Waits only for a tool that is being pinned for the first time. */
@@ -70,6 +77,7 @@ export class Catalog {
   replace(definitions: JsonObject[], upstreamWarnings: string[]): void {
     const entries: typeof this.entries = new Map();
     const warnings = new Set(upstreamWarnings);
+    this.defaults = serverDefaults(definitions.flatMap(({ name }) => (typeof name === 'string' ? name : [])));
     for (const definition of definitions) {
       const { name: upstreamName } = definition;
       if (typeof upstreamName !== 'string' || upstreamName === '') {
@@ -112,7 +120,7 @@ export class Catalog {
       definition,
       inputSchema,
       checkArguments: inputSchema && lazyArgumentCheck(inputSchema, config.strict),
-      settings: this.settingsFor(upstreamName),
+      settings: this.settingsFor(upstreamName, definition),
       disk: this.disk,
       call: (context) => this.dispatch(upstreamName, context, pinRefusal),
     };

@@ -14,6 +14,8 @@ export interface Tool {
   readonly inputSchema?: JsonObject;
   readonly checkArguments?: ArgumentCheck;
   readonly settings: ToolSettings;
+  /** Of a local tool: the destination that the agent named. */
+  readonly namedDestination?: string;
   /** Set if its server runs on this machine. */
   readonly disk?: Disk;
   /** Never rejects and never retries. */

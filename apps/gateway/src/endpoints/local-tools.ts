@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config';
-import { compileToolSettings } from '#policy';
+import { compileToolSettings, localDefaults } from '#policy';
 import { type Tool, UNKNOWN_TOOL } from '../connectors/tool.ts';
 import { GatewaySettings } from '../settings.ts';
 
@@ -43,7 +43,12 @@ export class LocalTools {
       definition: {},
       inputSchema: input?.schema,
       checkArguments: input?.check,
-      settings: { ...settings, destinations: destination ? [...destinations, destination] : destinations },
+      namedDestination: destination,
+      settings: {
+        ...localDefaults(name),
+        ...settings,
+        destinations: destination ? [...destinations, destination] : destinations,
+      },
       call: () => Promise.resolve(UNKNOWN_TOOL),
     };
   }

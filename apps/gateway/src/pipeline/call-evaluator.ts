@@ -10,6 +10,7 @@ import { type AnswerChecks, checkAnswer, checkAnswers } from './answers.ts';
 import { ownMeta } from './forwarded-params.ts';
 import { decideAnySize, decideExtraInputAnySize } from './large-calls.ts';
 import type { Authorization, Permit } from './permit.ts';
+import { ConversationLabels } from './steps/labels/conversation-labels.ts';
 import { Surroundings } from './surroundings.ts';
 import type { ToolCall } from './tool-call.ts';
 
@@ -28,6 +29,7 @@ export class CallEvaluator {
     private readonly skills: Skills,
     private readonly resolver: HostResolver,
     private readonly surroundings: Surroundings,
+    private readonly labels: ConversationLabels,
   ) {}
 
   async evaluate(toolCall: ToolCall, effectivePolicy: EffectivePolicy): Promise<Authorization> {
@@ -49,8 +51,13 @@ export class CallEvaluator {
       taken,
       this.surroundings.of(toolCall, known),
     );
+    if (effectivePolicy.policy?.flow) this.labels.attach(toolCall, effectivePolicy, call);
     const deciding = decideAnySize(session.id, effectivePolicy, call);
     let decision = deciding instanceof Promise ? await deciding : deciding;
+    if (decision.flow?.lacksLabel && (await this.labels.rereadLabels(toolCall, effectivePolicy, call)))
+      decision = await decideAnySize(session.id, effectivePolicy, call);
+    if (decision.flow?.lacksTarget && (await this.labels.rereadTargets(toolCall, effectivePolicy, call)))
+      decision = await decideAnySize(session.id, effectivePolicy, call);
     if (known && !decision.refusal && decision.unresolved.length > 0) {
       call.addresses = await this.resolver.resolve(decision.unresolved);
       decision = await decideAnySize(session.id, effectivePolicy, call);

@@ -53,6 +53,8 @@ export function decisionEvent(
     policy_version: authorization.effectivePolicy?.policy?.version,
     cost_cents: !refusal && authorization.microcents > 0 ? toCents(authorization.microcents) : undefined,
     annotations: authorization.annotations,
+    labels: !refusal && decision?.flow?.returns.length ? [...decision.flow.returns] : undefined,
+    source_call_id: decision?.flow?.cause?.sources[0]?.call_id,
     approval_id: approval?.id,
     retry: isHeld && !approval?.isNew ? true : undefined,
   };

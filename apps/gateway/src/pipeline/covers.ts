@@ -6,6 +6,7 @@ export function covers(was: Decision, now: Decision): boolean {
   const approved = was.verdict === now.verdict && was.rule?.id === now.rule?.id;
   return (
     now.unresolved.length === 0 &&
+    (!now.flow || (was.flow !== undefined && (was.flow.lacksLabel || !now.flow.lacksLabel))) &&
     isDeepStrictEqual(now.args, was.args) &&
     (VERDICTS[now.verdict].effect !== 'hold' || approved) &&
     enforcedCap(now) >= enforcedCap(was) &&

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Skills } from '#policy';
+import { Conversations } from '#state';
 import { AuditModule } from '../audit/audit.module.ts';
 import { ConnectorsModule } from '../connectors/connectors.module.ts';
 import { GatewaySettings } from '../settings.ts';
@@ -13,6 +14,7 @@ import { Approvals } from './steps/approvals/approvals.ts';
 import { HookDecisions } from './steps/hook-decisions.ts';
 import { InputFirewall } from './steps/judges/input-firewall.ts';
 import { Judges } from './steps/judges/judges.ts';
+import { ConversationLabels } from './steps/labels/conversation-labels.ts';
 import { RateLimits } from './steps/limits/rate-limits.ts';
 import { RefusalThrottle } from './steps/limits/refusal-throttle.ts';
 import { Slots } from './steps/limits/slots.ts';
@@ -39,6 +41,8 @@ import { Spend } from './steps/spend/spend.ts';
     Spend,
     Approvals,
     HookDecisions,
+    ConversationLabels,
+    Conversations.provider,
     InlineSequences,
     UserMiddleware,
     {

@@ -33,6 +33,7 @@ import {
 import { Approvals } from './steps/approvals/approvals.ts';
 import { HookDecisions } from './steps/hook-decisions.ts';
 import { InputFirewall } from './steps/judges/input-firewall.ts';
+import { ConversationLabels } from './steps/labels/conversation-labels.ts';
 import { RateLimits } from './steps/limits/rate-limits.ts';
 import { UserMiddleware } from './steps/middleware/user-middleware.ts';
 import { InlineSequences } from './steps/sequences/inline-sequences.ts';
@@ -68,6 +69,8 @@ interface Steps<C, P> {
   decide(call: C, policy: EffectivePolicy): Promise<P | Refused> | P | Refused;
   claims: ClaimStep<C, P>[];
   decisionEvent(call: C, authorization: P | Refused): AuditEvent;
+  /** Undefined if the conversation has the call's labels already. */
+  label(call: C, permit: P, decided: AuditEvent): Promise<Refusal | undefined> | undefined;
   /** For a policy that changed after `decide`. */
   decideAgain(call: C, permit: P, policy: EffectivePolicy): Decision | undefined;
 }
@@ -97,6 +100,7 @@ export class Pipeline {
     private readonly recorder: Recorder,
     private readonly events: EventQueue,
     private readonly hookDecisions: HookDecisions,
+    private readonly labels: ConversationLabels,
     skills: Skills,
     rateLimits: RateLimits,
     judges: InputFirewall,
@@ -112,6 +116,7 @@ export class Pipeline {
       // for one, and because nobody should be asked about a call that could not run.
       claims: [rateLimits, judges, middleware, costCaps, sequences, sequences.ofAnswers, approvals],
       decisionEvent: (call, authorization) => markCounted(decisionEvent(call, authorization), authorization),
+      label: (call, permit, decided) => labels.beforeCall(call, permit, decided),
       decideAgain: (_, { evaluated }, { context, policy }) => decide(context, policy, evaluated),
     };
     // The hook has claimed the limits and the approval. Middleware runs again, since it may change the result.
@@ -128,6 +133,7 @@ export class Pipeline {
       decide: (call, policy) => decideModelCall(call, policy, skills),
       claims: [modelCosts],
       decisionEvent: modelDecisionEvent,
+      label: (call, permit, decided) => labels.beforeModelCall(call, permit, decided),
       decideAgain: (call, _, policy) => decideModelCall(call, policy, skills).decision,
     };
     this.#resultSteps = [middleware];
@@ -158,6 +164,7 @@ export class Pipeline {
 
     const permit = await this.evaluator.permitForResult(call, policy);
     if (permit instanceof Refusal) return permit;
+    if (bytes !== undefined) await this.labels.afterReportedResult(call, permit, { reply, bytes });
     const startedAt = durationMs === undefined ? undefined : performance.now() - durationMs;
     const presented =
       bytes === undefined ? { answer: reply } : await this.presentation.present(call, permit, reply, bytes);
@@ -220,8 +227,11 @@ export class Pipeline {
       return this.#authorize(steps, released, timeline);
     }
 
-    // 5. Recheck: the session, halts or policy may have changed while we waited. If so, roll back the claims.
-    const stopped = unrecorded ?? this.#recheck(steps, call, authorization);
+    // 5. Label the conversation now: a server can speak before its result, and a hook may never report one.
+    // Then recheck: the session, halts or policy may have changed while we waited. If so, roll back the claims.
+    const labelling = unrecorded ? undefined : steps.label(call, authorization, decided);
+    const stopped =
+      unrecorded ?? (labelling && (await labelling)) ?? this.#recheck(steps, call, authorization);
     if (!stopped) return { permit: authorization, decided };
     if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED) this.#finish(decided, { answer: stopped });
     await authorization.rollBack?.();
@@ -232,9 +242,12 @@ export class Pipeline {
     const mayHaveHook =
       call.caller.session.wid === CONNECT_WID && !call.operation && !call.channel?.round?.answers;
     const onHook = mayHaveHook ? await this.hookDecisions.claim(call) : undefined;
-    const authorized = await (onHook
-      ? this.#authorize(this.#allowedOnHookSteps, { ...call, heldAs: onHook }, timeline)
-      : this.#authorize(this.#toolSteps, call, timeline));
+    if (onHook) call = { ...call, heldAs: onHook, followsHook: true };
+    const authorized = await this.#authorize(
+      onHook ? this.#allowedOnHookSteps : this.#toolSteps,
+      call,
+      timeline,
+    );
     if (authorized instanceof Refusal) return authorized;
     const { permit } = authorized;
     const decided = onHook ?? authorized.decided;
@@ -262,6 +275,8 @@ export class Pipeline {
     // 7. The steps after the result. Most calls need none.
     if (permit.complete && (!(returned instanceof Refusal) || mayHaveRun(returned))) await permit.complete();
     clientChannel?.close();
+    const learning = permit.decision.flow && this.labels.afterResult(call, permit, decided, returned);
+    if (learning) answer = (await learning) ?? answer;
     for (const step of this.#resultSteps)
       if (step.appliesTo(permit)) answer = await step.afterResult(call, permit, answer);
     if (returned instanceof Refusal) {

@@ -19,6 +19,8 @@ export interface ToolCall {
   operation?: Operation;
   /** The way back to an MCP client, for progress, logs and questions. */
   channel?: Channel;
+  /** The id of the client's MCP session, if it has one. */
+  mcpSession?: string;
   /** A cost that the agent reports, on top of the tool's price. Check it with `centsSchema`. */
   reportedCents?: number;
   /** The folder in which the agent will run a `local` tool. */
@@ -27,6 +29,8 @@ export interface ToolCall {
   isAbandoned?: () => boolean;
   /** Set by the pipeline: the call's first decision, which was to hold it, or was made on a coding agent's hook. */
   heldAs?: AuditEvent;
+  /** Set by the pipeline: `heldAs` is the hook's decision, and its session is the conversation. */
+  followsHook?: boolean;
   /** Whether the agent's program will ask its user about a hold that the requester may approve. */
   canAsk?: boolean;
   /** Set when the agent will run the tool itself. No connector is looked for. */

@@ -34,7 +34,15 @@ export function newSession(
   spec: SessionSpec,
   fields: Pick<SessionRow, 'auth' | 'expires_at'> & Partial<SessionRow>,
 ): SessionRow {
-  return { ...spec, public_key: null, token_hash: null, created_at: new Date(), revoked_at: null, ...fields };
+  return {
+    ...spec,
+    public_key: null,
+    token_hash: null,
+    created_at: new Date(),
+    revoked_at: null,
+    labels_cleared_at: null,
+    ...fields,
+  };
 }
 
 export function sessionCreated(session: SessionRow, actor: string): EventFields {

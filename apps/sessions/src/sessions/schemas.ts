@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isJsonObject } from '#json';
-import { globSchema, nameSchema } from '#policy';
+import { globSchema, nameSchema, taskSchema } from '#policy';
 import { isOAuthSessionId } from '#seal';
 import { textSchema, timeSchema } from '#store';
 
@@ -50,6 +50,8 @@ const anySession = sessionRequestSchema.extend({
     .refine((id) => !isOAuthSessionId(id), 'is of the form that is kept for OAuth callers')
     .optional(),
   launcher_only: z.boolean().optional(),
+  task: taskSchema.optional(),
+  resumes: z.union([nameSchema, z.literal(true)]).optional(),
 });
 
 export const openSessionSchema = z.preprocess(
@@ -65,6 +67,8 @@ export const openSessionSchema = z.preprocess(
 );
 
 export const sessionIdSchema = z.object({ id: textSchema });
+
+export const addTaskSchema = sessionIdSchema.extend({ body: z.strictObject({ task: taskSchema }) });
 
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 export type OpenSession = z.infer<typeof openSessionSchema>;

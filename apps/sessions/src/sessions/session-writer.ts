@@ -38,9 +38,13 @@ export class SessionWriter {
     });
   }
 
-  async createSigned(session: SessionRow, actor: string): Promise<SessionGrant | Problem> {
+  async createSigned(
+    session: SessionRow,
+    actor: string,
+    ...more: EventFields[]
+  ): Promise<SessionGrant | Problem> {
     const { grant, event } = await this.tokens.issue(session);
-    return (await this.create(session, actor, event)) ?? grant;
+    return (await this.create(session, actor, event, ...more)) ?? grant;
   }
 
   async #writeAll(): Promise<void> {

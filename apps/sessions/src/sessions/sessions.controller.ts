@@ -4,7 +4,7 @@ import { SESSION_REQUESTS } from '#events';
 import type { RelayedRequest } from '#runtime';
 import { listSessionsSchema } from '#store';
 import { OperatorRequests } from '../operator-requests.ts';
-import { openSessionSchema, sessionIdSchema } from './schemas.ts';
+import { addTaskSchema, openSessionSchema, sessionIdSchema } from './schemas.ts';
 import { SessionsService } from './sessions.service.ts';
 
 @Controller()
@@ -32,6 +32,13 @@ export class SessionsController {
   get(request: RelayedRequest) {
     return this.requests.answer(request, sessionIdSchema, (operator, { id }) =>
       this.sessions.get(operator, id),
+    );
+  }
+
+  @MessagePattern(SESSION_REQUESTS.task)
+  addTask(request: RelayedRequest) {
+    return this.requests.answer(request, addTaskSchema, (operator, { id, body }) =>
+      this.sessions.addTask(operator, id, body.task),
     );
   }
 

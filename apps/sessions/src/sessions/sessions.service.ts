@@ -1,9 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
 import type { Operator } from '#auth/operators';
+import { type EventFields, sessionFields } from '#events';
+import { targetsInTask } from '#policy';
 import { Problem } from '#runtime';
 import { type BearerGrant, createBearerToken, hashBearerToken, type SessionGrant } from '#seal';
+import { Conversations } from '#state';
 import {
+  conversationOf,
   describeSession,
   findHalt,
   listLiveSessions,
@@ -14,7 +18,7 @@ import {
 } from '#store';
 import { SessionWriter } from './session-writer.ts';
 import { grantOf } from './grant.ts';
-import { newSession, specFor } from './new-session.ts';
+import { newSession, type SessionSpec, specFor } from './new-session.ts';
 import type { OpenSession } from './schemas.ts';
 
 /** A page reaches the gateway in one NATS message, which may have 1 MiB. */
@@ -31,16 +35,53 @@ export class SessionsService {
     private readonly store: DataSource,
     private readonly outbox: Outbox,
     private readonly sessionWriter: SessionWriter,
+    private readonly conversations: Conversations,
   ) {}
 
   async open(operator: Operator, request: OpenSession): Promise<SessionGrant | BearerGrant | Problem> {
     if (request.launcher_only && operator.role !== 'launcher') return NOT_A_LAUNCHER;
     const spec = specFor(operator, request, request.session_id);
     if (spec instanceof Problem) return spec;
-    const { expires_at } = request;
+    const grant = await this.#create(operator, spec, request);
+    if (grant instanceof Problem) return grant;
+
+    // Only now is the id known to be new. Nobody has the token until both of these are stored.
+    const { task, resumes } = request;
+    if (resumes) {
+      const where = { ...reachOf(operator), id: String(resumes) };
+      const earlier = resumes === true ? null : await this.store.manager.findOneBy(SessionRow, where);
+      await this.conversations.resume(spec, earlier ? conversationOf(earlier) : undefined);
+    }
+    if (task) await this.conversations.addTargets(spec, targetsInTask(task));
+    return grant;
+  }
+
+  /** It takes the credential that opens sessions, so that an agent cannot add to its own task. */
+  async addTask(operator: Operator, id: string, task: string) {
+    const where = { ...reachOf(operator), id, revoked_at: IsNull() };
+    const session = await this.store.manager.findOneBy(SessionRow, where);
+    if (!session) return NO_SUCH_SESSION;
+    const unrecorded = await this.outbox.write(async (change) =>
+      change.emit({ type: 'TaskAdded', ...sessionFields(session), actor: operator.name }),
+    );
+    if (unrecorded instanceof Problem) return unrecorded;
+    await this.conversations.addTargets(session, targetsInTask(task));
+    return { status: 'success', session_id: id };
+  }
+
+  async #create(operator: Operator, spec: SessionSpec, request: OpenSession) {
+    const { expires_at, task, resumes } = request;
+    const fields = { ...sessionFields(spec), actor: operator.name };
+    const events: EventFields[] = task ? [{ type: 'TaskAdded', ...fields }] : [];
+    if (resumes)
+      events.push({
+        type: 'ConversationResumed',
+        ...fields,
+        object_id: resumes === true ? undefined : resumes,
+      });
     if (request.auth !== 'bearer') {
       const session = newSession(spec, { auth: 'signed', expires_at, public_key: request.public_key });
-      return this.sessionWriter.createSigned(session, operator.name);
+      return this.sessionWriter.createSigned(session, operator.name, ...events);
     }
     const bearer_token = createBearerToken(spec.workspace, spec.id);
     const session = newSession(spec, {
@@ -48,7 +89,12 @@ export class SessionsService {
       expires_at,
       token_hash: hashBearerToken(bearer_token),
     });
-    return (await this.sessionWriter.create(session, operator.name)) ?? { ...grantOf(session), bearer_token };
+    return (
+      (await this.sessionWriter.create(session, operator.name, ...events)) ?? {
+        ...grantOf(session),
+        bearer_token,
+      }
+    );
   }
 
   /** The live sessions, newest first. A page may be shorter than was asked. */

@@ -54,8 +54,10 @@ class AsyncGateway(_Connection):
         sub: str | None = None,
         wid: str | None = None,
         allowed_tool_patterns: Sequence[str] | None = None,
+        task: str | None = None,
+        resumes: str | None = None,
     ) -> _session.Session:
-        options = (session_id, expires_at, sub, wid, allowed_tool_patterns)
+        options = (session_id, expires_at, sub, wid, allowed_tool_patterns, task, resumes)
         return await self._run(_session.open_session(self.url, key, context, *options))
 
     async def attest(self, proof: str, context: str) -> _session.Session:

@@ -58,6 +58,8 @@ def open_session(
     sub: str | None,
     wid: str | None,
     allowed_tool_patterns: Sequence[str] | None,
+    task: str | None,
+    resumes: str | None,
 ) -> Steps[Session]:
     fields = {
         "security_context": context,
@@ -66,6 +68,8 @@ def open_session(
         "sub": sub,
         "wid": wid,
         "allowed_tool_patterns": allowed_tool_patterns,
+        "task": task,
+        "resumes": resumes,
     }
     return _with_new_key(url, "/v1/seal/sessions", fields, key)
 

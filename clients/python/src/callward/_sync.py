@@ -55,9 +55,11 @@ class Gateway(_Connection):
         sub: str | None = None,
         wid: str | None = None,
         allowed_tool_patterns: Sequence[str] | None = None,
+        task: str | None = None,
+        resumes: str | None = None,
     ) -> _session.Session:
         """Opens a session with a launcher's key."""
-        options = (session_id, expires_at, sub, wid, allowed_tool_patterns)
+        options = (session_id, expires_at, sub, wid, allowed_tool_patterns, task, resumes)
         return self._run(_session.open_session(self.url, key, context, *options))
 
     def attest(self, proof: str, context: str) -> _session.Session:

@@ -2,6 +2,7 @@ import type { AuditEvent } from '#events';
 import {
   compileContext,
   type CompiledContext,
+  isFlowRule,
   type PolicyInput,
   type SecurityContext,
   type StoredPolicy,
@@ -43,7 +44,7 @@ export class Backtest {
   ) {
     this.#candidate = new PolicyVersion(numbered(candidate));
     this.followsSessions = candidate.rules.some(
-      (rule) => rule.verdict === 'cap_cost' || rule.sequence?.enforce,
+      (rule) => rule.verdict === 'cap_cost' || rule.sequence?.enforce || isFlowRule(rule),
     );
     const policies = new Set(inForce.flatMap(({ policy }) => policy ?? []));
     const versions = new Map([...policies].map((policy) => [policy.id, new PolicyVersion(policy)]));
@@ -61,6 +62,7 @@ export class Backtest {
     const { event } = recorded;
     const session = this.#sessionOf(event);
     if (event.type === 'SessionCreated') return;
+    if (session.follow(event)) return;
     // An outcome comes here only if its call's claims were rolled back.
     if (event.type === 'ToolCallCompleted') return session.markStateUnknown();
     const from = verdictOf(event);

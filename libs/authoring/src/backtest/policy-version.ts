@@ -1,7 +1,13 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { stringifyJson } from '#json';
-import { type CompiledPolicy, type CompiledRule, compilePolicy, type StoredPolicy } from '#policy';
+import {
+  type CompiledPolicy,
+  type CompiledRule,
+  compilePolicy,
+  isFlowRule,
+  type StoredPolicy,
+} from '#policy';
 
 /** Digests of all that a policy says of one tool. Two policies with the same digest give its calls the same verdicts. */
 interface Digests {
@@ -26,6 +32,9 @@ export class PolicyVersion {
         rule.effect,
         rule.risks,
         rule.writes_mask,
+        rule.session_has,
+        rule.targets && [policy.known_targets ?? []],
+        isFlowRule(rule) && policy.conversation,
       ]);
       const whole = stringifyJson([conditions, verdict, sanitize, egress, cap_cost_cents, sequence]);
       this.#meanings.set(rule.id, { conditions, whole });

@@ -2,6 +2,7 @@ import type { AuditEvent } from '#events';
 import {
   type Call,
   type CompiledContext,
+  type ConversationState,
   decide,
   evaluate,
   NEW_CONVERSATION,
@@ -14,6 +15,7 @@ import {
 } from '#policy';
 import type { ToolCatalog } from '../tool-catalog.ts';
 import { certainVerdict } from './certain-verdict.ts';
+import { LabelReplay } from './label-replay.ts';
 import type { PolicyVersion } from './policy-version.ts';
 import { type Recorded, sentCallOf, verdictOf } from './recorded-call.ts';
 
@@ -27,10 +29,11 @@ const POLICY_REFUSALS: unknown[] = [undefined, 'FIREWALL_BLOCKED', 'COST_CAP_EXC
 
 /** One session's calls under the candidate, and how far its spend and its chains can be trusted. */
 export class SessionReplay {
-  #state = NEW_CONVERSATION;
+  #state: ConversationState = { ...NEW_CONVERSATION, flow: undefined };
   readonly #knows: { spend: boolean; chains: boolean };
   /** Whether the calls that ran in this replay so far are the ones that really ran. */
   #onRecord: boolean;
+  readonly #labels: LabelReplay;
 
   constructor(
     private readonly context: CompiledContext,
@@ -40,6 +43,12 @@ export class SessionReplay {
   ) {
     this.#knows = { spend: fromItsStart, chains: fromItsStart };
     this.#onRecord = fromItsStart;
+    this.#labels = new LabelReplay(fromItsStart);
+  }
+
+  /** Takes an event that is about the conversation, and says whether this was one. */
+  follow(event: AuditEvent): boolean {
+    return this.#labels.follow(event);
   }
 
   /** Something happened that a replay cannot follow. */
@@ -55,9 +64,18 @@ export class SessionReplay {
     // What a call was charged is on record. A refused one is given today's price.
     const microcents = event.code === undefined ? toMicrocents(event.cost_cents ?? 0) : prepared.microcents;
     // With no arguments, defaults and fixed destinations would stand in for the values that were really sent.
-    const call = sent
+    const call: Call = sent
       ? { ...prepared, microcents, checkArguments: undefined }
-      : { tool, args: {}, skill: prepared.skill, microcents };
+      : {
+          tool,
+          args: {},
+          skill: prepared.skill,
+          returns: prepared.returns,
+          trustedFields: prepared.trustedFields,
+          effect: prepared.effect,
+          microcents,
+        };
+    call.conversation = this.#labels.conversation;
     const rules = { context: this.context, policy: this.candidate.compiled };
     const stateless = decide(rules.context, rules.policy, call);
     stateless.hasDestination = has_destination ?? stateless.hasDestination;
@@ -73,19 +91,23 @@ export class SessionReplay {
 
     let verdict: Verdict | undefined;
     // Under the same rules the recorded verdict stands. Only the record knows which of two racing calls came first.
-    if (isSame && (this.#onRecord || (caps.length === 0 && !endsChain))) verdict = verdictOf(event);
+    const readsFlow = [...caps, ...mcp].some((rule) => rule.onFlow);
+    if (isSame && (this.#onRecord || (caps.length === 0 && !endsChain && !readsFlow)))
+      verdict = verdictOf(event);
     else if (POLICY_REFUSALS.includes(decision.refusal?.name)) {
       const lacksSpend = caps.length > 0 && !(this.#knows.spend && knowsPrice);
       const lacksChain = endsChain && !(this.#knows.chains && knowsSteps);
       const replayed = { event, evaluation, candidate: this.candidate, original };
-      if (!lacksSpend && !lacksChain) verdict = certainVerdict(replayed, sent !== undefined);
+      const lacksFlow = readsFlow && !this.#labels.settles(decision.flow, mcp, sent !== undefined);
+      if (!lacksSpend && !lacksChain && !lacksFlow) verdict = certainVerdict(replayed, sent !== undefined);
     }
 
     const ran = this.#ran(event, verdict);
+    this.#labels.take(call, decision.flow, { ran, hasArguments: sent !== undefined, event });
     if (ran) this.#state = stateAfter(this.#state, evaluation);
     if (ran === undefined ? microcents > 0 || !knowsPrice : ran && !knowsPrice) this.#knows.spend = false;
     if (ran === undefined ? steps.any : ran && !knowsSteps) this.#knows.chains = false;
-    if (ran !== (event.code === undefined) && (microcents > 0 || steps.any || !knowsPrice))
+    if (ran !== (event.code === undefined) && (microcents > 0 || steps.any || !knowsPrice || decision.flow))
       this.#onRecord = false;
     return { verdict, label: decision.verdict === verdict ? decision.rule?.label : undefined };
   }

@@ -26,6 +26,8 @@ export function differenceOf({ is, has }: TestCall, actual: ActualResult): strin
     rule: rule ? like(has.rule, rule) : null,
     flags: actual.flags.map((flag, at) => like(has.flags?.[at], flag)),
     matches: (actual.matches ?? []).map((match, at) => like(has.matches?.[at], match)),
+    labels: actual.flow?.returns ?? [],
+    unknown_targets: actual.flow?.cause?.unknown.map(({ text }) => text) ?? [],
     max_response_size: actual.maxResponseSize,
     rate_limits: actual.rateLimits,
   };

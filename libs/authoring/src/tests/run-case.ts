@@ -1,9 +1,13 @@
+import { isJsonObject, type Json } from '#json';
 import {
+  afterLearning,
   type Call,
+  type ConversationState,
   type Decision,
   decideResult,
   dryRun,
   evaluate,
+  flowStateOf,
   NEW_CONVERSATION,
   type Progress,
   type Rules,
@@ -14,6 +18,7 @@ import {
   VERDICTS,
 } from '#policy';
 import { Refusal } from '#refusal';
+import { learnFrom } from '#results';
 import type { ToolCatalog } from '../tool-catalog.ts';
 import { type ActualResult, differenceOf } from './expectation.ts';
 import type { LoneCall, TestCall, TestCase } from './schema.ts';
@@ -25,28 +30,36 @@ export interface CallResult {
   failure?: string;
 }
 
+/** What becomes of a call in a chain. */
+interface Outcome {
+  approved?: boolean;
+  remember?: boolean;
+  result?: Json;
+}
+
 const HELD = new Refusal('APPROVAL_PENDING', 'held').code;
 
 /** Each of `calls` is the first of a session of its own. The `chain` is one session. */
 export function runCase(
-  { tool: usual = '', calls = [], chain = [] }: TestCase,
+  { tool: usual = '', calls = [], chain = [], task, session_has }: TestCase,
   rules: Rules,
   catalog: ToolCatalog,
 ): CallResult[] {
+  const start = { ...NEW_CONVERSATION, flow: flowStateOf({ task, session_has }) };
   const results = calls.map((test, at): CallResult => {
     const tool = test.tool ?? usual;
-    const actual = runAlone(test, prepare(tool, test, catalog), rules);
+    const actual = runAlone(test, prepare(tool, test, catalog), rules, start);
     return { path: ['calls', at], tool, failure: differenceOf(test, actual) };
   });
 
-  const send = openSession(rules);
+  const send = openSession(rules, start);
   let time = 0;
   for (const [at, test] of chain.entries()) {
     const tool = test.tool ?? usual;
     let failure: string | undefined;
     for (let round = 1; round <= test.times; round++) {
       time += test.after_seconds * 1000;
-      const difference = differenceOf(test, send(prepare(tool, test, catalog), time, test.approved));
+      const difference = differenceOf(test, send(prepare(tool, test, catalog), time, test));
       failure ??= difference && (test.times > 1 ? `time ${round}: ${difference}` : difference);
     }
     results.push({ path: ['chain', at], tool, failure });
@@ -64,27 +77,39 @@ function prepare(tool: string, test: TestCall, catalog: ToolCatalog): Call {
   return call;
 }
 
-function runAlone({ result, stage, spend_cents }: LoneCall, call: Call, rules: Rules): ActualResult {
+function runAlone(
+  { result, stage, spend_cents }: LoneCall,
+  call: Call,
+  rules: Rules,
+  start: ConversationState,
+): ActualResult {
   if (result !== undefined) return decideResult(rules.policy, call, result);
-  if (!stage) return openSession(rules)(call, 0, false);
+  if (!stage) return openSession(rules, start)(call, 0);
   // `spend_cents` includes this call's price.
   if (spend_cents !== undefined) call.microcents = toMicrocents(spend_cents);
-  return withCode(dryRun(rules, stage, call));
+  return withCode(dryRun(rules, stage, call, start));
 }
 
 /** Keeps in memory what the gateway and the sequence matcher keep in NATS. */
-function openSession(rules: Rules) {
+function openSession(rules: Rules, start: ConversationState) {
   const sequences = rules.policy?.sequences ?? [];
   const watched = sequences.filter(({ inline }) => !inline);
-  let state = NEW_CONVERSATION;
+  let state = start;
   let progress: Progress = {};
-  return (call: Call, time: number, approved: boolean): ActualResult => {
+  return (call: Call, time: number, { approved, remember, result }: Outcome = {}): ActualResult => {
     const evaluation = evaluate(rules, call, state, time);
     const { decision, completion } = evaluation;
     const matched = [completion?.sequence];
     const { effect } = VERDICTS[decision.verdict];
     if (effect === 'run' || (effect === 'hold' && approved)) {
       state = stateAfter(state, evaluation);
+      const { flow } = decision;
+      if (flow && state.flow) {
+        const learned = learnFrom(flow, { result: asMcpResult(result) }, call.trustedFields);
+        if (remember)
+          learned.targets.push(...(flow.cause?.unknown.flatMap(({ digest }) => digest ?? []) ?? []));
+        state = { ...state, flow: afterLearning(state.flow, learned) };
+      }
       const stepped = stepSequences(watched, progress, {
         ...traitsOf(call, decision.hasDestination),
         id: '',
@@ -96,6 +121,11 @@ function openSession(rules: Rules) {
     const matches = sequences.filter((sequence) => matched.includes(sequence)).map(({ rule }) => rule);
     return { ...withCode(decision), matches };
   };
+}
+
+/** A test may give just the tool's data. */
+function asMcpResult(result: Json = null): Json {
+  return isJsonObject(result) && Array.isArray(result['content']) ? result : { structuredContent: result };
 }
 
 function withCode(decision: Decision): ActualResult {

@@ -8,10 +8,12 @@ import {
   decidesCall,
   destinationSchema,
   isStricter,
+  labelsSchema,
   nameSchema,
   policySchema,
   RULE_VERDICTS,
   STAGES,
+  taskSchema,
 } from '#policy';
 
 const object = z.custom<JsonObject>(isJsonObject, 'must be a mapping of keys to values');
@@ -31,6 +33,8 @@ const factsSchema = z
     capability: z.string(),
     args: object,
     result: json,
+    labels: z.array(z.string()),
+    unknown_targets: z.array(z.string()),
     unresolved: z.array(z.string()),
     cap: object,
     max_response_size: z.int(),
@@ -71,6 +75,8 @@ const chainedCall = anyCall.extend({
   times: z.int().min(1).max(10_000).default(1),
   after_seconds: z.number().min(0).default(0),
   approved: z.boolean().default(false),
+  remember: z.boolean().default(false),
+  result: json.optional(),
 });
 
 const named = { name: nameSchema.default('test') };
@@ -83,6 +89,8 @@ const caseSchema = z
     context: nameOr(contextSchema.extend(named)),
     policy: nameOr(policySchema.extend(named)),
     tool: tool.optional(),
+    task: taskSchema.optional(),
+    session_has: labelsSchema.optional(),
     calls: z.array(loneCall).min(1).optional(),
     chain: z.array(chainedCall).min(1).optional(),
   })

@@ -2,8 +2,15 @@ import { hash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ExactNumber } from '#json';
-import { argumentNamesSchema, centsSchema, destinationSchema, globSchema, nameSchema } from '#policy';
-import { panelSchema, presentSchema } from '#results';
+import {
+  argumentNamesSchema,
+  centsSchema,
+  destinationSchema,
+  flowSettingsSchema,
+  globSchema,
+  nameSchema,
+} from '#policy';
+import { panelSchema, pathSchema, presentSchema } from '#results';
 import { type Path, printPath } from '../faults.ts';
 import type { Source } from '../source.ts';
 import { Template } from '../template.ts';
@@ -23,6 +30,11 @@ export const toolSettings = z.strictObject({
     .array(destinationSchema)
     .optional()
     .describe('Hosts or URLs that every call of the tool reaches'),
+  ...flowSettingsSchema.shape,
+  trusted_fields: z
+    .array(pathSchema)
+    .optional()
+    .describe('Paths in its result, written as in `present.fields`, whose whole values become known targets'),
   input_firewall: panelSchema.optional().describe('The judges that are asked about its arguments'),
   present: presentSchema.optional().describe('How its results are shaped and masked'),
   sandbox: z

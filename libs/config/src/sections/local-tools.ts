@@ -14,7 +14,17 @@ const input = z.custom<JsonObject>(isJsonObject, 'must be a JSON Schema').transf
 });
 
 const localTool = toolSettings
-  .pick({ cost_cents: true, destination_args: true, destinations: true, input_firewall: true, present: true })
+  .pick({
+    cost_cents: true,
+    destination_args: true,
+    destinations: true,
+    input_firewall: true,
+    present: true,
+    returns: true,
+    effect: true,
+    target_args: true,
+    trusted_fields: true,
+  })
   .extend({
     workspace: workspaceSchema,
     input_schema: input

@@ -35,6 +35,11 @@ export interface Program {
   readonly literal: boolean;
   /** Another program runs it, as `sudo`, `xargs` and `sh -c` do. */
   readonly wrapped: boolean;
+  /** What the table says of it, whatever its operands are. */
+  readonly effect: Effect;
+  readonly fetches: boolean;
+  /** One of its own arguments is a host that it contacts. */
+  readonly contacts: boolean;
 }
 
 /** `list` sees only names and sizes. `use` is a program loading its own settings or credential, as `ssh -i` does. */

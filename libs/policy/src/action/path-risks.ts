@@ -2,6 +2,7 @@ import type { Installation } from '../call/call.ts';
 import type { PathUse } from './action.ts';
 import { isCredentialFile } from './credential-files.ts';
 import { losesFiles } from './deletions.ts';
+import { isInstructionFile } from './instruction-files.ts';
 import { below, globMatches, isBroadGlob } from './paths.ts';
 import type { Risk } from './risks.ts';
 
@@ -36,6 +37,7 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
   const { home } = around;
   const folder = path.replace(/\/\*\*\/.*|\/\.?\*$/s, '') || '/';
   if ((recursive || path.includes('/**/')) && (folder === '/' || folder === home)) risks.push('wipes_root');
+  if (access === 'write' && isInstructionFile(path)) risks.push('writes_instructions');
   if (DISK.test(path)) risks.push('writes_disk');
   if (GIT_DATA.test(path)) risks.push('discards_work');
   if (access === 'delete') {

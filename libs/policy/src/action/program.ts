@@ -32,7 +32,19 @@ export function readProgram(words: readonly string[], scope: Scope, input: strin
   const name = programName(unmarked(written));
   const invocation = readInvocation(programTable(reading.call.programs).subcommands.get(name), args);
   const operands = [...invocation.subcommands, ...invocation.operands.map(({ word }) => unmarked(word))];
-  reading.programs.push({ name, words: words.map(unmarked), operands, literal, wrapped });
+  const { effect = 'write', fetches = false } = invocation.behaviour ?? {};
+  const program = {
+    name,
+    words: words.map(unmarked),
+    operands,
+    literal,
+    wrapped,
+    effect,
+    fetches,
+    contacts: false,
+  };
+  reading.programs.push(program);
+  if (!isKnown(name)) reading.addRisk('unreadable_command');
   if (!isKnown(written)) reading.unread.add('program');
   if (written.includes(DOWNLOAD) && !written.includes('/')) reading.addRisk('runs_download');
   if (name === 'find') return readFind(args, scope);
@@ -49,12 +61,14 @@ export function readProgram(words: readonly string[], scope: Scope, input: strin
     input,
     output: '',
   };
-  reading.addEffect(behaviour.effect ?? 'write');
+  reading.addEffect(effect);
   for (const risk of invocation.risks) {
     if (risk === 'prints_secret') run.output += PRINTED_TOKEN;
     else reading.addRisk(risk);
   }
+  const contactsBefore = reading.contacts.length;
   for (const value of run.values) readValue(value, run);
+  program.contacts = reading.contacts.length > contactsBefore;
   return run.output + (readWrapped(run, literal) ?? readInput(run) ?? outputOf(invocation, run));
 }
 

@@ -23,6 +23,9 @@ export const RISKS = {
   forced_delete: 'runs `rm -rf`, on anything',
   too_complex: 'has a command that is too long or too deeply nested to read',
   feeds_shell: 'gives a shell commands that cannot be read',
+  unreadable_command: 'has a command that does not parse, or whose program only the shell will know',
+  writes_instructions:
+    "writes an agent's instructions or settings, a git hook, a CI workflow, a shell's start-up file, or the settings of remotes and registries",
   starts_agent: 'starts a coding agent',
 } as const;
 

@@ -1,6 +1,7 @@
 import type { JsonObject } from '#json';
 import { Refusal } from '#refusal';
 import { toMicrocents } from '../cost.ts';
+import type { FlowSettings } from '../flow/schema.ts';
 import type { Call } from './call.ts';
 import { withoutClientArguments } from './client-arguments.ts';
 
@@ -14,8 +15,12 @@ interface SentCall extends Pick<Call, 'tool' | 'args' | 'skill' | 'emitted'> {
 export type CallPlace = Pick<Call, 'cwd' | 'cwdIsGuess' | 'installation' | 'realPaths'>;
 
 /** What the connector and the config say about a tool. */
-interface ToolDefinition extends Pick<Call, 'inputSchema' | 'checkArguments'> {
-  settings: { destination_args?: readonly string[]; destinations?: readonly string[]; cost_cents?: number };
+interface ToolDefinition extends Pick<Call, 'inputSchema' | 'checkArguments' | 'namedDestination'> {
+  settings: FlowSettings & {
+    destination_args?: readonly string[];
+    destinations?: readonly string[];
+    cost_cents?: number;
+  };
 }
 
 /** Makes the evaluator's input. `own` has the arguments without `_select` and `_transform`, or refuses those. */
@@ -39,6 +44,12 @@ export function buildCall(
     checkArguments: own instanceof Refusal ? () => own : definition?.checkArguments,
     destinationArgs: definition?.settings.destination_args,
     destinations: definition?.settings.destinations,
+    namedDestination: definition?.namedDestination,
+    effect: definition?.settings.effect,
+    returns: definition?.settings.returns,
+    targetArgs: definition?.settings.target_args,
+    trustedFields: definition?.settings.trusted_fields,
+    conversation: undefined,
     emitted,
     microcents: toMicrocents(definition?.settings.cost_cents ?? 0) + toMicrocents(reportedCents),
   };

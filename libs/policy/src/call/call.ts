@@ -1,6 +1,7 @@
 import type { JsonObject } from '#json';
 import type { Effect } from '../action/action.ts';
 import type { ProgramEntries } from '../action/programs/schema.ts';
+import type { Conversation } from '../flow/conversation.ts';
 import type { ArgumentCheck } from './argument-check.ts';
 
 /** Where Callward is installed, on the machine where the tool runs. Paths are absolute. */
@@ -35,6 +36,15 @@ export interface Call {
   programs?: ProgramEntries;
   /** From the tool's settings. */
   effect?: Effect;
+  returns?: readonly string[];
+  targetArgs?: readonly string[];
+  trustedFields?: readonly string[];
+  /** The destination that the agent named on the hook. It is among `destinations` too. */
+  namedDestination?: string;
+  /** What flow rules read. Without it, the conversation has no label and no known target. */
+  conversation?: Conversation;
+  /** Set if the hook has decided this very call, and by which rule. Flow rules then answer as they did. */
+  decidedBefore?: { ruleId: number | undefined };
   inputSchema?: JsonObject;
   checkArguments?: ArgumentCheck;
   /** From the tool's settings: the only arguments that hold destinations. */

@@ -1,6 +1,8 @@
+import type { FlowPolicy } from '../flow/call-flow.ts';
+import { KnownTargets } from '../flow/known-targets.ts';
 import { type CompiledSequence, compileSequences } from '../sequence/compile.ts';
 import { RuleIndex } from './rule-index.ts';
-import { compileRule } from './rule.ts';
+import { compileRule, isFlowRule } from './rule.ts';
 import type { StoredPolicy } from './schema.ts';
 
 export interface CompiledPolicy {
@@ -16,6 +18,8 @@ export interface CompiledPolicy {
   readonly source: StoredPolicy;
   /** The policy with only its rules of stage `result`, for another thread to compile. */
   readonly resultStage: StoredPolicy;
+  /** Undefined unless a rule has `session_has` or `targets`. No label is then kept. */
+  readonly flow: FlowPolicy | undefined;
   readonly sequences: readonly CompiledSequence[];
   readonly inlineSequences: readonly CompiledSequence[];
 }
@@ -34,6 +38,12 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     rules: new RuleIndex(ordered.map((rule, rank) => compileRule(rule, rank, policy))),
     source: policy,
     resultStage: { ...policy, rules: policy.rules.filter(({ stage }) => stage === 'result') },
+    flow: ordered.some(isFlowRule)
+      ? {
+          known: new KnownTargets(policy.known_targets ?? []),
+          readsTargets: ordered.some(({ targets }) => targets),
+        }
+      : undefined,
     sequences,
     inlineSequences: sequences.filter(({ inline }) => inline),
   };

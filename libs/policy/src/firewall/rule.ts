@@ -2,6 +2,7 @@ import type { Json } from '#json';
 import { compileSanitizer, type Sanitizer } from '#redaction';
 import type { Action } from '../action/action.ts';
 import { toMicrocents } from '../cost.ts';
+import type { FlowConditions } from '../flow/call-flow.ts';
 import { compileGlob, type NameTest } from '../glob.ts';
 import { dottedName } from '../name.ts';
 import { HostList } from '../network/host-list.ts';
@@ -32,6 +33,8 @@ export interface CompiledRule {
   /** As it was written, to be screened together with those of other rules. */
   readonly firstClause: Clause | undefined;
   readonly onAction: ActionTest | undefined;
+  /** `holds` leaves these out, since they need the conversation. */
+  readonly onFlow: FlowConditions | undefined;
   readonly sanitizer: Sanitizer | undefined;
   /** It cleans a result without deciding on it. */
   readonly continues: boolean;
@@ -69,13 +72,22 @@ export function compileRule(
       compileSanitizer(rule.sanitize, rule.sanitize.presets?.includes('secrets') ? tag : undefined),
     continues: rule.sanitize?.continue === true,
     onAction: compileActionConditions(rule),
+    onFlow: isFlowRule(rule)
+      ? { labels: rule.session_has ?? [], unknownTarget: rule.targets !== undefined }
+      : undefined,
     capMicrocents: toMicrocents(rule.cap_cost_cents ?? 0),
     endsChain: rule.sequence !== undefined,
     hosts: hostsOf(rule),
   };
 }
 
-export function stagesOf({ stage, verdict, sequence }: Rule): readonly Stage[] {
+export function isFlowRule({ session_has, targets }: Rule): boolean {
+  return session_has !== undefined || targets !== undefined;
+}
+
+export function stagesOf(rule: Rule): readonly Stage[] {
+  const { stage, verdict, sequence } = rule;
+  if (!stage && isFlowRule(rule)) return ['response', 'mcp'];
   if (sequence) return sequence.enforce === 'inline' ? [stage || 'mcp'] : [];
   return stage ? [stage] : VERDICTS[verdict].defaultStages;
 }

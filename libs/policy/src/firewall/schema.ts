@@ -4,6 +4,8 @@ import { z } from 'zod';
 import { EFFECTS } from '../action/action.ts';
 import { RISK_NAMES } from '../action/risks.ts';
 import { centsSchema } from '../cost.ts';
+import { knownTargetsSchema } from '../flow/known-targets.ts';
+import { labelsSchema } from '../flow/schema.ts';
 import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
@@ -59,6 +61,8 @@ function ruleFields(maxRegexBytes: number) {
       .optional()
       .describe('Commands such as `git push`, of which the call must really run one'),
     effect: z.array(z.enum(EFFECTS)).min(1).optional().describe("The call's effect must be one of these"),
+    session_has: labelsSchema.min(1).optional().describe('The conversation must have all of these labels'),
+    targets: z.enum(['unknown']).optional().describe('At least one target of the call must be unknown'),
     risks: z.array(z.enum(RISK_NAMES)).min(1).optional().describe('The call must have one of these risks'),
     sanitize: z
       .strictObject({
@@ -138,6 +142,11 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
     if (rule.sequence)
       refuse([key], 'does not go with a sequence, which is matched on events that hold no arguments');
   }
+  for (const key of (['session_has', 'targets'] as const).filter((one) => rule[one] !== undefined)) {
+    if (stage && stage !== 'mcp' && stage !== 'response')
+      refuse([key], `would match nothing at stage ${stage}: use mcp or response, or name no stage`);
+    if (rule.sequence) refuse([key], 'does not go with a sequence');
+  }
   checkSequenceRule(rule, refuse);
   if (!isJsonObject(egress)) return;
   const covered = verdict === 'allow' ? 'allow' : 'deny';
@@ -167,6 +176,17 @@ export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
     approvers: approversSchema
       .optional()
       .describe('With `requester`, the person that the agent works for may approve its held calls'),
+    known_targets: knownTargetsSchema
+      .optional()
+      .describe(
+        'Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched',
+      ),
+    conversation: z
+      .enum(['session', 'mcp_session'])
+      .optional()
+      .describe(
+        'What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them',
+      ),
     rules: z
       .array(ruleSchema)
       .max(maxRules, `a policy may have at most ${maxRules} rules`)

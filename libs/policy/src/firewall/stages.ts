@@ -1,6 +1,7 @@
 import type { Json } from '#json';
 import type { Action } from '../action/action.ts';
 import type { Call } from '../call/call.ts';
+import type { FlowCheck } from '../flow/call-flow.ts';
 import type { VerdictCollector } from './verdict.ts';
 import { type CompiledRule, coversSkill, holds } from './rule.ts';
 import type { Stage } from './schema.ts';
@@ -20,12 +21,14 @@ export function applyStage(
   subject: Subject,
   data: Json | undefined,
   action?: () => Action,
+  flow?: FlowCheck,
 ): void {
   const { rules: index, defaultVerdict } = collector.policy;
   const rules = index.forTool(subject.tool);
   const matches = (rule: CompiledRule) =>
     holds(rule, subject.skill, data, action) &&
-    (!rule.endsChain || subject.completes?.includes(rule.ref.id) === true);
+    (!rule.endsChain || subject.completes?.includes(rule.ref.id) === true) &&
+    (!rule.onFlow || flow?.holds(rule.ref.id, rule.onFlow) === true);
   for (const cap of rules.caps) if (cap.stages.includes(stage) && matches(cap)) collector.capBy(stage, cap);
   const candidates = index.forCall(subject.tool, stage, data);
   const decided = collector.firstMatch(stage, candidates, matches, subject.governed);

@@ -1,6 +1,7 @@
 import type { PolicyInput, Rule } from '../firewall/schema.ts';
 import { CREDENTIAL_RULES } from './credentials.ts';
 import { DESTRUCTIVE_SHELL_RULES } from './destructive-shell.ts';
+import { INJECTION_RULES } from './injection.ts';
 import { INTERNAL_NETWORK_RULES } from './internal-networks.ts';
 import { IRREVERSIBLE_RULES } from './irreversible.ts';
 import { LOCAL_NETWORK_RULES } from './local-network.ts';
@@ -38,6 +39,12 @@ export const RULE_PRESETS = [
     name: 'guard_local_network',
     description: "Denies cloud metadata and Callward's own ports, and holds a fetch from a private network",
     rules: LOCAL_NETWORK_RULES,
+  },
+  {
+    name: 'contain_injection',
+    description:
+      'Once a conversation has read untrusted content, holds what it sends to an unknown target, and what it destroys',
+    rules: INJECTION_RULES,
   },
 ] as const;
 

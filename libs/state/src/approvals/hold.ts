@@ -1,5 +1,5 @@
 import { Bucket, type Bus } from '#bus';
-import type { Approvers } from '#policy';
+import type { Approvers, LabelSource } from '#policy';
 import type { Review } from './review.ts';
 
 /** From the first request to the one deadline, for both the decision and the use. */
@@ -16,6 +16,8 @@ export interface HoldRequest {
   rule_label?: string;
   /** Of the rule, or else of its policy. */
   approvers?: Approvers;
+  /** The labels for which it is held, each with the call that brought it. */
+  sources?: (LabelSource & { label: string })[];
 }
 
 /** An approval as gateways enforce it. Gateways open and use it; only `control` decides or expires it. */
@@ -26,6 +28,8 @@ export interface Hold extends HoldRequest {
   state: 'pending' | 'approved' | 'used' | 'rejected' | 'expired';
   /** Unix milliseconds. */
   expires_at: number;
+  /** Digests of its unknown targets, for an approver who chooses to remember them. */
+  targets?: string[];
   /** Erased as soon as it is no longer pending. */
   review?: Review;
 }

@@ -5,17 +5,23 @@ const MAX_BYTES = 32 * 1024;
 
 /** What a reviewer sees of a call. */
 export interface Review {
-  /** `{args, destinations, answers?}` as JSON text, so that numbers keep their digits. */
+  /** `{args, destinations, answers?, unknown_targets?}` as JSON text, so that numbers keep their digits. */
   json: string;
   truncated: boolean;
 }
 
 /** Masks secrets first, so that no cut can leave half of one. */
-export function reviewOf(args: JsonObject, destinations: readonly string[], answers?: JsonObject): Review {
+export function reviewOf(
+  args: JsonObject,
+  destinations: readonly string[],
+  answers?: JsonObject,
+  unknownTargets: string[] = [],
+): Review {
   const masked = maskCredentials<JsonObject>({
     args,
     destinations: [...destinations],
     ...(answers && { answers }),
+    ...(unknownTargets.length > 0 && { unknown_targets: unknownTargets }),
   });
   let json = stringifyJson(masked);
   let truncated = false;

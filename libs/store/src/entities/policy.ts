@@ -10,6 +10,8 @@ export class PolicyRow {
   @Column('text') default_verdict!: PolicyInput['default_verdict'];
   @Column('boolean') shadow_mode!: boolean;
   @Column('jsonb', { nullable: true }) approvers!: Approvers | null;
+  @Column('jsonb', { nullable: true }) known_targets!: string[] | null;
+  @Column('jsonb', { nullable: true }) conversation!: PolicyInput['conversation'] | null;
   /** Rises with each change to the policy or its rules. */
   @Column('integer') version!: number;
   /** The config file that owns it, if one does. */

@@ -18,4 +18,5 @@ export class SessionRow {
   @Column('timestamptz') created_at!: Date;
   @Column('timestamptz') expires_at!: Date;
   @Column('timestamptz', { nullable: true }) revoked_at!: Date | null;
+  @Column('timestamptz', { nullable: true }) labels_cleared_at!: Date | null;
 }

@@ -16,6 +16,7 @@ export function stageSession(change: Change, row: SessionRow): void {
     allowed_tool_patterns: row.allowed_tool_patterns ?? undefined,
     created_at: row.created_at.getTime(),
     expires_at: row.expires_at.getTime(),
+    labels_cleared_at: row.labels_cleared_at?.getTime(),
   };
   const value = row.revoked_at ? undefined : entry;
   change.stage({ kind: 'session', id: scopedId(workspace, id), value }, row.expires_at);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { stringifyJson } from '#json';
+import { explainCause, teachesTargets } from '#policy';
 import { Refusal } from '#refusal';
 import { type Evaluation, HOOK_WID, type ResultEvaluation } from '#seal';
 import type { Tool } from '../../connectors/index.ts';
@@ -44,7 +45,9 @@ export class Evaluations {
 
     const { permit, decided } = authorized;
     const { verdict = 'allow', reason = 'Allowed.', call_id = '' } = decided;
-    const hint = verdict === 'pending_approval' && permit.decision.rule?.hint;
+    const hint =
+      verdict === 'pending_approval' &&
+      [explainCause(permit.decision.flow), permit.decision.rule?.hint].join(' ').trim();
     const resultRules = permit.effectivePolicy.policy?.rules.forTool(tool).result ?? [];
     return {
       allowed: true,
@@ -52,7 +55,10 @@ export class Evaluations {
       reason: hint ? `${reason}. ${hint}` : reason,
       args: permit.decision.args,
       call_id,
-      checks_result: resultRules.length > 0 || permit.tool.settings.present !== undefined,
+      checks_result:
+        resultRules.length > 0 ||
+        permit.tool.settings.present !== undefined ||
+        teachesTargets(permit.decision.flow, permit.tool.settings),
     };
   }
 

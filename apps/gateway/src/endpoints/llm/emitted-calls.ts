@@ -32,11 +32,11 @@ export class EmittedCalls {
     const [args, unreadable] = emitted instanceof Refusal ? [{}, emitted] : [emitted];
 
     // A tool's schema, price and evaluates are for when it runs.
-    const { destination_args, destinations } = known.settings;
+    const { destination_args, destinations, effect, returns, target_args } = known.settings;
     const local: Tool = {
       ...known,
       checkArguments: () => unreadable,
-      settings: { destination_args, destinations },
+      settings: { destination_args, destinations, effect, returns, target_args },
     };
     const payload = { name, arguments: args };
     const payload_digest = await canonicalDigest(caller.session.id, payload);

@@ -72,6 +72,7 @@ export class Calls {
       params,
       channel: undefined,
       isAbandoned: undefined,
+      mcpSession: undefined,
     });
     return reply instanceof Refusal ? { result: toolError(reply) } : reply;
   }
@@ -92,6 +93,7 @@ export class Calls {
 
   async #run(request: McpRequest, call: ToolCall): Promise<MethodResult | Refusal> {
     const channel = (call.channel = new McpChannel(request));
+    call.mcpSession = request.mcpSession;
     call.isAbandoned = () => channel.cancellation.cancelled;
     if (request.modern) {
       const round = await this.rounds.resume(call);

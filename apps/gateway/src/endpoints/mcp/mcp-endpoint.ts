@@ -114,11 +114,13 @@ export class McpEndpoint {
     const modern = readModern(message, headers);
     if (modern instanceof RpcError) return modern;
     let address = addressOf(caller);
+    let mcpSession: string | undefined;
     let clientSettings: ClientSettings = modern ?? { capabilityFlags: 0 };
     if (!modern && (message.kind !== 'request' || message.method !== 'initialize')) {
       const session = await this.sessions.find(httpContext);
       if (session instanceof RpcError) return session;
       address = session.address;
+      mcpSession = headers['mcp-session-id']?.toString();
       clientSettings = session;
     }
     if (message.kind !== 'request') return this.#handleOneWay(address, message, httpContext);
@@ -136,6 +138,7 @@ export class McpEndpoint {
       modern: modern !== undefined,
       clientSettings,
       address,
+      mcpSession,
     };
     const result = await this.methods.run(request);
     if (!result || result instanceof RpcError) return result;

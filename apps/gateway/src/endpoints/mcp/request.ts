@@ -24,6 +24,8 @@ export interface McpRequest extends HttpContext {
   clientSettings: ClientSettings;
   /** Identifies the client on every replica: its Callward session, and its MCP session if it has one. */
   address: string;
+  /** Its `Mcp-Session-Id`, once that has been checked. */
+  mcpSession: string | undefined;
 }
 
 /** Undefined if the method has already sent its reply. */

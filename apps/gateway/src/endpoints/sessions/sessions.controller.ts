@@ -28,6 +28,14 @@ export class SessionsController {
     return this.sessions.ask(SESSION_REQUESTS.get, { authorization, input });
   }
 
+  @Post('sessions/:id/task')
+  addTask(@Param('id') id: string, @Headers('authorization') authorization?: string, @Body() sent?: Buffer) {
+    const body = readInput(sent);
+    return body instanceof Problem
+      ? body
+      : this.sessions.ask(SESSION_REQUESTS.task, { authorization, input: { id, body } });
+  }
+
   @Post('tickets')
   ticket(@Headers('authorization') authorization?: string, @Body() body?: Buffer) {
     const input = readInput(body);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, AtomicStore, Publisher } from '#bus';
 import { newId } from '#events';
-import { VERDICTS, withHint, withoutClientArguments } from '#policy';
+import { VERDICTS, withCause, withHint, withoutClientArguments } from '#policy';
 import { HOOK_WID } from '#seal';
 import { claimHold, type Hold, HOLD_MS, holdsBucket, noHolds, returnHold, reviewOf, scopedId } from '#state';
 import { NOT_STORED, Recorder } from '../../../audit/recorder.ts';
@@ -69,7 +69,7 @@ export class Approvals implements ClaimStep, OnModuleDestroy {
           ? this.settings.current.approvals.wait_seconds
           : 0;
     const wait = waitSeconds > 0 ? () => this.#awaitAnswer(key, hold, call, waitSeconds) : undefined;
-    const refusal = withHint(heldFor(hold), permit.decision.rule);
+    const refusal = withHint(withCause(heldFor(hold), permit.decision.flow), permit.decision.rule);
     return { authorization: { ...permit, refusal, approval, wait } };
   }
 
@@ -121,6 +121,7 @@ function newHold(
   { decision, evaluated, answers }: Permit,
   digest: string,
 ): Hold {
+  const { sources, unknown } = decision.flow?.cause ?? {};
   return {
     id: newId(),
     digest,
@@ -134,6 +135,13 @@ function newHold(
     rule_id: decision.rule?.id,
     rule_label: decision.rule?.label,
     approvers: decision.rule?.approvers,
-    review: reviewOf(decision.args, evaluated.destinations ?? [], answers),
+    review: reviewOf(
+      decision.args,
+      evaluated.destinations ?? [],
+      answers,
+      unknown?.map(({ text }) => text),
+    ),
+    sources,
+    targets: unknown?.flatMap((target) => target.digest ?? []),
   };
 }
