@@ -3,7 +3,7 @@ import { forEachChild, parse } from 'unbash';
 import { Refusal } from '#refusal';
 import { defineProgram } from '../../apps/cli/src/program.ts';
 import { setHaltSchema } from '../../apps/control/src/halts/schemas.ts';
-import { readQuestion } from '../../apps/gateway/src/endpoints/hook/question.ts';
+import { ABOUT_CALL, readQuestion } from '../../apps/gateway/src/endpoints/hook/question.ts';
 
 const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -15,7 +15,7 @@ const OTHER_PROGRAMS =
 
 const BODIES = {
   '/api/workspace/halt': (body) => setHaltSchema.parse(body),
-  '/v1/evaluate': (body) => expect(readQuestion(body)).not.toBeInstanceOf(Refusal),
+  '/v1/evaluate': (body) => expect(readQuestion(ABOUT_CALL, body)).not.toBeInstanceOf(Refusal),
 };
 
 /** Parses with the real definitions, and runs nothing. In a sentence, a command may lack what it needs to run. */
