@@ -35,7 +35,7 @@ export interface Program {
   readonly literal: boolean;
   /** Another program runs it, as `sudo`, `xargs` and `sh -c` do. */
   readonly wrapped: boolean;
-  /** What the table says of it, whatever its operands are. */
+  /** Its own, leaving out its risks and the hosts that it contacts. */
   readonly effect: Effect;
   readonly fetches: boolean;
   /** One of its own arguments is a host that it contacts. */

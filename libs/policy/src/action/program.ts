@@ -69,6 +69,7 @@ export function readProgram(words: readonly string[], scope: Scope, input: strin
   const contactsBefore = reading.contacts.length;
   for (const value of run.values) readValue(value, run);
   program.contacts = reading.contacts.length > contactsBefore;
+  if (run.uploads) program.effect = 'send';
   return run.output + (readWrapped(run, literal) ?? readInput(run) ?? outputOf(invocation, run));
 }
 

@@ -22,6 +22,8 @@ export interface Run {
   readonly input: string;
   output: string;
   sends?: boolean;
+  /** It copies to a bucket, which is no host. */
+  uploads?: boolean;
 }
 
 const URL_START = /^[a-z][a-z\d+.-]*:\/\//i;

@@ -1,4 +1,4 @@
-import type { Action, Program } from '../action/action.ts';
+import { type Action, type Program, UNKNOWN } from '../action/action.ts';
 import type { Call } from '../call/call.ts';
 import { HostList } from '../network/host-list.ts';
 import type { Host } from '../network/host.ts';
@@ -8,13 +8,13 @@ import type { Target } from './target.ts';
 const LOOPBACK = new HostList(['localhost', '*.localhost', '127.0.0.0/8', '::1', '0.0.0.0'], 'allow');
 const RUNS_COMMANDS = /shell|bash|terminal|exec|command|process|stdin|(?:^|[._])(?:run|sh|cmd)(?:$|[._])/i;
 /** These reach the project's own remote, unless they name another. */
-const TO_OWN_REMOTE = /^(?:(?:git|hg|sl) push|(?:gh|glab) (?:pr|mr|issue|run|workflow|label)\b)/;
+const TO_OWN_REMOTE = /^(?:(?:hg|sl) push|(?:gh|glab) (?:pr|mr|issue|run|workflow|label)\b)/;
 const GIT_REMOTE_SETTING =
   /^(?:remote\..*\.(?:url|pushurl|proxy)|url\..*insteadof|https?\.(?:.*\.)?proxy|core\.(?:sshcommand|hookspath))(?:=|$)/i;
 const REDIRECTING_VARIABLE =
   /^(?:(?:https?|all)_proxy|git_(?:ssh|config_(?:count|parameters)).*|gh_(?:host|repo)|goproxy|.*_registry|.*_index_url)$/i;
 const SENDS_HEADER =
-  /^(?:-[a-zA-Z]*[HAbeuUK]|--(?:header|user|cookie|referer|oauth2|config|request|proxy-|http-|password|method))/;
+  /^(?:-[a-zA-Z]*[HAbeuUKX]|--(?:header|user|cookie|referer|oauth2|config|request|proxy-|http-|password|method))/;
 const HARMLESS_HEADER =
   /^(?:accept: ?[a-z*]{1,12}\/[a-z*+.]{1,24}|(?:user-agent: ?)?mozilla\/5\.0|get|head)$/i;
 
@@ -49,24 +49,34 @@ export function targetsOfCommands({ programs, binds }: Action): Target[] {
   ];
 }
 
-function targetsOfProgram({ name, words, operands, effect, contacts }: Program): Target[] {
-  if (name === 'git') {
-    const at = words.findIndex((word) => GIT_REMOTE_SETTING.test(word));
-    const setting = words[at] ?? '';
-    const value = setting.includes('=') ? setting.slice(setting.indexOf('=') + 1) : words[at + 1];
-    if (at !== -1 && value) return [{ text: /^url\./i.test(setting) ? setting : value }];
-  }
-  if (effect !== 'send') return [];
+function targetsOfProgram(program: Program): Target[] {
+  const { name, words, operands, effect, contacts } = program;
+  if (name === 'git') return targetsOfGit(program).map((text) => ({ text }));
+  // These send a request for a known host to another.
+  if (name === 'curl')
+    return valuesOf(/^--(?:resolve|connect-to|doh-url)=?/, words).map((text) => ({ text }));
+  if (effect !== 'send' || contacts) return [];
+
+  const repositories = /^(?:gh|glab)$/.test(name) ? valuesOf(/^(?:-R|--repo)=?/, words) : [];
+  const named = [...repositories, ...words.flatMap((word) => [...linksIn(word)])].map((text) => ({ text }));
   const command = [name, ...operands.slice(0, 1)].join(' ');
-  const named = [
-    ...words.flatMap((word) => [...linksIn(word)]),
-    ...words.flatMap((word, at) => {
-      const [option, value] = /^(?:-R|--repo)=?(.*)/.exec(word) ?? [];
-      return option && /^(?:gh|glab|git)$/.test(name) ? value || (words[at + 1] ?? '') : [];
-    }),
-  ].map((text) => ({ text }));
-  if (name === 'git' && !contacts)
-    return TO_OWN_REMOTE.test(command) ? named.filter(({ text }) => text.includes(':')) : named;
-  if (contacts) return [];
   return TO_OWN_REMOTE.test(command) ? named : [{ text: command, isTool: true }, ...named];
+}
+
+/** A remote that is given as a URL is a contact already. */
+function targetsOfGit({ words, operands, effect }: Program): string[] {
+  const settings = words.flatMap((word, at) => {
+    const [key] = GIT_REMOTE_SETTING.exec(word) ?? [];
+    const value = key && (key.endsWith('=') ? word.slice(key.length) : words[at + 1]);
+    return value ? (/^url\./i.test(word) ? word : value) : [];
+  });
+  if (effect !== 'send') return settings;
+  const remotes = operands[0] === 'push' ? operands.slice(1, 2) : operands;
+  return [...settings, ...valuesOf(/^--repo=?/, words), ...remotes.filter((word) => word.includes(UNKNOWN))];
+}
+
+function valuesOf(option: RegExp, words: readonly string[]): string[] {
+  return words.flatMap((word, at) =>
+    option.test(word) ? word.replace(option, '') || (words[at + 1] ?? []) : [],
+  );
 }
