@@ -1,5 +1,5 @@
-import { Button, Group, Text } from '@mantine/core';
-import { api } from '../api/client.ts';
+import { Box, Button, Group, Text } from '@mantine/core';
+import { api, ApiError } from '../api/client.ts';
 import { useWrite } from '../api/hooks.ts';
 import type { Item } from '../api/types.ts';
 import { SessionLink } from '../sessions/session-link.tsx';
@@ -13,24 +13,28 @@ import { Time } from '../ui/time.tsx';
 
 export type Approval = Item<'/api/workspace/firewall/approvals'>;
 
+/** It keeps its size when it is decided, so that no other call's buttons move. */
 export function ApprovalCard({ id, state, args, answers, destinations, ...call }: Approval) {
   const decide = useWrite((decision: 'approve' | 'reject') =>
     api('post', '/api/workspace/firewall/approvals/{id}/decision', { path: { id }, body: { decision } }),
   );
+  const canDecide = state === 'pending' && !decide.isPending && !decide.isSuccess;
+  const isTooLate = state !== 'pending' && decide.error instanceof ApiError && decide.error.status === 409;
   return (
     <Panel
       title={call.tool_name}
       actions={
         <>
           <SessionLink id={call.session_id} />
-          <Tag of={state} />
+          <Box w={76} ta="right">
+            <Tag of={state} />
+          </Box>
         </>
       }
     >
       <Text size="sm" c="dimmed">
         Held by “{call.rule_label ?? `rule ${call.rule_id}`}” at <Time at={call.created_at} />, for {call.sub}{' '}
-        in {call.context}.{call.decided_by && ` Decided by ${call.decided_by}.`}
-        {call.used && ' The call has gone through.'}
+        in {call.context}.
       </Text>
       {args && <JsonBlock value={args} />}
       {answers && <JsonBlock value={{ answers }} />}
@@ -38,24 +42,37 @@ export function ApprovalCard({ id, state, args, answers, destinations, ...call }
       {call.truncated && (
         <Notice tone="wait">This call holds more than is shown. Approving it approves the rest too.</Notice>
       )}
-      <Failure error={decide.error} />
-      {state === 'pending' && (
-        <Group gap="xs">
-          <Button disabled={decide.isPending} onClick={onFirstClick(() => decide.mutate('approve'))}>
+      <Failure error={isTooLate ? null : decide.error} />
+      <div className="decision">
+        <Group gap="xs" wrap="nowrap">
+          <Button disabled={!canDecide} onClick={onFirstClick(() => decide.mutate('approve'))}>
             Approve
           </Button>
           <Button
-            disabled={decide.isPending}
+            disabled={!canDecide}
             variant="default"
             onClick={onFirstClick(() => decide.mutate('reject'))}
           >
             Reject
           </Button>
-          <Text size="sm" c="dimmed">
-            Expires <Time at={call.expires_at} />
-          </Text>
         </Group>
-      )}
+        <Text size="sm" role="status" c={isTooLate ? 'var(--mantine-color-error)' : undefined}>
+          {isTooLate && 'Your decision came too late. '}
+          {state === 'pending' ? (
+            <>
+              Expires <Time at={call.expires_at} />
+            </>
+          ) : (
+            outcomeOf({ state, ...call })
+          )}
+        </Text>
+      </div>
     </Panel>
   );
+}
+
+function outcomeOf({ state, decided_by, used }: Pick<Approval, 'state' | 'decided_by' | 'used'>): string {
+  if (state === 'rejected') return `Rejected by ${decided_by}.`;
+  if (state === 'approved') return `Approved by ${decided_by}.${used ? ' The call has gone through.' : ''}`;
+  return decided_by ? `Approved by ${decided_by}, but it expired unused.` : 'Expired with no decision.';
 }
