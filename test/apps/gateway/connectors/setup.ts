@@ -33,7 +33,9 @@ export function connect(entries, limits = {}, file?, sandbox?) {
   cleanups.push(() => connectors.close());
   const call = async (name, args = {}, params = {}) => {
     const tool = await connectors.find('default', name);
-    return tool instanceof Refusal ? tool : tool.call({ params: { arguments: args, ...params } });
+    return tool instanceof Refusal
+      ? tool
+      : tool.call({ caller: { session: { id: 'session' } }, params: { arguments: args, ...params } });
   };
   const result = async (name, args = {}, params = {}) => {
     const outcome = await call(name, args, params);
