@@ -16,6 +16,7 @@ import { ContextsService } from './contexts/contexts.service.ts';
 import { EventFeed } from './events/event-feed.ts';
 import { EventsController } from './events/events.controller.ts';
 import { EventsService } from './events/events.service.ts';
+import { ExplainModule } from './explain/explain.module.ts';
 import { HaltsController } from './halts/halts.controller.ts';
 import { HaltsService } from './halts/halts.service.ts';
 import { KeysController } from './keys/keys.controller.ts';
@@ -30,7 +31,7 @@ import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 import { WorkspacesService } from './workspaces/workspaces.service.ts';
 
 @Module({
-  imports: [PoliciesModule, AuthoringModule, ConnectorsModule, ConsoleModule, WebhooksModule],
+  imports: [PoliciesModule, AuthoringModule, ExplainModule, ConnectorsModule, ConsoleModule, WebhooksModule],
   controllers: [
     HealthController,
     ApprovalsController,

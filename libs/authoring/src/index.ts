@@ -7,3 +7,4 @@ export { ToolCatalog } from './tool-catalog.ts';
 export { Learner, type LearnedContext, learnedContextSchema } from './learn/learner.ts';
 export { ANY_TOOL, runTests, type TestResult } from './tests/run-tests.ts';
 export { testFileSchema } from './tests/schema.ts';
+export { type Explanation, explanationSchema } from './explain/schema.ts';

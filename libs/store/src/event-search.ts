@@ -1,4 +1,5 @@
 import type { EntityManager } from 'typeorm';
+import { type EventConditions, eventConditions } from './event-conditions.ts';
 
 /** The kinds of event, as pairs of type and verdict, that workspace `$1` has. One index lookup finds each. */
 export const EVENT_KINDS = `kinds AS (
@@ -10,12 +11,12 @@ export const EVENT_KINDS = `kinds AS (
   ) next
 )`;
 
-const COLUMNS = ['session_id', 'call_id', 'sub', 'tool_name'] as const;
-
 /** What `event_key` has an index for, the most selective first. */
 const KEYS = [['sub', 'tool_name'], ['sub'], ['tool_name']] as const;
 
-export interface EventSearch extends Partial<Record<(typeof COLUMNS)[number] | 'type' | 'verdict', string>> {
+export interface EventSearch extends EventConditions {
+  type?: string;
+  verdict?: string;
   since?: Date;
   until?: Date;
   /** The time and number of the last row of the page before. */
@@ -40,6 +41,7 @@ const FIRST_REACH = 250;
 /**
  * A workspace's newest events that pass the filters. It reads each kind of event from an index that is already
  * in order, so the work depends on `limit` and not on how rare a value, or a mix of values, is in the table.
+ * Globs and flags are the exception: they are tested on each row that the other filters leave.
  */
 export function searchEvents(
   store: Pick<EntityManager, 'transaction'>,
@@ -100,9 +102,10 @@ function read(
   if (verdict !== undefined) ofKind.push(`verdict = ${bind(verdict)}`);
 
   // Keys can collide, so each row is compared too: in a form that leaves the planner no other index to choose.
-  const exact = ["workspace = $1 AND type = kinds.type AND coalesce(verdict, '') = kinds.verdict"];
-  for (const column of COLUMNS)
-    if (search[column] !== undefined) exact.push(`${column} = ${bind(search[column])}`);
+  const exact = [
+    "workspace = $1 AND type = kinds.type AND coalesce(verdict, '') = kinds.verdict",
+    ...eventConditions(search, bind),
+  ];
   const where = [indexed(index, bind)];
   if (since) where.push(`time >= ${bind(since)}`);
   if (until) where.push(`time <= ${bind(until)}`);

@@ -10,6 +10,7 @@ const FILTERS = {
   type: 'type',
   tool: 'tool_name',
   verdict: 'verdict',
+  flag: 'flag',
   since: 'since',
   until: 'until',
 } as const;
@@ -26,14 +27,15 @@ export function events(program: Command): void {
     .command('events')
     .description('show the audit trail, newest first')
     .addOption(dataDirOption())
-    .option('--session <id>', 'only this session')
+    .option('--session <id>', 'only this session, or those that match a glob')
     .option('--call <id>', 'only this call')
-    .option('--sub <subject>', 'only the sessions of this subject')
+    .option('--sub <subject>', 'only the sessions of this subject, or of those that match a glob')
     .option('--type <type>', 'only this event type, such as PolicyViolationBlocked')
-    .option('--tool <name>', 'only this tool, such as fs.read_text_file')
+    .option('--tool <name>', 'only this tool, such as fs.read_text_file, fs__read_text_file or "fs.*"')
     .option('--verdict <verdict>', 'only this verdict, such as deny')
-    .option('--since <time>', 'from this RFC 3339 time on')
-    .option('--until <time>', 'up to this RFC 3339 time')
+    .option('--flag <rule>', 'only calls that this flag rule matched: its id, its label or a glob')
+    .option('--since <time>', 'from this time on: an age such as 10m, or an RFC 3339 time')
+    .option('--until <time>', 'up to this time')
     .option('--limit <number>', 'show at most this many events', positiveInteger, 50)
     .addOption(
       new Option('--follow', 'print events as they are stored, from now or from --since').conflicts('limit'),

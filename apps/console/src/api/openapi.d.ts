@@ -500,6 +500,23 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/api/workspace/firewall/explain': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /** Explain why a call was refused, and what would let it through */
+    post: operations['ExplainController_explain'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/api/workspace/connectors': {
     parameters: {
       query?: never;
@@ -563,6 +580,24 @@ export interface paths {
     put?: never;
     post?: never;
     delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/sessions/{id}/labels': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a conversation's labels */
+    get: operations['SessionsController_labels'];
+    put?: never;
+    post?: never;
+    /** Clear a conversation's labels */
+    delete: operations['SessionsController_clearLabels'];
     options?: never;
     head?: never;
     patch?: never;
@@ -771,6 +806,18 @@ export interface operations {
                * @enum {string}
                */
               approvers?: 'requester';
+              /** @description The labels for which it is held, each with the call that brought it */
+              sources?: {
+                /** @description `*` stands for every label */
+                label: string;
+                /** @description Of the call that brought it. Missing if earlier state was lost */
+                tool_name?: string;
+                call_id?: string;
+                /** Format: date-time */
+                time?: string;
+              }[];
+              /** @description The first 20, and only while it is pending */
+              unknown_targets?: string[];
               /** @description With secrets masked, and only while it is pending */
               args?: {
                 [key: string]: unknown;
@@ -820,6 +867,8 @@ export interface operations {
         'application/json': {
           /** @enum {string} */
           decision: 'approve' | 'reject';
+          /** @description Its `unknown_targets` are known for the rest of the conversation */
+          remember?: boolean;
         };
       };
     };
@@ -851,6 +900,18 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description The labels for which it is held, each with the call that brought it */
+            sources?: {
+              /** @description `*` stands for every label */
+              label: string;
+              /** @description Of the call that brought it. Missing if earlier state was lost */
+              tool_name?: string;
+              call_id?: string;
+              /** Format: date-time */
+              time?: string;
+            }[];
+            /** @description The first 20, and only while it is pending */
+            unknown_targets?: string[];
             /** @description With secrets masked, and only while it is pending */
             args?: {
               [key: string]: unknown;
@@ -1796,8 +1857,10 @@ export interface operations {
   EventsController_list: {
     parameters: {
       query?: {
+        /** @description A session, or a glob in which `*` stands for any text */
         session_id?: string;
         call_id?: string;
+        /** @description A subject, or a glob */
         sub?: string;
         type?:
           | 'ToolCallAuthorized'
@@ -1816,10 +1879,19 @@ export interface operations {
           | 'ToolDefinitionChanged'
           | 'SequenceMatched'
           | 'FollowUpExecuted'
-          | 'PayloadRead';
+          | 'PayloadRead'
+          | 'TaskAdded'
+          | 'ConversationResumed'
+          | 'LabelsCleared';
+        /** @description A tool, as rules or the agent name it, or a glob */
         tool_name?: string;
+        /** @description A verdict. `flag` finds the calls that any `flag` rule matched */
         verdict?: string;
+        /** @description The id or the label of a `flag` rule that matched, or a glob */
+        flag?: string;
+        /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         since?: string;
+        /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         until?: string;
         limit?: number;
         cursor?: string;
@@ -1861,7 +1933,10 @@ export interface operations {
                 | 'ToolDefinitionChanged'
                 | 'SequenceMatched'
                 | 'FollowUpExecuted'
-                | 'PayloadRead';
+                | 'PayloadRead'
+                | 'TaskAdded'
+                | 'ConversationResumed'
+                | 'LabelsCleared';
               /**
                * Format: date-time
                * @description When it happened, in RFC 3339
@@ -1932,6 +2007,10 @@ export interface operations {
               policy_version?: number;
               /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */
               cost_cents?: number;
+              /** @description The labels that the call's result puts on its conversation */
+              labels?: string[];
+              /** @description The earlier call that brought the label for which a rule decided this one */
+              source_call_id?: string;
               /** @description The approval that the call waits for, used or was refused by */
               approval_id?: string;
               /**
@@ -2020,8 +2099,10 @@ export interface operations {
   EventsController_follow: {
     parameters: {
       query?: {
+        /** @description A session, or a glob in which `*` stands for any text */
         session_id?: string;
         call_id?: string;
+        /** @description A subject, or a glob */
         sub?: string;
         type?:
           | 'ToolCallAuthorized'
@@ -2040,10 +2121,19 @@ export interface operations {
           | 'ToolDefinitionChanged'
           | 'SequenceMatched'
           | 'FollowUpExecuted'
-          | 'PayloadRead';
+          | 'PayloadRead'
+          | 'TaskAdded'
+          | 'ConversationResumed'
+          | 'LabelsCleared';
+        /** @description A tool, as rules or the agent name it, or a glob */
         tool_name?: string;
+        /** @description A verdict. `flag` finds the calls that any `flag` rule matched */
         verdict?: string;
+        /** @description The id or the label of a `flag` rule that matched, or a glob */
+        flag?: string;
+        /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         since?: string;
+        /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         until?: string;
       };
       header?: never;
@@ -2627,6 +2717,13 @@ export interface operations {
                * @enum {string}
                */
               approvers?: 'requester';
+              /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+              known_targets?: string[];
+              /**
+               * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+               * @enum {string}
+               */
+              conversation?: 'session' | 'mcp_session';
               /** @description If it is given, the policy must still have this version */
               version: number;
               /** @description The config file that owns it, if one does */
@@ -2669,6 +2766,13 @@ export interface operations {
            * @enum {string|null}
            */
           approvers?: 'requester' | null;
+          /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+          known_targets?: string[];
+          /**
+           * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+           * @enum {string}
+           */
+          conversation?: 'session' | 'mcp_session';
           rules?: {
             /**
              * @description Rules run in ascending order of this, then in the order listed
@@ -2752,6 +2856,13 @@ export interface operations {
             runs?: string[];
             /** @description The call's effect must be one of these */
             effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The conversation must have all of these labels */
+            session_has?: string[];
+            /**
+             * @description At least one target of the call must be unknown
+             * @enum {string}
+             */
+            targets?: 'unknown';
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -2773,6 +2884,8 @@ export interface operations {
               | 'forced_delete'
               | 'too_complex'
               | 'feeds_shell'
+              | 'unreadable_command'
+              | 'writes_instructions'
               | 'starts_agent'
             )[];
             /** @description What the verdict `sanitize` redacts */
@@ -2892,6 +3005,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -2980,6 +3100,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -3001,6 +3128,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -3140,6 +3269,13 @@ export interface operations {
            * @enum {string}
            */
           approvers?: 'requester';
+          /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+          known_targets?: string[];
+          /**
+           * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+           * @enum {string}
+           */
+          conversation?: 'session' | 'mcp_session';
           /** @description The first rule whose conditions all hold decides */
           rules?: {
             /**
@@ -3224,6 +3360,13 @@ export interface operations {
             runs?: string[];
             /** @description The call's effect must be one of these */
             effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The conversation must have all of these labels */
+            session_has?: string[];
+            /**
+             * @description At least one target of the call must be unknown
+             * @enum {string}
+             */
+            targets?: 'unknown';
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -3245,6 +3388,8 @@ export interface operations {
               | 'forced_delete'
               | 'too_complex'
               | 'feeds_shell'
+              | 'unreadable_command'
+              | 'writes_instructions'
               | 'starts_agent'
             )[];
             /** @description What the verdict `sanitize` redacts */
@@ -3357,6 +3502,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -3445,6 +3597,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -3466,6 +3625,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -3601,6 +3762,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -3689,6 +3857,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -3710,6 +3885,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -3937,6 +4114,13 @@ export interface operations {
           runs?: string[];
           /** @description The call's effect must be one of these */
           effect?: ('read' | 'write' | 'send' | 'destroy')[];
+          /** @description The conversation must have all of these labels */
+          session_has?: string[];
+          /**
+           * @description At least one target of the call must be unknown
+           * @enum {string}
+           */
+          targets?: 'unknown';
           /** @description The call must have one of these risks */
           risks?: (
             | 'reads_credentials'
@@ -3958,6 +4142,8 @@ export interface operations {
             | 'forced_delete'
             | 'too_complex'
             | 'feeds_shell'
+            | 'unreadable_command'
+            | 'writes_instructions'
             | 'starts_agent'
           )[];
           /** @description What the verdict `sanitize` redacts */
@@ -4142,6 +4328,13 @@ export interface operations {
             runs?: string[];
             /** @description The call's effect must be one of these */
             effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The conversation must have all of these labels */
+            session_has?: string[];
+            /**
+             * @description At least one target of the call must be unknown
+             * @enum {string}
+             */
+            targets?: 'unknown';
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -4163,6 +4356,8 @@ export interface operations {
               | 'forced_delete'
               | 'too_complex'
               | 'feeds_shell'
+              | 'unreadable_command'
+              | 'writes_instructions'
               | 'starts_agent'
             )[];
             /** @description What the verdict `sanitize` redacts */
@@ -4360,6 +4555,13 @@ export interface operations {
           runs?: string[];
           /** @description The call's effect must be one of these */
           effect?: ('read' | 'write' | 'send' | 'destroy')[];
+          /** @description The conversation must have all of these labels */
+          session_has?: string[];
+          /**
+           * @description At least one target of the call must be unknown
+           * @enum {string}
+           */
+          targets?: 'unknown';
           /** @description The call must have one of these risks */
           risks?: (
             | 'reads_credentials'
@@ -4381,6 +4583,8 @@ export interface operations {
             | 'forced_delete'
             | 'too_complex'
             | 'feeds_shell'
+            | 'unreadable_command'
+            | 'writes_instructions'
             | 'starts_agent'
           )[];
           /** @description What the verdict `sanitize` redacts */
@@ -4564,6 +4768,13 @@ export interface operations {
             runs?: string[];
             /** @description The call's effect must be one of these */
             effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The conversation must have all of these labels */
+            session_has?: string[];
+            /**
+             * @description At least one target of the call must be unknown
+             * @enum {string}
+             */
+            targets?: 'unknown';
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -4585,6 +4796,8 @@ export interface operations {
               | 'forced_delete'
               | 'too_complex'
               | 'feeds_shell'
+              | 'unreadable_command'
+              | 'writes_instructions'
               | 'starts_agent'
             )[];
             /** @description What the verdict `sanitize` redacts */
@@ -4744,7 +4957,8 @@ export interface operations {
                 | 'block_pii_in_tool_results'
                 | 'protect_credentials'
                 | 'hold_irreversible'
-                | 'guard_local_network';
+                | 'guard_local_network'
+                | 'contain_injection';
               description: string;
               /**
                * @description The first rule whose conditions all hold decides
@@ -4833,6 +5047,13 @@ export interface operations {
                 runs?: string[];
                 /** @description The call's effect must be one of these */
                 effect?: ('read' | 'write' | 'send' | 'destroy')[];
+                /** @description The conversation must have all of these labels */
+                session_has?: string[];
+                /**
+                 * @description At least one target of the call must be unknown
+                 * @enum {string}
+                 */
+                targets?: 'unknown';
                 /** @description The call must have one of these risks */
                 risks?: (
                   | 'reads_credentials'
@@ -4854,6 +5075,8 @@ export interface operations {
                   | 'forced_delete'
                   | 'too_complex'
                   | 'feeds_shell'
+                  | 'unreadable_command'
+                  | 'writes_instructions'
                   | 'starts_agent'
                 )[];
                 /** @description What the verdict `sanitize` redacts */
@@ -4980,7 +5203,8 @@ export interface operations {
             | 'block_pii_in_tool_results'
             | 'protect_credentials'
             | 'hold_irreversible'
-            | 'guard_local_network';
+            | 'guard_local_network'
+            | 'contain_injection';
         };
       };
     };
@@ -5003,6 +5227,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -5091,6 +5322,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -5112,6 +5350,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -5252,6 +5492,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description If it is given, the policy must still have this version */
             version: number;
             /** @description The config file that owns it, if one does */
@@ -5340,6 +5587,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -5361,6 +5615,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -5505,6 +5761,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -5589,6 +5852,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -5610,6 +5880,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -5715,6 +5987,10 @@ export interface operations {
           skill?: string;
           /** @description The folder that the call runs in */
           cwd?: string;
+          /** @description The labels that the conversation already has */
+          session_has?: string[];
+          /** @description The user's request, whose words are known targets */
+          task?: string;
           destination?: string;
         };
       };
@@ -5742,6 +6018,10 @@ export interface operations {
               id: number;
               label: string | null;
             }[];
+            /** @description Under flow rules: those that the call would put on its conversation */
+            labels?: string[];
+            /** @description If a flow rule decided */
+            unknown_targets?: string[];
             /** @description As the tool would get them */
             args: {
               [key: string]: unknown;
@@ -5797,6 +6077,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -5881,6 +6168,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -5902,6 +6196,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -6060,6 +6356,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -6144,6 +6447,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -6165,6 +6475,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -6338,6 +6650,13 @@ export interface operations {
              * @enum {string}
              */
             approvers?: 'requester';
+            /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
+            known_targets?: string[];
+            /**
+             * @description What labels belong to. By default the session. With `mcp_session`, a client that reconnects sheds them
+             * @enum {string}
+             */
+            conversation?: 'session' | 'mcp_session';
             /** @description The first rule whose conditions all hold decides */
             rules?: {
               /**
@@ -6422,6 +6741,13 @@ export interface operations {
               runs?: string[];
               /** @description The call's effect must be one of these */
               effect?: ('read' | 'write' | 'send' | 'destroy')[];
+              /** @description The conversation must have all of these labels */
+              session_has?: string[];
+              /**
+               * @description At least one target of the call must be unknown
+               * @enum {string}
+               */
+              targets?: 'unknown';
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -6443,6 +6769,8 @@ export interface operations {
                 | 'forced_delete'
                 | 'too_complex'
                 | 'feeds_shell'
+                | 'unreadable_command'
+                | 'writes_instructions'
                 | 'starts_agent'
               )[];
               /** @description What the verdict `sanitize` redacts */
@@ -6724,6 +7052,444 @@ export interface operations {
       };
     };
   };
+  ExplainController_explain: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          /** @description The call's id, or the text of its refusal */
+          call: string;
+          /** @description The call's arguments, which no event holds. A fix for a rule or a constraint needs them */
+          args?: {
+            [key: string]: unknown;
+          };
+          /** @description The folder that the call ran in */
+          cwd?: string;
+        };
+      };
+    };
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            call_id: string;
+            /** @enum {string} */
+            outcome: 'refused' | 'held' | 'allowed';
+            code?: number;
+            /** @description The name of the code */
+            name?: string;
+            /** @description Why, in sentences */
+            cause: string;
+            /** @description What to do about it */
+            advice?: string;
+            /** @description The event that holds the outcome */
+            event: {
+              /**
+               * Format: uuid
+               * @description Unique to the event
+               */
+              id: string;
+              /** @enum {string} */
+              type:
+                | 'ToolCallAuthorized'
+                | 'PolicyViolationBlocked'
+                | 'ApprovalRequested'
+                | 'ApprovalDecided'
+                | 'ToolCallReleased'
+                | 'ToolCallCompleted'
+                | 'EnvelopeRejected'
+                | 'SessionCreated'
+                | 'SessionRevoked'
+                | 'TokenIssued'
+                | 'AttestationFailed'
+                | 'ConfigChanged'
+                | 'HaltChanged'
+                | 'ToolDefinitionChanged'
+                | 'SequenceMatched'
+                | 'FollowUpExecuted'
+                | 'PayloadRead'
+                | 'TaskAdded'
+                | 'ConversationResumed'
+                | 'LabelsCleared';
+              /**
+               * Format: date-time
+               * @description When it happened, in RFC 3339
+               */
+              time: string;
+              /** @description The workspace that it belongs to */
+              workspace: string;
+              /** @description The session */
+              session_id?: string;
+              /** @description Who the session acts for */
+              sub?: string;
+              /** @description The context of the session */
+              scp?: string;
+              /** @description The workload that the session runs in */
+              wid?: string;
+              /** @description The session, under the name that SEAL gives it */
+              exec_id?: string;
+              /** @description The id of the security token */
+              jti?: string;
+              /** @description The operator who acted */
+              actor?: string;
+              /** @description Joins a decision to its outcome */
+              call_id?: string;
+              /**
+               * @description The endpoint that received the call
+               * @enum {string}
+               */
+              door?: 'signed' | 'mcp' | 'hook' | 'llm';
+              /** @description The tool, as `<connector>.<tool>` */
+              tool_name?: string;
+              /** @description SHA-256 of the tool's definition with its keys sorted, in hex */
+              definition_digest?: string;
+              /** @description The provider, on a request to a model */
+              provider?: string;
+              /** @description The model that the request names */
+              model?: string;
+              /** @description The skill that owns the tool */
+              skill?: string;
+              /** @description SHA-256 of the canonical payload, in hex */
+              payload_digest?: string;
+              /** @description With `audit.payloads`: SHA-256 of what was kept of the payload, in hex */
+              kept_digest?: string;
+              /** @description Only the start of the payload was kept */
+              payload_truncated?: boolean;
+              /** @description The signature of the envelope */
+              signature?: string;
+              /** @description The signed time of the envelope, in Unix seconds */
+              timestamp?: number;
+              /** @description The firewall stage that decided */
+              stage?: string;
+              /** @description What was decided */
+              verdict?: string;
+              /** @description The error code that the caller got */
+              code?: number;
+              /** @description Why, in words */
+              reason?: string;
+              /** @description The pattern of the capability, or the deny-list entry, that decided */
+              capability?: string;
+              /** @description The rule that decided */
+              rule_id?: number;
+              /** @description The label of that rule */
+              rule_label?: string;
+              /** @description The first 100 `flag` rules that matched, by id */
+              flagged_by?: number[];
+              /** @description The labels of those rules, in the same order. Empty for a rule without one */
+              flag_labels?: string[];
+              /** @description The version of the policy that decided the call */
+              policy_version?: number;
+              /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */
+              cost_cents?: number;
+              /** @description The labels that the call's result puts on its conversation */
+              labels?: string[];
+              /** @description The earlier call that brought the label for which a rule decided this one */
+              source_call_id?: string;
+              /** @description The approval that the call waits for, used or was refused by */
+              approval_id?: string;
+              /**
+               * @description Whether an earlier call had already asked for this approval
+               * @enum {boolean}
+               */
+              retry?: true;
+              /**
+               * @description How an authorized call ended
+               * @enum {string}
+               */
+              status?: 'ok' | 'tool_error' | 'withheld' | 'failed' | 'not_dispatched';
+              /** @description The time from dispatch to the result */
+              duration_ms?: number;
+              /** @description The size of the reply of the tool */
+              result_bytes?: number;
+              /** @description The model's input, as the provider reported it or else estimated */
+              input_tokens?: number;
+              /** @description The model's output, likewise */
+              output_tokens?: number;
+              /** @description The settings of the tool that were applied to its result */
+              layers?: string[];
+              /** @description What middleware noted about the call */
+              annotations?: {
+                [key: string]: string | number | boolean;
+              };
+              /** @description How many refusals this one event stands for */
+              count?: number;
+              /** @description The policy, where it has sequences that count the call */
+              policy_id?: number;
+              /** @description Whether such a call named a host */
+              has_destination?: boolean;
+              /** @description Whether that policy is in shadow mode */
+              shadow?: boolean;
+              /** @description The calls that make up a matched chain, in order */
+              call_ids?: string[];
+              /** @description What is to follow a match, each as `type` or `type:name` */
+              actions?: string[];
+              /** @description The type of the action that was taken */
+              follow_up?: string;
+              /** @description The event that it followed */
+              cause_id?: string;
+              /** @description The webhook */
+              webhook?: string;
+              /** @description The public key of the session */
+              public_key?: string;
+              /** @description When the session or token ends */
+              expires_at?: string;
+              /** @description The public key that signed the token, as a JWK */
+              token_key?: {
+                [key: string]: unknown;
+              };
+              /** @description The token that was issued; it is of no use without the private key */
+              security_token?: string;
+              /** @description The connector */
+              connector?: string;
+              /** @description Whether it is halted from now on */
+              halted?: boolean;
+              /**
+               * @description What happened to the object
+               * @enum {string}
+               */
+              action?: 'created' | 'updated' | 'deleted';
+              /** @description The kind of object that changed */
+              object?: string;
+              /** @description Its name or id */
+              object_id?: string;
+              /** @description The names of the fields that changed */
+              fields?: string[];
+            };
+            /** @description The events of the call, oldest first */
+            events: {
+              /**
+               * Format: uuid
+               * @description Unique to the event
+               */
+              id: string;
+              /** @enum {string} */
+              type:
+                | 'ToolCallAuthorized'
+                | 'PolicyViolationBlocked'
+                | 'ApprovalRequested'
+                | 'ApprovalDecided'
+                | 'ToolCallReleased'
+                | 'ToolCallCompleted'
+                | 'EnvelopeRejected'
+                | 'SessionCreated'
+                | 'SessionRevoked'
+                | 'TokenIssued'
+                | 'AttestationFailed'
+                | 'ConfigChanged'
+                | 'HaltChanged'
+                | 'ToolDefinitionChanged'
+                | 'SequenceMatched'
+                | 'FollowUpExecuted'
+                | 'PayloadRead'
+                | 'TaskAdded'
+                | 'ConversationResumed'
+                | 'LabelsCleared';
+              /**
+               * Format: date-time
+               * @description When it happened, in RFC 3339
+               */
+              time: string;
+              /** @description The workspace that it belongs to */
+              workspace: string;
+              /** @description The session */
+              session_id?: string;
+              /** @description Who the session acts for */
+              sub?: string;
+              /** @description The context of the session */
+              scp?: string;
+              /** @description The workload that the session runs in */
+              wid?: string;
+              /** @description The session, under the name that SEAL gives it */
+              exec_id?: string;
+              /** @description The id of the security token */
+              jti?: string;
+              /** @description The operator who acted */
+              actor?: string;
+              /** @description Joins a decision to its outcome */
+              call_id?: string;
+              /**
+               * @description The endpoint that received the call
+               * @enum {string}
+               */
+              door?: 'signed' | 'mcp' | 'hook' | 'llm';
+              /** @description The tool, as `<connector>.<tool>` */
+              tool_name?: string;
+              /** @description SHA-256 of the tool's definition with its keys sorted, in hex */
+              definition_digest?: string;
+              /** @description The provider, on a request to a model */
+              provider?: string;
+              /** @description The model that the request names */
+              model?: string;
+              /** @description The skill that owns the tool */
+              skill?: string;
+              /** @description SHA-256 of the canonical payload, in hex */
+              payload_digest?: string;
+              /** @description With `audit.payloads`: SHA-256 of what was kept of the payload, in hex */
+              kept_digest?: string;
+              /** @description Only the start of the payload was kept */
+              payload_truncated?: boolean;
+              /** @description The signature of the envelope */
+              signature?: string;
+              /** @description The signed time of the envelope, in Unix seconds */
+              timestamp?: number;
+              /** @description The firewall stage that decided */
+              stage?: string;
+              /** @description What was decided */
+              verdict?: string;
+              /** @description The error code that the caller got */
+              code?: number;
+              /** @description Why, in words */
+              reason?: string;
+              /** @description The pattern of the capability, or the deny-list entry, that decided */
+              capability?: string;
+              /** @description The rule that decided */
+              rule_id?: number;
+              /** @description The label of that rule */
+              rule_label?: string;
+              /** @description The first 100 `flag` rules that matched, by id */
+              flagged_by?: number[];
+              /** @description The labels of those rules, in the same order. Empty for a rule without one */
+              flag_labels?: string[];
+              /** @description The version of the policy that decided the call */
+              policy_version?: number;
+              /** @description What the call adds to the session's spend. On an outcome, it replaces the decision's */
+              cost_cents?: number;
+              /** @description The labels that the call's result puts on its conversation */
+              labels?: string[];
+              /** @description The earlier call that brought the label for which a rule decided this one */
+              source_call_id?: string;
+              /** @description The approval that the call waits for, used or was refused by */
+              approval_id?: string;
+              /**
+               * @description Whether an earlier call had already asked for this approval
+               * @enum {boolean}
+               */
+              retry?: true;
+              /**
+               * @description How an authorized call ended
+               * @enum {string}
+               */
+              status?: 'ok' | 'tool_error' | 'withheld' | 'failed' | 'not_dispatched';
+              /** @description The time from dispatch to the result */
+              duration_ms?: number;
+              /** @description The size of the reply of the tool */
+              result_bytes?: number;
+              /** @description The model's input, as the provider reported it or else estimated */
+              input_tokens?: number;
+              /** @description The model's output, likewise */
+              output_tokens?: number;
+              /** @description The settings of the tool that were applied to its result */
+              layers?: string[];
+              /** @description What middleware noted about the call */
+              annotations?: {
+                [key: string]: string | number | boolean;
+              };
+              /** @description How many refusals this one event stands for */
+              count?: number;
+              /** @description The policy, where it has sequences that count the call */
+              policy_id?: number;
+              /** @description Whether such a call named a host */
+              has_destination?: boolean;
+              /** @description Whether that policy is in shadow mode */
+              shadow?: boolean;
+              /** @description The calls that make up a matched chain, in order */
+              call_ids?: string[];
+              /** @description What is to follow a match, each as `type` or `type:name` */
+              actions?: string[];
+              /** @description The type of the action that was taken */
+              follow_up?: string;
+              /** @description The event that it followed */
+              cause_id?: string;
+              /** @description The webhook */
+              webhook?: string;
+              /** @description The public key of the session */
+              public_key?: string;
+              /** @description When the session or token ends */
+              expires_at?: string;
+              /** @description The public key that signed the token, as a JWK */
+              token_key?: {
+                [key: string]: unknown;
+              };
+              /** @description The token that was issued; it is of no use without the private key */
+              security_token?: string;
+              /** @description The connector */
+              connector?: string;
+              /** @description Whether it is halted from now on */
+              halted?: boolean;
+              /**
+               * @description What happened to the object
+               * @enum {string}
+               */
+              action?: 'created' | 'updated' | 'deleted';
+              /** @description The kind of object that changed */
+              object?: string;
+              /** @description Its name or id */
+              object_id?: string;
+              /** @description The names of the fields that changed */
+              fields?: string[];
+            }[];
+            /** @description Set if a rule or a constraint decided, and still exists */
+            decided_by?: {
+              /** @enum {string} */
+              kind: 'rule' | 'default_verdict' | 'constraint';
+              /** @description The session's context */
+              context?: string;
+              policy_id?: number;
+              /** @description The name of the policy */
+              policy?: string;
+              rule_id?: number;
+              /** @description Of a constraint: its key, such as `path_allowlist` */
+              field?: string;
+              /** @description The rule or the constraint as it is now */
+              yaml: string;
+              /** @description The config file that owns it. Missing if it was made through the API */
+              file?: string;
+              line?: number;
+            };
+            /** @description The conversation's labels at the time, each with the call that brought it */
+            labels: {
+              label: string;
+              tool_name?: string;
+              call_id?: string;
+            }[];
+            /** @description The narrowest exception that lets the call through */
+            fix?: {
+              /** @description What to change, and where */
+              summary: string;
+              /** @description The text to put there */
+              yaml: string;
+              /** @description What the call gets after the change */
+              verdict: string;
+              /** @description A file for `callward policy test` that passes once the change is made */
+              test: string;
+            };
+            /** @description Whether a fix can be worked out if the request has `args` */
+            needs_args: boolean;
+            /** @description Why there is no fix, or what has changed since the call */
+            notes: string[];
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
   ConnectorsController_list: {
     parameters: {
       query?: never;
@@ -6931,6 +7697,81 @@ export interface operations {
             next_cursor: string | null;
           };
         };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_labels: {
+    parameters: {
+      query?: {
+        /** @description For a policy with `conversation: mcp_session` */
+        mcp_session_id?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            labels: {
+              /** @description `*` stands for every label */
+              label: string;
+              /** @description Of the call that brought it. Missing if earlier state was lost */
+              tool_name?: string;
+              call_id?: string;
+              /** Format: date-time */
+              time?: string;
+            }[];
+            /** @description Whether it counts as having every label, because its state was lost */
+            state_lost: boolean;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_clearLabels: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
       };
       /** @description Why the request was not carried out */
       default: {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Operator } from '#auth/operators';
 import type { AuditEvent } from '#events';
 import { type Page, pageOf, pageQuery, searchEvents, timeSchema } from '#store';
-import { eventFiltersSchema, seqSchema } from './filters.ts';
+import { eventFiltersSchema, searchFor, seqSchema } from './filters.ts';
 
 export const listEventsSchema = eventFiltersSchema.extend(pageQuery(z.tuple([timeSchema, seqSchema])));
 
@@ -15,9 +15,9 @@ export class EventsService {
   constructor(private readonly store: DataSource) {}
 
   /** Newest first. */
-  async list({ workspace }: Operator, { limit, ...search }: ListEvents): Promise<Page<AuditEvent>> {
+  async list({ workspace }: Operator, { limit, cursor, ...filters }: ListEvents): Promise<Page<AuditEvent>> {
     return pageOf(
-      await searchEvents(this.store, workspace, search, limit + 1),
+      await searchEvents(this.store, workspace, { ...searchFor(filters), cursor }, limit + 1),
       limit,
       ({ time, seq }) => [time.toISOString(), seq],
       ({ body }) => JSON.parse(body) as AuditEvent,

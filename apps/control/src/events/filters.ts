@@ -1,20 +1,19 @@
 import type { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { EVENT_TYPES } from '#events';
-import { textSchema, timeSchema } from '#store';
+import { dottedName } from '#policy';
+import { eventConditions, type EventSearch, textSchema, timeOrAgeSchema } from '#store';
 
-const columnFilters = z.strictObject({
-  session_id: textSchema.optional(),
+export const eventFiltersSchema = z.strictObject({
+  session_id: textSchema.optional().describe('A session, or a glob in which `*` stands for any text'),
   call_id: z.uuid().optional(),
-  sub: textSchema.optional(),
+  sub: textSchema.optional().describe('A subject, or a glob'),
   type: z.enum(EVENT_TYPES).optional(),
-  tool_name: textSchema.optional(),
-  verdict: textSchema.optional(),
-});
-
-export const eventFiltersSchema = columnFilters.extend({
-  since: timeSchema.optional(),
-  until: timeSchema.optional(),
+  tool_name: textSchema.optional().describe('A tool, as rules or the agent name it, or a glob'),
+  verdict: textSchema.optional().describe('A verdict. `flag` finds the calls that any `flag` rule matched'),
+  flag: textSchema.optional().describe('The id or the label of a `flag` rule that matched, or a glob'),
+  since: timeOrAgeSchema.optional(),
+  until: timeOrAgeSchema.optional(),
 });
 export type EventFilters = z.output<typeof eventFiltersSchema>;
 
@@ -27,19 +26,37 @@ export interface EventRow {
   body: string;
 }
 
+/** The filters as the store takes them. */
+export function searchFor(filters: EventFilters): EventSearch {
+  const { tool_name, verdict, flag } = filters;
+  const search: EventSearch = { ...filters, tool_name: tool_name && recordedName(tool_name) };
+  if (verdict === 'flag') Object.assign(search, { verdict: undefined, flag: flag ?? '*' });
+  for (const column of ['session_id', 'sub', 'tool_name'] as const) {
+    if (!search[column]?.includes('*')) continue;
+    search.globs = { ...search.globs, [column]: search[column] };
+    search[column] = undefined;
+  }
+  return search;
+}
+
+/** A coding agent puts the name of its entry for Callward before that of a connector's tool. */
+function recordedName(tool: string): string {
+  return dottedName(tool.replace(/^mcp__callward__(?=.+__.|\*)/, ''));
+}
+
 /** `since` and `until` are both inclusive. */
 export function selectEvents(store: DataSource, workspace: string, filters: EventFilters) {
-  const query = store
-    .createQueryBuilder()
-    .select(['seq', 'time', 'body'])
-    .from('events', 'events')
-    .where('workspace = :workspace', { workspace });
-  for (const column of columnFilters.keyof().options) {
-    if (filters[column] !== undefined)
-      query.andWhere(`${column} = :${column}`, { [column]: filters[column] });
-  }
-  const { since, until } = filters;
-  if (since) query.andWhere('time >= :since', { since });
-  if (until) query.andWhere('time <= :until', { until });
+  const query = store.createQueryBuilder().select(['seq', 'time', 'body']).from('events', 'events');
+  let count = 0;
+  const bind = (value: unknown) => {
+    query.setParameter(`value${++count}`, value);
+    return `:value${count}`;
+  };
+  const { type, verdict, since, until, ...search } = searchFor(filters);
+  query.where([`workspace = ${bind(workspace)}`, ...eventConditions(search, bind)].join(' AND '));
+  if (type) query.andWhere(`type = ${bind(type)}`);
+  if (verdict) query.andWhere(`verdict = ${bind(verdict)}`);
+  if (since) query.andWhere(`time >= ${bind(since)}`);
+  if (until) query.andWhere(`time <= ${bind(until)}`);
   return query;
 }
