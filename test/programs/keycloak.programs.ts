@@ -1,0 +1,13 @@
+// Starts Keycloak once, for every test that needs a real issuer.
+import { decodeJwt } from 'jose';
+import { startKeycloak } from '../support/keycloak.ts';
+
+let keycloak;
+beforeAll(async () => (keycloak = await startKeycloak()), 300_000);
+afterAll(() => keycloak?.stop());
+
+test("a person's token is addressed to the gateway, and names their groups", async () => {
+  const { aud, email, groups } = decodeJwt(await keycloak.tokenOf('second'));
+  expect([aud].flat()).toContain('callward');
+  expect({ email, groups }).toEqual({ email: 'second@example.com', groups: ['engineering', 'finance'] });
+});
