@@ -6,12 +6,14 @@ export interface OAuthCaller {
   issuer: string;
   sub: string;
   context: string;
+  /** From the issuer's `name_claim`. It is shown in place of `sub`, and proves nothing. */
+  name?: string;
 }
 
 export const OAUTH_SESSION_MS = 24 * 3_600_000;
 
 /** The same for every token of one issuer and subject. */
-export function oauthCallerId({ issuer, sub }: OAuthCaller): string {
+export function oauthCallerId({ issuer, sub }: Pick<OAuthCaller, 'issuer' | 'sub'>): string {
   return `oauth-${hash('sha256', JSON.stringify([issuer, sub])).slice(0, 32)}`;
 }
 

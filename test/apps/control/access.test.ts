@@ -5,6 +5,10 @@ import { newWorkspace, ok, operatorApi } from '../../support/operator.ts';
 import { startStack } from '../../support/stack.ts';
 
 const RANKS = ['member', 'developer', 'admin', 'first admin'];
+const HOLDS = [
+  { tool_name_glob: 'own.*', verdict: 'pending_approval', approvers: 'requester' },
+  { tool_name_glob: '*', verdict: 'pending_approval' },
+];
 let stack, issuer, api, other, routes, owned;
 const tokens = {};
 
@@ -15,16 +19,35 @@ beforeAll(async () => {
   const operators = [
     { claims: { groups: 'platform' }, role: 'developer', scopes: ['seal.session.create'] },
     { claims: { groups: 'finance', email_verified: true }, role: 'admin', workspace: 'finance' },
+    { claims: { groups: 'reviewers' }, role: 'approver', workspace: 'people' },
   ];
   stack = await startStack({
     config: {
-      contexts: [{ name: 'agent' }, { name: 'agent', workspace: 'filed' }],
+      contexts: [
+        { name: 'agent' },
+        { name: 'agent', workspace: 'filed' },
+        { name: 'held', workspace: 'people', capabilities: [{ tool_pattern: '*' }] },
+      ],
+      policies: [{ name: 'ask', workspace: 'people', is_default: true, rules: HOLDS }],
+      oauth: {
+        url: 'https://gateway.example.org',
+        issuers: [
+          {
+            issuer: issuer.url,
+            audience: 'gateway',
+            workspace: 'people',
+            name_claim: 'upn',
+            scopes_supported: ['api://callward/agent'],
+            contexts: [{ scope: 'agent', context: 'held' }],
+          },
+        ],
+      },
       oidc: [{ issuer: issuer.url, audience: 'callward', name_claim: 'email', operators }],
     },
   });
   api = operatorApi(stack);
   other = await newWorkspace(stack);
-  for (const role of ['member', 'developer', 'admin', 'launcher']) {
+  for (const role of ['member', 'developer', 'admin', 'launcher', 'approver']) {
     const contexts = role === 'launcher' ? ['agent'] : undefined;
     tokens[role] = (await ok(api('POST', '/keys', { name: role, role, contexts }))).token;
   }
@@ -101,6 +124,13 @@ describe('every route of the running service', () => {
       const outcome = status === 403 ? 'forbidden' : status !== 401 && status < 500 ? 'admitted' : status;
       const isEnough = RANKS.indexOf(role) >= RANKS.indexOf(route.role);
       expect([route, outcome]).toEqual([route, isEnough ? 'admitted' : 'forbidden']);
+    }
+  });
+
+  test('admits an approver to held calls and to signing in, and nowhere else', async () => {
+    for (const route of guarded()) {
+      const isAdmitted = (await statusOf(route, tokens.approver)) !== 403;
+      expect([route, isAdmitted]).toEqual([route, /\/approvals|\/me$|\/sign-in$/.test(route.path)]);
     }
   });
 
@@ -231,4 +261,44 @@ describe('an OIDC token', () => {
   ])('with %j gets %i', async (claims, status) => {
     expect((await operatorApi(stack, await signIn(claims))('GET', '/halt')).status).toBe(status);
   });
+});
+
+describe('a call that is held for a signed-in person', () => {
+  const call = async (tool_name, claims) => {
+    const token = await issuer.sign({ aud: 'gateway', scp: 'agent', ...claims });
+    return ok(http('POST', `${stack.gatewayUrl}/v1/evaluate`, { token, body: { tool_name, args: {} } }));
+  };
+  const decide = async ({ approval_id }, claims, body = { decision: 'approve' }) =>
+    operatorApi(stack, await signIn({ groups: 'reviewers', ...claims }))(
+      'POST',
+      `/firewall/approvals/${approval_id}/decision`,
+      body,
+    );
+
+  test('is shown under their name, and is approved by somebody else only', async () => {
+    const person = { sub: 'p1', upn: 'First@example.org' };
+    const held = await call('db.drop', person);
+    // The second is the same person at an issuer that gives each application its own subject.
+    for (const self of [{ sub: 'p1' }, { sub: 'pairwise', email: 'first@example.org' }]) {
+      expect((await decide(held, self)).body).toMatchObject({
+        status: 403,
+        detail: expect.stringMatching(/made for you/),
+      });
+    }
+    expect(await call('db.drop', person)).toMatchObject({ allowed: false, code: 2101 });
+    expect((await decide(held, { sub: 'p2' })).body).toMatchObject({ state: 'approved', sub: person.upn });
+    expect(await call('db.drop', person)).toMatchObject({ allowed: true });
+  });
+
+  test('may be rejected by them, and approved where the rule says so', async () => {
+    const self = { sub: 'p3' };
+    const rejected = await decide(await call('db.drop', self), self, { decision: 'reject' });
+    expect(rejected.body).toMatchObject({ state: 'rejected', sub: 'p3' });
+    expect((await decide(await call('own.push', self), self)).body).toMatchObject({ state: 'approved' });
+  });
+});
+
+test('the gateway advertises `scopes_supported` in place of the scopes in tokens', async () => {
+  const metadata = await ok(http('GET', `${stack.gatewayUrl}/.well-known/oauth-protected-resource`));
+  expect(metadata.scopes_supported).toEqual(['api://callward/agent']);
 });

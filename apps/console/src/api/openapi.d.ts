@@ -2277,7 +2277,7 @@ export interface operations {
                * @description What the credential may do
                * @enum {string}
                */
-              role: 'launcher' | 'member' | 'developer' | 'admin';
+              role: 'launcher' | 'approver' | 'member' | 'developer' | 'admin';
               /**
                * @description `seal.session.create` opens the session routes
                * @default []
@@ -2321,7 +2321,7 @@ export interface operations {
            * @description What the credential may do
            * @enum {string}
            */
-          role: 'launcher' | 'member' | 'developer' | 'admin';
+          role: 'launcher' | 'approver' | 'member' | 'developer' | 'admin';
           /**
            * @description `seal.session.create` opens the session routes
            * @default []
@@ -2350,7 +2350,7 @@ export interface operations {
              * @description What the credential may do
              * @enum {string}
              */
-            role: 'launcher' | 'member' | 'developer' | 'admin';
+            role: 'launcher' | 'approver' | 'member' | 'developer' | 'admin';
             /**
              * @description `seal.session.create` opens the session routes
              * @default []
@@ -7835,7 +7835,7 @@ export interface operations {
              * @description What the credential may do
              * @enum {string}
              */
-            role: 'launcher' | 'member' | 'developer' | 'admin';
+            role: 'launcher' | 'approver' | 'member' | 'developer' | 'admin';
           };
         };
       };

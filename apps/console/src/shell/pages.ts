@@ -16,7 +16,7 @@ import { Timeline } from '../sessions/timeline.tsx';
 export const PAGES: { path: string; name?: string; role: Role; page: ComponentType }[] = [
   { path: '/overview', name: 'Overview', role: 'developer', page: Overview },
   { path: '/events', name: 'Events', role: 'developer', page: Feed },
-  { path: '/approvals', name: 'Approvals', role: 'developer', page: Approvals },
+  { path: '/approvals', name: 'Approvals', role: 'approver', page: Approvals },
   { path: '/sessions', name: 'Sessions', role: 'developer', page: Sessions },
   { path: '/sessions/:id', role: 'developer', page: Timeline },
   { path: '/policies', name: 'Policies', role: 'member', page: Policies },

@@ -56,7 +56,7 @@ export function Shell() {
           </Group>
         </header>
         <main>
-          <HaltBanner />
+          {can('member') && <HaltBanner />}
           <Switch>
             {pages.map(({ path, page: Page }) => (
               <Route key={path} path={path}>

@@ -13,14 +13,14 @@ export class AccessGuard implements CanActivate {
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const role = this.reflector.get<RouteFacts | undefined>(ROUTE, context.getHandler())?.role;
+    const { role, approver } = this.reflector.get<RouteFacts | undefined>(ROUTE, context.getHandler()) ?? {};
     if (role === 'public' || context.getClass() === HealthController) return true;
     const request = context.switchToHttp().getRequest<OperatorRequest>();
     const operator = await this.authenticator.authenticate(request.headers.authorization);
     if (operator instanceof Problem) throw new ProblemException(operator);
 
     if (!role) return false;
-    if (!hasRole(operator, role))
+    if (!hasRole(operator, role) && !(approver && operator.role === 'approver'))
       throw new ProblemException(new Problem('forbidden', `This needs the role ${role}.`));
     request.operator = operator;
     return true;

@@ -14,6 +14,8 @@ export const ROUTE = 'callward:route';
 export interface RouteFacts {
   /** The least role that may use the route. `public` asks for no credential. */
   role: Rank | 'public';
+  /** Whether the role `approver` may use it too. */
+  approver?: true;
   summary: string;
   /** The body of a success. */
   returns?: z.ZodType;

@@ -16,13 +16,23 @@ export class ApprovalsController {
   constructor(private readonly approvals: ApprovalsService) {}
 
   @Get()
-  @Route({ role: 'developer', summary: 'List approvals, newest first', returns: pageSchema(approvalSchema) })
+  @Route({
+    role: 'developer',
+    approver: true,
+    summary: 'List approvals, newest first',
+    returns: pageSchema(approvalSchema),
+  })
   list(@Caller() operator: Operator, @Query({ schema: listApprovalsSchema }) query: ListApprovals) {
     return this.approvals.list(operator, query);
   }
 
   @Post(':id/decision')
-  @Route({ role: 'developer', summary: 'Approve or reject a held call', returns: approvalSchema })
+  @Route({
+    role: 'developer',
+    approver: true,
+    summary: 'Approve or reject a held call',
+    returns: approvalSchema,
+  })
   decide(
     @Caller() operator: Operator,
     @Param('id', { schema: z.uuid() }) id: string,

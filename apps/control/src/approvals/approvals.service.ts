@@ -4,9 +4,10 @@ import type { Operator } from '#auth/operators';
 import { parseJson } from '#json';
 import { log, Problem } from '#runtime';
 import { Conversations, HOLD_MS, type Review } from '#state';
-import { ApprovalRow, Outbox, type Page, pageOf } from '#store';
+import { ApprovalRow, Outbox, type Page, pageOf, SessionRow } from '#store';
 import { endApproval } from './end.ts';
 import { Holds } from './holds.ts';
+import { refuseDecision } from './may-decide.ts';
 import type { Approval, ApprovalDecision, ListApprovals } from './schemas.ts';
 
 const NO_NATS = new Problem('unavailable', 'Approvals cannot be read while NATS does not answer.');
@@ -64,6 +65,9 @@ export class ApprovalsService {
       if (!row) return new Problem('not_found', 'There is no such approval.');
       const state = row.state === 'pending' && row.expires_at <= new Date() ? 'expired' : row.state;
       if (state !== 'pending') return new Problem('conflict', `This approval is already ${state}.`);
+      const session = await change.tx.findOneBy(SessionRow, { workspace: row.workspace, id: row.session_id });
+      const refused = refuseDecision(operator, { ...row.request, opened_by: session?.opened_by }, decision);
+      if (refused) return refused;
       return endApproval(change, row, decision === 'approve' ? 'approved' : 'rejected', operator.name);
     });
     if (decided instanceof Problem) return decided;

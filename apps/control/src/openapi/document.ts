@@ -27,7 +27,9 @@ export function describeApi(app: INestApplication) {
   }
   const info = new DocumentBuilder()
     .setTitle('Callward operator API')
-    .setDescription('`x-role` is the least role that may use a route.')
+    .setDescription(
+      '`x-role` is the least role that may use a route. `x-approver` marks those that an approver may use too.',
+    )
     .setVersion('1')
     .addBearerAuth({ type: 'http', bearerFormat: 'API key or OIDC token' })
     .build();
@@ -50,6 +52,7 @@ function annotate(controller: object): void {
 
 function decoratorsFor({
   role,
+  approver,
   summary,
   returns,
   status = 200,
@@ -60,6 +63,7 @@ function decoratorsFor({
   return [
     ApiOperation({ summary }),
     ApiExtension('x-role', role),
+    ...(approver ? [ApiExtension('x-approver', true)] : []),
     ApiResponse({ status, description: STATUS_CODES[status], content }),
     ApiResponse({ status: 'default', description: 'Why the request was not carried out', content: problem }),
     ...(role === 'public' ? [] : [ApiBearerAuth()]),

@@ -10,7 +10,12 @@ export class SignInController {
   constructor(private readonly signIns: SignInService) {}
 
   @Get('workspace/me')
-  @Route({ role: 'member', summary: 'Identify the caller from its credential', returns: meSchema })
+  @Route({
+    role: 'member',
+    approver: true,
+    summary: 'Identify the caller from its credential',
+    returns: meSchema,
+  })
   me(@Caller() { name, workspace, role }: Operator) {
     return { name, workspace, role };
   }
@@ -18,6 +23,7 @@ export class SignInController {
   @Post('workspace/sign-in')
   @Route({
     role: 'member',
+    approver: true,
     summary: 'Create a one-time code for a sign-in link',
     returns: linkSchema,
     status: 201,
@@ -27,7 +33,11 @@ export class SignInController {
   }
 
   @Delete('workspace/sign-in')
-  @Route({ role: 'member', summary: 'Sign out: revoke a token that came from a sign-in link' })
+  @Route({
+    role: 'member',
+    approver: true,
+    summary: 'Sign out: revoke a token that came from a sign-in link',
+  })
   end(@Headers('authorization') authorization: string) {
     return this.signIns.end(authorization);
   }

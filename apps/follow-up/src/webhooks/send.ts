@@ -8,12 +8,14 @@ const TIMEOUT_MS = 10_000;
 
 /** One attempt. Answers why it failed, in words that hold nothing of the address, which may be a secret. */
 export async function send(
-  { url, format, secret }: Webhook,
+  { url, format, secret, console_url }: Webhook,
   event: AuditEvent,
   stopped: AbortSignal,
 ): Promise<string | undefined> {
   const body = JSON.stringify(
-    format === 'slack' ? slackMessage(event) : { type: event.type, timestamp: event.time, data: event },
+    format === 'slack'
+      ? slackMessage(event, console_url)
+      : { type: event.type, timestamp: event.time, data: event },
   );
   const now = new Date();
   const headers = {

@@ -23,22 +23,51 @@ const SHOWN = [
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Agents choose tool names and operators write labels. None of it may become a mention, a link or a line of its own. */
-export function slackMessage(event: AuditEvent) {
-  const lines = SHOWN.flatMap((field) =>
-    event[field]?.length ? `${field}: ${asText(String(event[field]))}` : [],
-  );
-  const text = [`Callward: ${event.type}`, ...lines].join('\n');
+export function slackMessage(event: AuditEvent, consoleUrl?: string) {
+  const isHold = event.type === 'ApprovalRequested';
+  const text = isHold ? describeHold(event) : listFields(event);
   return {
     text,
     // Slack makes links of bare addresses in `text`, which a plain block takes the place of.
     blocks: [
       { type: 'section', text: { type: 'plain_text', text: text.slice(0, MAX_BLOCK_CHARS), emoji: false } },
+      ...(isHold && consoleUrl ? [reviewButton(consoleUrl)] : []),
     ],
     mrkdwn: false,
     parse: 'none',
     unfurl_links: false,
     unfurl_media: false,
   };
+}
+
+function listFields(event: AuditEvent): string {
+  const lines = SHOWN.flatMap((field) =>
+    event[field]?.length ? `${field}: ${asText(String(event[field]))}` : [],
+  );
+  return [`Callward: ${event.type}`, ...lines].join('\n');
+}
+
+function describeHold({
+  sub = '',
+  tool_name = '',
+  rule_label,
+  reason,
+  approval_id,
+  workspace,
+}: AuditEvent): string {
+  const why = rule_label
+    ? `the rule "${asText(rule_label)}"`
+    : `the policy (${asText(reason ?? 'no rule matched')})`;
+  return (
+    `An agent working for ${asText(sub)} wants to call ${asText(tool_name)}, and ${why} asks for approval.\n` +
+    `Approval ${approval_id} in workspace ${asText(workspace)}`
+  );
+}
+
+function reviewButton(consoleUrl: string) {
+  const url = `${consoleUrl.replace(/\/$/, '')}/#/approvals`;
+  const text = { type: 'plain_text', text: 'Review in Callward' };
+  return { type: 'actions', elements: [{ type: 'button', text, url }] };
 }
 
 function asText(value: string): string {

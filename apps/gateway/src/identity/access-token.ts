@@ -1,5 +1,5 @@
 import type { JWTPayload } from 'jose';
-import { TrustedIssuers, Unverified } from '#auth';
+import { hasClaims, TrustedIssuers, Unverified } from '#auth';
 import type { Config } from '#config';
 import { Refusal } from '#refusal';
 import { type OAuthCaller, oauthCallerId } from '#seal';
@@ -37,11 +37,18 @@ export class AccessTokenReader {
       return refuse(verified.reason, verified.kind === 'unavailable' ? 'UNAVAILABLE' : undefined);
     }
     const { claims } = verified;
-    const { issuer, workspace, contexts } = verified.issuer;
+    const { issuer, workspace, contexts, name_claim } = verified.issuer;
     if ('cnf' in claims) return refuse('is bound to a key, which this gateway cannot check');
     const context = contexts.find((choice) => fits(choice, claims))?.context;
     if (!context) return refuse('has no scope or claim that grants a security context');
-    const caller = { workspace, issuer, sub: claims.sub, context };
+    const name = claims[name_claim];
+    const caller = {
+      workspace,
+      issuer,
+      sub: claims.sub,
+      context,
+      name: typeof name === 'string' ? name : undefined,
+    };
     return { caller, callerId: oauthCallerId(caller), expiresAt: claims.exp * 1000 };
   }
 }
@@ -51,7 +58,7 @@ function fits({ scope, claims: wanted }: Choice, claims: JWTPayload): boolean {
     .flat()
     .flatMap((text) => (typeof text === 'string' ? text.split(' ') : []));
   if (scope !== undefined && !scopes.includes(scope)) return false;
-  return Object.entries(wanted).every(([name, value]) => [claims[name]].flat().includes(value));
+  return hasClaims(claims, wanted);
 }
 
 function refuse(reason: string, name: Refusal['name'] = 'TOKEN_VERIFICATION_FAILED'): Refusal {

@@ -20,7 +20,9 @@ export class ProtectedResource {
     const { oauth } = this.settings.current;
     if (!oauth) return new Problem('not_found', 'This gateway trusts no OAuth issuer.');
     const scopes = new Set(
-      oauth.issuers.flatMap(({ contexts }) => contexts.flatMap(({ scope }) => scope ?? [])),
+      oauth.issuers.flatMap(
+        ({ contexts, scopes_supported }) => scopes_supported ?? contexts.flatMap(({ scope }) => scope ?? []),
+      ),
     );
     return {
       resource: oauth.url + path,

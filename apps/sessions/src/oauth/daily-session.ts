@@ -47,9 +47,10 @@ export async function ensureSession(change: Change, caller: OAuthCaller): Promis
   }
   if (!(await tx.existsBy(ContextRow, { workspace, name: context }))) return NO_CONTEXT;
 
+  const shownAs = textSchema.safeParse(caller.name).data ?? sub;
   const id = oauthSessionId(opened_by, now);
   const session = newSession(
-    { workspace, id, context, sub, wid: issuer, allowed_tool_patterns: null, opened_by },
+    { workspace, id, context, sub: shownAs, wid: issuer, allowed_tool_patterns: null, opened_by },
     { auth: 'oauth', created_at: new Date(now), expires_at: new Date(now + OAUTH_SESSION_MS) },
   );
   await tx.insert(SessionRow, session);

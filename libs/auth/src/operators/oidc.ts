@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Config } from '#config';
+import { hasClaims } from '../issuers/claims.ts';
 import type { Verified } from '../issuers/trusted-issuers.ts';
 import { Problem } from '#runtime';
 import { textSchema } from '#store';
@@ -7,8 +8,7 @@ import type { Operator } from './operator.ts';
 
 /** Who a verified token signs in, if the config lets them in at all. */
 export function oidcOperator({ issuer, claims }: Verified<Config['oidc'][number]>): Operator | Problem {
-  const holds = ([claim, value]: [string, unknown]) => [claims[claim]].flat().includes(value);
-  const grant = issuer.operators.find((entry) => Object.entries(entry.claims).every(holds));
+  const grant = issuer.operators.find((entry) => hasClaims(claims, entry.claims));
   if (!grant)
     return new Problem('forbidden', 'The token is valid, but no entry of "operators" gives it a role.');
   const name = textSchema.safeParse(claims[issuer.name_claim]).data;
@@ -16,5 +16,6 @@ export function oidcOperator({ issuer, claims }: Verified<Config['oidc'][number]
 
   const { workspace, role, scopes, contexts } = grant;
   const id = `oidc:${hash('sha256', JSON.stringify([issuer.issuer, claims.sub]))}`;
-  return { id, name, workspace, role, scopes, contexts, is_first: false };
+  const person = { issuer: issuer.issuer, sub: claims.sub, claims };
+  return { id, name, workspace, role, scopes, contexts, is_first: false, person };
 }

@@ -8,13 +8,11 @@ const origin = secureUrlSchema
   .refine((url) => url.href === `${url.origin}/`, 'must have no path, query or fragment')
   .transform((url) => url.origin);
 
+const scope = z.string().regex(/^[!#-[\]-~]+$/, 'must be one OAuth scope');
+
 const choice = z.strictObject({
   context: nameSchema.describe('The context for such a token'),
-  scope: z
-    .string()
-    .regex(/^[!#-[\]-~]+$/, 'must be one OAuth scope')
-    .optional()
-    .describe('A scope that the token must have, in `scope` or `scp`'),
+  scope: scope.optional().describe('A scope that the token must have, in `scope` or `scp`'),
   claims: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
     .default({})
@@ -30,6 +28,15 @@ export function accessTokensSchema(folder?: string) {
       .optional()
       .describe('Must be in `aud`. Without it, the audience is `url` or `url/mcp`'),
     workspace: workspaceSchema,
+    name_claim: z
+      .string()
+      .min(1)
+      .default('sub')
+      .describe('The claim that names the person in sessions, events and approvals'),
+    scopes_supported: z
+      .array(scope)
+      .optional()
+      .describe('The scopes that clients are told to ask for. Without it, those in `contexts`'),
     contexts: z
       .array(choice)
       .min(1)

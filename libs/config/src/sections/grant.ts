@@ -4,7 +4,9 @@ import { nameSchema } from '#policy';
 /** What a credential of the operator API may do, be it an API key or an OIDC token. */
 export const grantSchema = z
   .strictObject({
-    role: z.enum(['launcher', 'member', 'developer', 'admin']).describe('What the credential may do'),
+    role: z
+      .enum(['launcher', 'approver', 'member', 'developer', 'admin'])
+      .describe('What the credential may do'),
     scopes: z
       .array(z.enum(['seal.session.create']))
       .max(100)
@@ -15,6 +17,7 @@ export const grantSchema = z
   .superRefine(({ role, scopes, contexts }, context) => {
     const refuse = (key: string, message: string) =>
       context.addIssue({ code: 'custom', path: [key], message });
+    if (role === 'approver' && scopes.length > 0) refuse('scopes', 'an approver takes no scopes');
     if (role !== 'launcher') {
       if (contexts.length > 0) refuse('contexts', 'only a launcher is bound to contexts');
     } else if (contexts.length === 0) refuse('contexts', 'a launcher needs at least one context');

@@ -23,6 +23,12 @@ const webhook = z
       .describe(
         'Signs deliveries, and `standard` needs one. Base64, with or without `whsec_`, such as `openssl rand -base64 32` prints',
       ),
+    console_url: z
+      .url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' })
+      .optional()
+      .describe(
+        "For `slack`: the console, as people reach it. A held call's message gets a button that opens it there",
+      ),
     events: z.array(z.enum(EVENT_TYPES)).default([]).describe('The types of event to send'),
     max_attempts: z
       .int()

@@ -1,0 +1,36 @@
+import type { Operator } from '#auth/operators';
+import { Problem } from '#runtime';
+import { oauthCallerId } from '#seal';
+import type { HoldRequest } from '#state';
+
+/** Some issuers give a person another `sub` in each application, and a launcher may name them by any of these. */
+const NAME_CLAIMS = ['sub', 'oid', 'email', 'preferred_username', 'upn'];
+
+const OWN_CALL = new Problem(
+  'forbidden',
+  'This call was made for you, so somebody else must approve it. A policy or rule allows it with "approvers: requester".',
+);
+
+export interface HeldCall extends Pick<HoldRequest, 'sub' | 'approvers'> {
+  /** The id of the credential that opened its session. */
+  opened_by?: string;
+}
+
+/** Why this operator may not decide a held call that way, if they may not. */
+export function refuseDecision(
+  operator: Operator,
+  call: HeldCall,
+  decision: 'approve' | 'reject',
+): Problem | undefined {
+  if (decision === 'approve' && call.approvers !== 'requester' && isRequester(operator, call))
+    return OWN_CALL;
+  return undefined;
+}
+
+function isRequester({ id, name, person }: Operator, { sub, opened_by }: HeldCall): boolean {
+  if (!person) return false;
+  if (opened_by === id || opened_by === oauthCallerId(person)) return true;
+  return [name, ...NAME_CLAIMS.map((claim) => person.claims[claim])].some(
+    (known) => typeof known === 'string' && known.toLowerCase() === sub.toLowerCase(),
+  );
+}
