@@ -8,6 +8,7 @@ import { history } from './history.ts';
 import { hook } from './hook.ts';
 import { hookCommand } from './hook-command.ts';
 import { idle } from './idle.ts';
+import { labels } from './labels.ts';
 import { layers } from './layers.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
@@ -41,6 +42,7 @@ export const scenarios: Record<string, Scenario> = {
   llm,
   sessions,
   limits,
+  labels,
   sequences,
   audit,
   history,

@@ -58,6 +58,15 @@ export class Conversation {
     if (!this.hasOwnHook) fs.writeFileSync(`${this.folder}/own-hook`, '');
   }
 
+  /** Whether the agent has said that it continues an earlier conversation. */
+  get isResumed(): boolean {
+    return fs.existsSync(`${this.folder}/resumed`);
+  }
+
+  noteResumed(): void {
+    fs.writeFileSync(`${this.folder}/resumed`, '');
+  }
+
   addPending(key: string, call: PendingCall): void {
     fs.writeFileSync(`${this.folder}/call-${checksum(key)}-${call.callId}`, JSON.stringify(call));
   }

@@ -45,6 +45,20 @@ export async function askGateway<Answer>(
   }
 }
 
+/** It takes the launcher key, which only the slow path reads. */
+export async function sendTask(
+  conversation: Conversation,
+  options: HookOptions,
+  task: string,
+): Promise<void> {
+  const { number } = conversation.usableSession() ?? (await openSession(conversation, options));
+  const { addToTask } = await import('./open-session.ts');
+  await Promise.race([
+    addToTask(conversation, options, number, task),
+    new Promise((resume) => setTimeout(resume, SILENCE_SECONDS * 1000).unref()),
+  ]);
+}
+
 async function openSession(conversation: Conversation, options: HookOptions): Promise<StoredSession> {
   const { findOrOpenSession } = await import('./open-session.ts');
   return new Promise((resolve, reject) => {

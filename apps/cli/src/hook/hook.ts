@@ -3,14 +3,16 @@ import { behindGateway } from '../setup/moved-servers.ts';
 import type { Client, HookEvent, Payload } from './client.ts';
 import { CLIENTS } from './clients/index.ts';
 import { Conversation } from './conversation.ts';
-import { askGateway, Refused } from './gateway.ts';
+import { askGateway, Refused, sendTask } from './gateway.ts';
 import type { HookOptions } from './options.ts';
 import { conversationsFolder, DEADLINE_SECONDS } from './registrations.ts';
+import { typedTask } from './task.ts';
 import { readToolCall, type ToolCall } from './tool-call.ts';
 
 /** Leaves time for one more question before the deadline. */
 const APPROVAL_WAIT_MS = (DEADLINE_SECONDS - 30) * 1000;
 const APPROVAL_PENDING = 2101;
+const RESUMING = new Set<unknown>(['resume', 'fork']);
 const PASS = {};
 
 /** One run of the hook. It gives the answer to print, in the client's form. */
@@ -32,12 +34,18 @@ export class Hook {
 
   async answer(): Promise<object> {
     const { kind, conversation: id } = this.#event;
-    if (!kind) return PASS;
+    const isResumed =
+      this.payload['hook_event_name'] === 'SessionStart' && RESUMING.has(this.payload['source']);
+    if (!kind && !isResumed) return PASS;
     const conversation = new Conversation(conversationsFolder(this.options.dataDir, this.options.client), id);
+    if (isResumed) {
+      conversation.noteResumed();
+      return PASS;
+    }
     if (this.isOwn) conversation.noteOwnHook();
     else if (conversation.hasOwnHook) return PASS;
 
-    if (kind === 'prompt') return this.#onPrompt();
+    if (kind === 'prompt') return this.#onPrompt(conversation);
     return kind === 'call' ? this.#beforeTool(conversation) : this.#afterTool(conversation);
   }
 
@@ -50,12 +58,14 @@ export class Hook {
         ? `Callward: ${cause}.`
         : `Callward could not check this call, so ${effect}: ${cause}. Tell your user to run \`callward status\`.`;
     if (kind === 'call') return this.#client.deny(explain('it did not run'));
-    if (kind === 'prompt' || !this.#checksResult || result === undefined) return PASS;
+    if (!kind || kind === 'prompt' || !this.#checksResult || result === undefined) return PASS;
     return this.#replace({ withheld: `The tool ran. ${explain('its result is withheld')}` });
   }
 
-  /** The user's own words, in `payload.prompt`, are the conversation's task. No rule reads them, so they pass. */
-  #onPrompt(): object {
+  /** The user's own words, in `payload.prompt`, are the conversation's task. They always pass. */
+  async #onPrompt(conversation: Conversation): Promise<object> {
+    const task = typedTask(this.payload);
+    if (task) await sendTask(conversation, this.options, task);
     return PASS;
   }
 

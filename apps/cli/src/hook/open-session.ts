@@ -2,7 +2,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CallwardError, openBearerSession } from '#client';
+import { addTask, CallwardError, openBearerSession } from '#client';
 import { HOOK_WID } from '#seal';
 import { launchFromDataDir } from '../connect/launcher-file.ts';
 import { startOnDemand } from '../stack/background.ts';
@@ -34,9 +34,11 @@ export async function findOrOpenSession(
 
   // A session's id can be used once, so of several hooks at the same time only one opens it.
   for (let number = (last?.number ?? 0) + 1; ; number++) {
-    const sessionId = `${client}-${conversation.id}${number > 1 ? `-${number}` : ''}`;
+    const sessionId = sessionIdOf(client, conversation, number);
+    const resumes =
+      number > 1 ? sessionIdOf(client, conversation, number - 1) : conversation.isResumed || undefined;
     const expiresAt = Date.now() + SESSION_MS;
-    const options = { context: launch.context, sessionId, wid: HOOK_WID, launcherOnly: true };
+    const options = { context: launch.context, sessionId, resumes, wid: HOOK_WID, launcherOnly: true };
     try {
       const { bearerToken } = await openBearerSession(launch, { ...options, expiresAt: new Date(expiresAt) });
       const session = store({ token: bearerToken, expiresAt, number });
@@ -50,6 +52,19 @@ export async function findOrOpenSession(
       if (opened) return opened;
     }
   }
+}
+
+export function addToTask(
+  conversation: Conversation,
+  { client, dataDir, context }: HookOptions,
+  number: number,
+  task: string,
+): Promise<void> {
+  return addTask(launchFromDataDir(dataDir, context), sessionIdOf(client, conversation, number), task);
+}
+
+function sessionIdOf(client: string, { id }: Conversation, number: number): string {
+  return `${client}-${id}${number > 1 ? `-${number}` : ''}`;
 }
 
 function removeOldConversations(parent: string): void {

@@ -22,20 +22,20 @@ const REGISTRATIONS: Record<HookClient, (command: string) => Registration> = {
     hooks: {
       ...on(['PreToolUse'], nested(command, { timeout: TIMEOUT_SECONDS, onFailure: 'block' })),
       ...on(
-        ['PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit'],
+        ['PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'SessionStart'],
         nested(command, { timeout: TIMEOUT_SECONDS }),
       ),
     },
   }),
   codex: (command) => ({
     hooks: on(
-      ['PreToolUse', 'PostToolUse', 'UserPromptSubmit'],
+      ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart'],
       nested(command, { timeout: TIMEOUT_SECONDS }),
     ),
   }),
   gemini: (command) => ({
     hooks: on(
-      ['BeforeTool', 'AfterTool', 'BeforeAgent'],
+      ['BeforeTool', 'AfterTool', 'BeforeAgent', 'SessionStart'],
       nested(command, { name: 'callward', timeout: TIMEOUT_SECONDS * 1000 }),
     ),
   }),

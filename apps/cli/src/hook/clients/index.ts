@@ -17,6 +17,8 @@ export const CLIENTS: Record<HookClient, Client> = {
 
 /** The client that wrote the payload, which may not be the one whose settings named the hook. */
 export function senderOf(payload: Payload, named: HookClient): HookClient {
+  // This event has none of the fields that tell the clients apart.
+  if (payload['hook_event_name'] === 'SessionStart') return named;
   const names = [named, ...(Object.keys(CLIENTS) as HookClient[])];
   return names.find((name) => CLIENTS[name].recognizes(payload)) ?? named;
 }
