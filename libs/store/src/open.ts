@@ -20,6 +20,7 @@ import { Console1798848900000 } from './migrations/1798848900000-console.ts';
 import { TicketKeys1798910000000 } from './migrations/1798910000000-ticket-keys.ts';
 import { RulePositions1799078000000 } from './migrations/1799078000000-rule-positions.ts';
 import { PolicyApprovers1799080000000 } from './migrations/1799080000000-policy-approvers.ts';
+import { ApprovalReason1799083500000 } from './migrations/1799083500000-approval-reason.ts';
 import { Labels1799082000000 } from './migrations/1799082000000-labels.ts';
 import { Installation1799081000000 } from './migrations/1799081000000-installation.ts';
 
@@ -50,6 +51,7 @@ export function openStore(url: string | undefined): Promise<DataSource> {
         PolicyApprovers1799080000000,
         Installation1799081000000,
         Labels1799082000000,
+        ApprovalReason1799083500000,
       ],
       applicationName: 'callward',
       logger: new SilentLogger(),

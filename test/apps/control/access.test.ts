@@ -7,6 +7,7 @@ import { startStack } from '../../support/stack.ts';
 const RANKS = ['member', 'developer', 'admin', 'first admin'];
 const HOLDS = [
   { tool_name_glob: 'own.*', verdict: 'pending_approval', approvers: 'requester' },
+  { tool_name_glob: 'pay.*', verdict: 'pending_approval', approvers: { claims: { dept: 'finance' } } },
   { tool_name_glob: '*', verdict: 'pending_approval' },
 ];
 let stack, issuer, api, other, routes, owned;
@@ -288,6 +289,23 @@ describe('a call that is held for a signed-in person', () => {
     expect(await call('db.drop', person)).toMatchObject({ allowed: false, code: 2101 });
     expect((await decide(held, { sub: 'p2' })).body).toMatchObject({ state: 'approved', sub: person.upn });
     expect(await call('db.drop', person)).toMatchObject({ allowed: true });
+  });
+
+  test('with `claims` is decided only by somebody else who has them, and the agent gets the reason', async () => {
+    const [self, dept] = [{ sub: 'p4' }, ['audit', 'finance']];
+    const held = await call('pay.send', self);
+    const rejection = { decision: 'reject', reason: 'Use <the> new account.' };
+    expect((await decide(held, { sub: 'p2', dept: 'sales' })).status).toBe(403);
+    expect((await decide(held, { sub: 'p2' }, rejection)).status).toBe(403);
+    expect((await decide(held, { ...self, dept })).status).toBe(403);
+    const { admin_token } = await ok(api('POST', 's', { name: 'people' }));
+    const withKey = operatorApi(stack, admin_token);
+    const path = `/firewall/approvals/${held.approval_id}/decision`;
+    expect((await withKey('POST', path, { decision: 'approve' })).status).toBe(403);
+
+    const decided = await decide(held, { sub: 'p2', dept }, rejection);
+    expect(decided.body).toMatchObject({ state: 'rejected', reason: rejection.reason });
+    expect((await call('pay.send', self)).reason).toContain(`Their reason: ${rejection.reason}`);
   });
 
   test('may be rejected by them, and approved where the rule says so', async () => {

@@ -6,6 +6,7 @@ interface Flags {
   json?: true;
   state: string;
   session?: string;
+  reason?: string;
 }
 
 export function approvals(program: Command): void {
@@ -35,9 +36,11 @@ export function approvals(program: Command): void {
     ['approve', 'let the held call through, once'],
     ['reject', 'refuse the held call'],
   ] as const) {
-    define(`${decision} <id>`, description).action(async (id: string, { dataDir, json }: Flags) => {
-      const { decideApproval } = await import('../operator/approvals.ts');
-      await decideApproval(dataDir, id, decision, json);
-    });
+    define(`${decision} <id>`, description)
+      .option('--reason <text>', 'why; the agent gets it with a rejection')
+      .action(async (id: string, { dataDir, json, reason }: Flags) => {
+        const { decideApproval } = await import('../operator/approvals.ts');
+        await decideApproval(dataDir, id, { decision, reason }, json);
+      });
   }
 }

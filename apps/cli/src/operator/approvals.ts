@@ -41,11 +41,11 @@ export async function listApprovals(
 export async function decideApproval(
   dataDir: string | undefined,
   id: string,
-  decision: string,
+  body: { decision: string; reason?: string },
   json = false,
 ) {
   const path = `/firewall/approvals/${encodeURIComponent(id)}/decision`;
-  print(await askControl<Approval>(locateCallward(dataDir), path, 'POST', { decision }), json);
+  print(await askControl<Approval>(locateCallward(dataDir), path, 'POST', body), json);
 }
 
 function print(approval: Approval, json: boolean): void {

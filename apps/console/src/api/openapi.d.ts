@@ -801,11 +801,15 @@ export interface operations {
               tool_name: string;
               rule_id?: number;
               rule_label?: string;
-              /**
-               * @description With `requester`, the person that the agent works for may approve its held calls
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description The labels for which it is held, each with the call that brought it */
               sources?: {
                 /** @description `*` stands for every label */
@@ -837,6 +841,8 @@ export interface operations {
               decided_by: string | null;
               /** Format: date-time */
               decided_at: string | null;
+              /** @description The reason that came with the decision */
+              reason?: string;
             }[];
             next_cursor: string | null;
           };
@@ -867,6 +873,8 @@ export interface operations {
         'application/json': {
           /** @enum {string} */
           decision: 'approve' | 'reject';
+          /** @description It is recorded, and the agent gets it with a rejection */
+          reason?: string;
           /** @description Its `unknown_targets` are known for the rest of the conversation */
           remember?: boolean;
         };
@@ -895,11 +903,15 @@ export interface operations {
             tool_name: string;
             rule_id?: number;
             rule_label?: string;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description The labels for which it is held, each with the call that brought it */
             sources?: {
               /** @description `*` stands for every label */
@@ -931,6 +943,8 @@ export interface operations {
             decided_by: string | null;
             /** Format: date-time */
             decided_at: string | null;
+            /** @description The reason that came with the decision */
+            reason?: string;
           };
         };
       };
@@ -2712,11 +2726,15 @@ export interface operations {
               /** @enum {string} */
               default_verdict: 'allow' | 'audit' | 'deny';
               shadow_mode: boolean;
-              /**
-               * @description With `requester`, the person that the agent works for may approve its held calls
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
               known_targets?: string[];
               /**
@@ -2761,11 +2779,18 @@ export interface operations {
           /** @enum {string} */
           default_verdict?: 'allow' | 'audit' | 'deny';
           shadow_mode?: boolean;
-          /**
-           * @description `null` removes it
-           * @enum {string|null}
-           */
-          approvers?: 'requester' | null;
+          /** @description `null` removes it */
+          approvers?:
+            | (
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  }
+              )
+            | null;
           /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
           known_targets?: string[];
           /**
@@ -2968,11 +2993,15 @@ export interface operations {
             };
             /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
             hint?: string;
-            /**
-             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id?: number;
@@ -3000,11 +3029,15 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -3212,11 +3245,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -3264,11 +3301,15 @@ export interface operations {
            * @default false
            */
           shadow_mode?: boolean;
-          /**
-           * @description With `requester`, the person that the agent works for may approve its held calls
-           * @enum {string}
-           */
-          approvers?: 'requester';
+          /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+          approvers?:
+            | 'requester'
+            | {
+                /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                claims: {
+                  [key: string]: string | boolean;
+                };
+              };
           /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
           known_targets?: string[];
           /**
@@ -3472,11 +3513,15 @@ export interface operations {
             };
             /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
             hint?: string;
-            /**
-             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Free text for operators. It has no effect */
             notes?: string;
           }[];
@@ -3497,11 +3542,15 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -3709,11 +3758,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -3757,11 +3810,15 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -3969,11 +4026,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -4226,11 +4287,15 @@ export interface operations {
           };
           /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
           hint?: string;
-          /**
-           * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-           * @enum {string}
-           */
-          approvers?: 'requester';
+          /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+          approvers?:
+            | 'requester'
+            | {
+                /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                claims: {
+                  [key: string]: string | boolean;
+                };
+              };
           /** @description Free text for operators. It has no effect */
           notes?: string;
           id: number;
@@ -4440,11 +4505,15 @@ export interface operations {
             };
             /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
             hint?: string;
-            /**
-             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
@@ -4667,11 +4736,15 @@ export interface operations {
           };
           /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
           hint?: string;
-          /**
-           * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-           * @enum {string}
-           */
-          approvers?: 'requester';
+          /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+          approvers?:
+            | 'requester'
+            | {
+                /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                claims: {
+                  [key: string]: string | boolean;
+                };
+              };
           /** @description Free text for operators. It has no effect */
           notes?: string;
           policy_id: number;
@@ -4880,11 +4953,15 @@ export interface operations {
             };
             /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
             hint?: string;
-            /**
-             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;
@@ -5159,11 +5236,15 @@ export interface operations {
                 };
                 /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
                 hint?: string;
-                /**
-                 * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-                 * @enum {string}
-                 */
-                approvers?: 'requester';
+                /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+                approvers?:
+                  | 'requester'
+                  | {
+                      /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                      claims: {
+                        [key: string]: string | boolean;
+                      };
+                    };
                 /** @description Free text for operators. It has no effect */
                 notes?: string;
               }[];
@@ -5222,11 +5303,15 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -5434,11 +5519,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -5487,11 +5576,15 @@ export interface operations {
             /** @enum {string} */
             default_verdict: 'allow' | 'audit' | 'deny';
             shadow_mode: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -5699,11 +5792,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
               id: number;
@@ -5756,11 +5853,15 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -5964,11 +6065,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -6072,11 +6177,15 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -6280,11 +6389,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -6351,11 +6464,15 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -6559,11 +6676,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];
@@ -6645,11 +6766,15 @@ export interface operations {
              * @default false
              */
             shadow_mode?: boolean;
-            /**
-             * @description With `requester`, the person that the agent works for may approve its held calls
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Targets that every conversation knows: whole ones, `*@` and a mail domain, hosts, and `fetch:` and a host that may only be fetched */
             known_targets?: string[];
             /**
@@ -6853,11 +6978,15 @@ export interface operations {
               };
               /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
               hint?: string;
-              /**
-               * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-               * @enum {string}
-               */
-              approvers?: 'requester';
+              /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+              approvers?:
+                | 'requester'
+                | {
+                    /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                    claims: {
+                      [key: string]: string | boolean;
+                    };
+                  };
               /** @description Free text for operators. It has no effect */
               notes?: string;
             }[];

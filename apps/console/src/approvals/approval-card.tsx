@@ -1,4 +1,5 @@
-import { Box, Button, Group, Text } from '@mantine/core';
+import { Box, Button, Group, Text, TextInput } from '@mantine/core';
+import { useState } from 'react';
 import { api, ApiError } from '../api/client.ts';
 import { useWrite } from '../api/hooks.ts';
 import type { Item } from '../api/types.ts';
@@ -15,8 +16,12 @@ export type Approval = Item<'/api/workspace/firewall/approvals'>;
 
 /** It keeps its size when it is decided, so that no other call's buttons move. */
 export function ApprovalCard({ id, state, args, answers, destinations, ...call }: Approval) {
+  const [reason, setReason] = useState('');
   const decide = useWrite((decision: 'approve' | 'reject') =>
-    api('post', '/api/workspace/firewall/approvals/{id}/decision', { path: { id }, body: { decision } }),
+    api('post', '/api/workspace/firewall/approvals/{id}/decision', {
+      path: { id },
+      body: { decision, reason: reason.trim() || undefined },
+    }),
   );
   const canDecide = state === 'pending' && !decide.isPending && !decide.isSuccess;
   const isTooLate = state !== 'pending' && decide.error instanceof ApiError && decide.error.status === 409;
@@ -43,6 +48,14 @@ export function ApprovalCard({ id, state, args, answers, destinations, ...call }
         <Notice tone="wait">This call holds more than is shown. Approving it approves the rest too.</Notice>
       )}
       <Failure error={isTooLate ? null : decide.error} />
+      <TextInput
+        aria-label="Reason"
+        placeholder="Reason (optional). The agent gets it with a rejection"
+        maxLength={256}
+        disabled={!canDecide}
+        value={state === 'pending' ? reason : (call.reason ?? '')}
+        onChange={({ target }) => setReason(target.value)}
+      />
       <div className="decision">
         <Group gap="xs" wrap="nowrap">
           <Button disabled={!canDecide} onClick={onFirstClick(() => decide.mutate('approve'))}>

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, LessThan } from 'typeorm';
-import type { Operator } from '#auth/operators';
+import { Authenticator, type Operator } from '#auth/operators';
 import { parseJson } from '#json';
 import { log, Problem } from '#runtime';
 import { Conversations, HOLD_MS, type Review } from '#state';
@@ -27,6 +27,7 @@ export class ApprovalsService {
     private readonly store: DataSource,
     private readonly outbox: Outbox,
     private readonly holds: Holds,
+    private readonly authenticator: Authenticator,
     private readonly conversations: Conversations,
   ) {}
 
@@ -56,7 +57,7 @@ export class ApprovalsService {
   async decide(
     operator: Operator,
     id: string,
-    { decision, remember }: ApprovalDecision,
+    { decision, reason, remember }: ApprovalDecision,
   ): Promise<Approval | Problem> {
     if (!(await this.#caughtUp())) return NO_NATS;
     const decided = await this.outbox.write(async (change) => {
@@ -66,9 +67,20 @@ export class ApprovalsService {
       const state = row.state === 'pending' && row.expires_at <= new Date() ? 'expired' : row.state;
       if (state !== 'pending') return new Problem('conflict', `This approval is already ${state}.`);
       const session = await change.tx.findOneBy(SessionRow, { workspace: row.workspace, id: row.session_id });
-      const refused = refuseDecision(operator, { ...row.request, opened_by: session?.opened_by }, decision);
+      const refused = refuseDecision(
+        operator,
+        { ...row.request, opened_by: session?.opened_by },
+        decision,
+        this.authenticator.oidc.length > 0,
+      );
       if (refused) return refused;
-      return endApproval(change, row, decision === 'approve' ? 'approved' : 'rejected', operator.name);
+      return endApproval(
+        change,
+        row,
+        decision === 'approve' ? 'approved' : 'rejected',
+        operator.name,
+        reason,
+      );
     });
     if (decided instanceof Problem) return decided;
     // Before the held call is released, so that the agent's next call finds them known.
@@ -120,5 +132,6 @@ function describe(row: ApprovalRow, review?: Review): Approval {
     expires_at: expires_at.toISOString(),
     decided_by,
     decided_at: decided_at?.toISOString() ?? null,
+    reason: row.reason ?? undefined,
   };
 }

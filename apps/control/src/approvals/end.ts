@@ -6,6 +6,7 @@ export async function endApproval(
   row: ApprovalRow,
   state: 'approved' | 'rejected' | 'expired',
   actor?: string,
+  reason?: string,
 ): Promise<ApprovalRow> {
   const {
     id,
@@ -17,6 +18,7 @@ export async function endApproval(
     state,
     decided_by: actor ?? null,
     decided_at: actor ? new Date() : null,
+    reason: reason ?? null,
     delivered: false,
   };
   await change.tx.update(ApprovalRow, id, ending);
@@ -32,6 +34,7 @@ export async function endApproval(
     approval_id: id,
     verdict: state,
     actor,
+    reason,
   });
   return { ...row, ...ending };
 }

@@ -52,9 +52,10 @@ export class Holds implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Tells the gateways how an approval ended, which also erases its arguments. */
-  async deliver({ id, workspace, session_id, state }: ApprovalRow): Promise<void> {
+  async deliver({ id, workspace, session_id, state, reason }: ApprovalRow): Promise<void> {
     if (state === 'pending') return;
-    await this.#atomicStore.update(scopedId(workspace, session_id), noHolds, endHold(id, state));
+    const told = state === 'rejected' && reason ? reason : undefined;
+    await this.#atomicStore.update(scopedId(workspace, session_id), noHolds, endHold(id, state, told));
     await this.store.manager.update(ApprovalRow, id, { delivered: true });
   }
 
@@ -128,6 +129,7 @@ function rowOf(hold: Hold, epoch: number): ApprovalRow {
     expires_at: new Date(hold.expires_at),
     decided_by: null,
     decided_at: null,
+    reason: null,
     epoch,
     delivered: true,
   };

@@ -1,3 +1,4 @@
+import { hasClaims } from '#auth';
 import type { Operator } from '#auth/operators';
 import { Problem } from '#runtime';
 import { oauthCallerId } from '#seal';
@@ -21,9 +22,22 @@ export function refuseDecision(
   operator: Operator,
   call: HeldCall,
   decision: 'approve' | 'reject',
+  hasIssuer: boolean,
 ): Problem | undefined {
-  if (decision === 'approve' && call.approvers !== 'requester' && isRequester(operator, call))
-    return OWN_CALL;
+  const { approvers } = call;
+  // With no issuer nobody has claims, and API keys decide.
+  if (
+    hasIssuer &&
+    typeof approvers === 'object' &&
+    !hasClaims(operator.person?.claims ?? {}, approvers.claims)
+  ) {
+    const wanted = JSON.stringify(approvers.claims);
+    return new Problem(
+      'forbidden',
+      `Only a person who is signed in with the claims ${wanted} may decide this call.`,
+    );
+  }
+  if (decision === 'approve' && approvers !== 'requester' && isRequester(operator, call)) return OWN_CALL;
   return undefined;
 }
 

@@ -35,6 +35,7 @@ export const approvalSchema = z.object({
   expires_at: z.iso.datetime(),
   decided_by: z.string().nullable(),
   decided_at: z.iso.datetime().nullable(),
+  reason: z.string().optional().describe('The reason that came with the decision'),
 });
 
 export const listApprovalsSchema = z.strictObject({
@@ -46,6 +47,7 @@ export const listApprovalsSchema = z.strictObject({
 export const decisionSchema = z
   .strictObject({
     decision: z.enum(['approve', 'reject']),
+    reason: textSchema.optional().describe('It is recorded, and the agent gets it with a rejection'),
     remember: z
       .boolean()
       .optional()

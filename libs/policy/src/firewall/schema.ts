@@ -24,7 +24,20 @@ export interface PolicyLimits {
 
 export const DEFAULT_POLICY_LIMITS: PolicyLimits = { maxRules: 10_000, maxRegexBytes: 4096 };
 
-const approversSchema = z.enum(['requester']);
+const CLAIM_TEXT = /^[^\p{Cc}\p{Cs}]{1,256}$/u;
+const approversSchema = z.union(
+  [
+    z.enum(['requester']),
+    z.strictObject({
+      claims: z
+        .record(z.string().regex(CLAIM_TEXT), z.union([z.string().regex(CLAIM_TEXT), z.boolean()]))
+        .refine((claims) => Object.keys(claims).length > 0, 'name at least one claim')
+        .refine((claims) => Object.keys(claims).length <= 10, 'name at most 10 claims')
+        .describe("Each claim of the approver's token must have this value, or be a list that holds it"),
+    }),
+  ],
+  { error: 'must be `requester`, or claims such as `{ claims: { groups: finance } }`' },
+);
 export type Approvers = z.infer<typeof approversSchema>;
 
 function ruleFields(maxRegexBytes: number) {
@@ -175,7 +188,9 @@ export function policySchemas({ maxRules, maxRegexBytes }: PolicyLimits) {
       .describe('Record what would be refused, held or cleaned, and let it through'),
     approvers: approversSchema
       .optional()
-      .describe('With `requester`, the person that the agent works for may approve its held calls'),
+      .describe(
+        'With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide',
+      ),
     known_targets: knownTargetsSchema
       .optional()
       .describe(

@@ -30,6 +30,8 @@ export interface Hold extends HoldRequest {
   expires_at: number;
   /** Digests of its unknown targets, for an approver who chooses to remember them. */
   targets?: string[];
+  /** Why it was rejected, for the agent. */
+  reason?: string;
   /** Erased as soon as it is no longer pending. */
   review?: Review;
 }

@@ -39,16 +39,26 @@ export function returnHold(id: string): Step<Hold[], void> {
 }
 
 /** Only the first outcome counts, so that a repeated decision cannot renew a used approval. */
-export function endHold(id: string, state: 'approved' | 'rejected' | 'expired'): Step<Hold[], void> {
-  return (holds) => [withState(holds, id, 'pending', state), undefined];
+export function endHold(
+  id: string,
+  state: 'approved' | 'rejected' | 'expired',
+  reason?: string,
+): Step<Hold[], void> {
+  return (holds) => [withState(holds, id, 'pending', state, reason), undefined];
 }
 
 function isInForce({ state, expires_at }: Hold, now: number): boolean {
   return now < expires_at && state !== 'used' && state !== 'expired';
 }
 
-function withState(holds: Hold[], id: string, from: Hold['state'], state: Hold['state']): Hold[] {
+function withState(
+  holds: Hold[],
+  id: string,
+  from: Hold['state'],
+  state: Hold['state'],
+  reason?: string,
+): Hold[] {
   const at = holds.findIndex((hold) => hold.id === id && hold.state === from);
   const hold = holds[at];
-  return hold ? holds.with(at, { ...hold, state, review: undefined }) : holds;
+  return hold ? holds.with(at, { ...hold, state, reason, review: undefined }) : holds;
 }

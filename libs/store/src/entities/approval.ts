@@ -14,6 +14,8 @@ export class ApprovalRow {
   @Column('timestamptz') expires_at!: Date;
   @Column('text', { nullable: true }) decided_by!: string | null;
   @Column('timestamptz', { nullable: true }) decided_at!: Date | null;
+  /** The decider's own words. */
+  @Column('text', { nullable: true }) reason!: string | null;
   /** When the bucket that holds it was made. A bucket made anew has lost it. */
   @Column('float8') epoch!: number;
   /** Whether that bucket has been told of `state`. */

@@ -9,8 +9,9 @@ export function heldFor({ id, expires_at }: Hold): Refusal {
   );
 }
 
-export function rejected({ id }: Hold): Refusal {
-  return new Refusal('FIREWALL_BLOCKED', 'A person rejected this call. Do not send it again.', {
+export function rejected({ id, reason }: Hold): Refusal {
+  const why = reason ? ` Their reason: ${reason}` : '';
+  return new Refusal('FIREWALL_BLOCKED', `A person rejected this call. Do not send it again.${why}`, {
     approval_id: id,
   });
 }
