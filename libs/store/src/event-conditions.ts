@@ -8,12 +8,17 @@ export interface EventConditions extends Partial<Record<(typeof EVENT_COLUMNS)[n
   globs?: Partial<Record<'session_id' | 'sub' | 'tool_name', string>>;
   /** The id of a `flag` rule that matched, or a glob for its label. */
   flag?: string;
+  /** The rule that decided, in digits. */
+  rule_id?: string;
 }
 
 const JSON_TEXT = String.raw`(?:[^"\\]|\\.)*`;
 
 /** The SQL conditions on a row of `events`. */
-export function eventConditions({ globs = {}, flag, ...exact }: EventConditions, bind: Bind): string[] {
+export function eventConditions(
+  { globs = {}, flag, rule_id, ...exact }: EventConditions,
+  bind: Bind,
+): string[] {
   const conditions = EVENT_COLUMNS.flatMap((column) =>
     exact[column] === undefined ? [] : `${column} = ${bind(exact[column])}`,
   );
@@ -21,6 +26,7 @@ export function eventConditions({ globs = {}, flag, ...exact }: EventConditions,
     conditions.push(`${column} LIKE ${bind(glob.replace(/[\\%_]/g, '\\$&').replaceAll('*', '%'))}`);
   if (flag !== undefined) conditions.push(`body LIKE '%"flagged_by":[%'`);
   if (flag !== undefined && flag !== '*') conditions.push(`body ~ ${bind(flagPattern(flag))}`);
+  if (rule_id !== undefined) conditions.push(`body ~ ${bind(`"rule_id":${rule_id}[,}]`)}`);
   return conditions;
 }
 

@@ -19,7 +19,13 @@ export { Outbox } from './outbox/outbox.ts';
 export { findHalt } from './halts/find-halt.ts';
 export { type HaltChange, setHalt } from './halts/set-halt.ts';
 export { describeSession, sessionSchema } from './sessions/describe.ts';
-export { listLiveSessions, type ListSessions, listSessionsSchema } from './sessions/list.ts';
+export {
+  listSessions,
+  type ListSessions,
+  listSessionsSchema,
+  type SearchSessions,
+  searchSessionsSchema,
+} from './sessions/list.ts';
 export { revokeSession } from './sessions/revoke.ts';
 export { stageSession } from './sessions/stage.ts';
 export { conversationOf } from './sessions/conversation.ts';

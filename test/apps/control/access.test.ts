@@ -167,6 +167,7 @@ test("a body that names another workspace's object gets 404, and changes nothing
   const requests = [
     ['PUT', '/firewall/policies', { id: policy.id, rules: [] }],
     ['POST', `/firewall/policies/${policy.id}/presets`, { name: 'block_ssrf_egress' }],
+    ['GET', `/firewall/rules/${rule.id}`],
     ['POST', '/firewall/rules', { policy_id: policy.id, verdict: 'allow' }],
     ['PUT', '/firewall/rules', { ...rule, verdict: 'allow' }],
     ['PUT', '/firewall/rules', { ...rule, policy_id: own.id, verdict: 'allow' }],

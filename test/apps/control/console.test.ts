@@ -100,4 +100,22 @@ test('a session is listed and revoked in its own workspace alone', async () => {
   });
   await ok(api('DELETE', '/sessions/listed'));
   expect((await agent.call('mock.raw')).code).toBe(1005);
+  expect(await ok(api('GET', '/sessions/listed'))).toMatchObject({
+    status: 'revoked',
+    revoked_at: expect.any(String),
+  });
+  expect(await statusOf(other.api('GET', '/sessions/listed'))).toBe(404);
+  expect((await ok(other.api('GET', '/sessions?status=any'))).items).toEqual([]);
+});
+
+test('sessions are searched by any part of their id or subject, ended ones too', async () => {
+  await openAgent(stack, { context: 'agent', sessionId: 'sought-live', sub: 'Ada 100%' });
+  await openAgent(stack, { context: 'agent', sessionId: 'sought-revoked' });
+  await ok(api('DELETE', '/sessions/sought-revoked'));
+  const found = async (query) => (await ok(api('GET', `/sessions?${query}`))).items.map(({ id }) => id);
+  expect(await found('search=OUGHT')).toEqual(['sought-live']);
+  expect(await found('search=ought&status=any')).toEqual(['sought-revoked', 'sought-live']);
+  expect(await found('search=ought&status=revoked')).toEqual(['sought-revoked']);
+  expect(await found('search=ought&status=expired')).toEqual([]);
+  expect(await found('search=%25&status=any')).toEqual(['sought-live']);
 });

@@ -329,6 +329,24 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/api/workspace/firewall/rules/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a rule */
+    get: operations['RulesController_get'];
+    put?: never;
+    post?: never;
+    /** Delete a rule */
+    delete: operations['RulesController_delete'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/api/workspace/firewall/rules': {
     parameters: {
       query?: never;
@@ -342,23 +360,6 @@ export interface paths {
     /** Add a rule to a policy */
     post: operations['RulesController_create'];
     delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  '/api/workspace/firewall/rules/{id}': {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    get?: never;
-    put?: never;
-    post?: never;
-    /** Delete a rule */
-    delete: operations['RulesController_delete'];
     options?: never;
     head?: never;
     patch?: never;
@@ -575,11 +576,29 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** List live sessions, newest first */
+    /** List or search sessions, newest first */
     get: operations['SessionsController_list'];
     put?: never;
     post?: never;
     delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/sessions/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read a session, live or ended */
+    get: operations['SessionsController_get'];
+    put?: never;
+    post?: never;
+    /** Revoke a session */
+    delete: operations['SessionsController_revoke'];
     options?: never;
     head?: never;
     patch?: never;
@@ -598,23 +617,6 @@ export interface paths {
     post?: never;
     /** Clear a conversation's labels */
     delete: operations['SessionsController_clearLabels'];
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  '/api/workspace/sessions/{id}': {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    get?: never;
-    put?: never;
-    post?: never;
-    /** Revoke a session */
-    delete: operations['SessionsController_revoke'];
     options?: never;
     head?: never;
     patch?: never;
@@ -1903,6 +1905,8 @@ export interface operations {
         verdict?: string;
         /** @description The id or the label of a `flag` rule that matched, or a glob */
         flag?: string;
+        /** @description The rule that decided */
+        rule_id?: string;
         /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         since?: string;
         /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
@@ -2145,6 +2149,8 @@ export interface operations {
         verdict?: string;
         /** @description The id or the label of a `flag` rule that matched, or a glob */
         flag?: string;
+        /** @description The rule that decided */
+        rule_id?: string;
         /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
         since?: string;
         /** @description An RFC 3339 time, or an age such as `90s`, `10m`, `2h`, `7d` or `1w` */
@@ -4083,6 +4089,271 @@ export interface operations {
       };
     };
   };
+  RulesController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /**
+             * @description Rules run in ascending order of this, then in the order listed
+             * @default 0
+             */
+            priority: number;
+            /** @description Names the rule in events */
+            label?: string;
+            /**
+             * @description When the rule applies. If not set, it applies at `inbound`, `response` and `mcp`, and a deny also applies at `egress`
+             * @enum {string}
+             */
+            stage?: '' | 'inbound' | 'response' | 'mcp' | 'egress' | 'result';
+            /** @description The tools that it matches. Without it, all */
+            tool_name_glob?: string;
+            /** @description The skills whose tools it matches */
+            skill_name_glob?: string;
+            /**
+             * @description What happens on a match
+             * @enum {string}
+             */
+            verdict: 'allow' | 'audit' | 'flag' | 'deny' | 'sanitize' | 'pending_approval' | 'cap_cost';
+            /** @description Conditions on the arguments, or at stage `result` on the result */
+            args_match?: {
+              /** @description All must hold */
+              clauses: (
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /**
+                     * @description The test
+                     * @enum {string}
+                     */
+                    op: 'eq';
+                    /** @description What the test compares with */
+                    value: unknown;
+                  }
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /** @enum {string} */
+                    op: 'contains';
+                    value: string;
+                  }
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /** @enum {string} */
+                    op: 'regex';
+                    value: string;
+                  }
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /** @enum {string} */
+                    op: 'in';
+                    value: unknown[];
+                  }
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /** @enum {string} */
+                    op: 'cidr_match';
+                    value: string;
+                  }
+                | {
+                    /** @description The value to test, such as `$.a[1].b` */
+                    path: string;
+                    /** @enum {string} */
+                    op: 'gt' | 'lt';
+                    value: number;
+                  }
+              )[];
+            };
+            /**
+             * @description The call writes or sends a mask that this installation's sanitizer preset `secrets` made
+             * @enum {boolean}
+             */
+            writes_mask?: true;
+            /** @description Commands such as `git push`, of which the call must really run one */
+            runs?: string[];
+            /** @description The call's effect must be one of these */
+            effect?: ('read' | 'write' | 'send' | 'destroy')[];
+            /** @description The conversation must have all of these labels */
+            session_has?: string[];
+            /**
+             * @description At least one target of the call must be unknown
+             * @enum {string}
+             */
+            targets?: 'unknown';
+            /** @description The call must have one of these risks */
+            risks?: (
+              | 'reads_credentials'
+              | 'prints_secret'
+              | 'replaces_credentials'
+              | 'touches_gateway'
+              | 'reaches_gateway'
+              | 'reaches_private_network'
+              | 'deletes_files'
+              | 'discards_work'
+              | 'rewrites_history'
+              | 'drops_data'
+              | 'deletes_resources'
+              | 'runs_download'
+              | 'changes_system'
+              | 'stops_machine'
+              | 'writes_disk'
+              | 'wipes_root'
+              | 'forced_delete'
+              | 'too_complex'
+              | 'feeds_shell'
+              | 'unreadable_command'
+              | 'writes_instructions'
+              | 'starts_agent'
+            )[];
+            /** @description What the verdict `sanitize` redacts */
+            sanitize?: {
+              /** @description Kinds of secret and personal data */
+              presets?: (
+                | 'secrets'
+                | 'aws_access_key'
+                | 'aws_secret_key'
+                | 'openai_key'
+                | 'anthropic_key'
+                | 'bearer_token'
+                | 'email'
+                | 'ssn_us'
+                | 'credit_card'
+                | 'github_token'
+                | 'slack_token'
+                | 'private_key'
+                | 'jwt'
+                | 'iban'
+              )[];
+              /** @description RE2 patterns */
+              custom?: string[];
+              /** @description At stage `result`: clean the result, and go on to the later rules */
+              continue?: boolean;
+            };
+            /** @description The destinations that a rule of stage `egress` covers */
+            egress?: {
+              /** @description Hosts, addresses and ranges that an `allow` rule matches. For any other verdict, these are exceptions */
+              allow?: string[];
+              /** @description Hosts, addresses and ranges that the rule matches. For the verdict `allow`, these are exceptions */
+              deny?: string[];
+            };
+            /** @description For the verdict `cap_cost`: the most that the session may spend */
+            cap_cost_cents?: number;
+            /** @description Makes the rule watch for a chain of calls */
+            sequence?: {
+              /** @description The most time from the first call to the last; 0 or absent for no limit */
+              window_seconds?: number;
+              /** @description The steps that calls must meet, in order. At most 32 */
+              steps: {
+                /** @description The tool, as a glob */
+                match: string;
+                /** @description How many calls the step needs. The default is 1 */
+                min_count?: number;
+                /** @description The call must have a destination */
+                egress?: boolean;
+              }[];
+              /** @description What to do after a match. At most 16 actions */
+              actions?: (
+                | {
+                    /**
+                     * @description What to do
+                     * @enum {string}
+                     */
+                    type: 'revoke_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_session';
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'halt_connector';
+                    /** @description For `halt_connector`: the connector to halt */
+                    connector: string;
+                  }
+                | {
+                    /** @enum {string} */
+                    type: 'webhook';
+                    /** @description For `webhook`: the webhook to notify */
+                    name: string;
+                  }
+              )[];
+              /**
+               * @description Stops the call that would complete the chain
+               * @enum {string}
+               */
+              enforce?: 'inline';
+            };
+            /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
+            hint?: string;
+            /**
+             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
+             * @enum {string}
+             */
+            approvers?: 'requester';
+            /** @description Free text for operators. It has no effect */
+            notes?: string;
+            id: number;
+            policy_id: number;
+            policy_name: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  RulesController_delete: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
   RulesController_update: {
     parameters: {
       query?: never;
@@ -4968,35 +5239,6 @@ export interface operations {
             policy_id: number;
           };
         };
-      };
-      /** @description Why the request was not carried out */
-      default: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          'application/problem+json': components['schemas']['Problem'];
-        };
-      };
-    };
-  };
-  RulesController_delete: {
-    parameters: {
-      query?: never;
-      header?: never;
-      path: {
-        id: string;
-      };
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description No Content */
-      204: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content?: never;
       };
       /** @description Why the request was not carried out */
       default: {
@@ -7791,6 +8033,10 @@ export interface operations {
       query?: {
         limit?: number;
         cursor?: string;
+        /** @description `active` if left out */
+        status?: 'active' | 'expired' | 'revoked' | 'any';
+        /** @description Part of a session's id, subject, context or workload, in any case */
+        search?: string;
       };
       header?: never;
       path?: never;
@@ -7810,7 +8056,7 @@ export interface operations {
               session_id: string;
               execution_id: string;
               /** @enum {string} */
-              status: 'active' | 'expired';
+              status: 'active' | 'expired' | 'revoked';
               /** @enum {string} */
               auth: 'signed' | 'bearer' | 'oauth';
               security_context: string;
@@ -7822,10 +8068,91 @@ export interface operations {
               created_at: string;
               /** Format: date-time */
               expires_at: string;
+              /** Format: date-time */
+              revoked_at?: string;
             }[];
             next_cursor: string | null;
           };
         };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            id: string;
+            session_id: string;
+            execution_id: string;
+            /** @enum {string} */
+            status: 'active' | 'expired' | 'revoked';
+            /** @enum {string} */
+            auth: 'signed' | 'bearer' | 'oauth';
+            security_context: string;
+            sub: string;
+            wid: string;
+            public_key?: string;
+            allowed_tool_patterns?: string[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** Format: date-time */
+            revoked_at?: string;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  SessionsController_revoke: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description No Content */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
       };
       /** @description Why the request was not carried out */
       default: {
@@ -7885,35 +8212,6 @@ export interface operations {
     };
   };
   SessionsController_clearLabels: {
-    parameters: {
-      query?: never;
-      header?: never;
-      path: {
-        id: string;
-      };
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description No Content */
-      204: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content?: never;
-      };
-      /** @description Why the request was not carried out */
-      default: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          'application/problem+json': components['schemas']['Problem'];
-        };
-      };
-    };
-  };
-  SessionsController_revoke: {
     parameters: {
       query?: never;
       header?: never;

@@ -12,6 +12,11 @@ export const eventFiltersSchema = z.strictObject({
   tool_name: textSchema.optional().describe('A tool, as rules or the agent name it, or a glob'),
   verdict: textSchema.optional().describe('A verdict. `flag` finds the calls that any `flag` rule matched'),
   flag: textSchema.optional().describe('The id or the label of a `flag` rule that matched, or a glob'),
+  rule_id: z
+    .string()
+    .regex(/^\d{1,10}$/, 'must be a number')
+    .optional()
+    .describe('The rule that decided'),
   since: timeOrAgeSchema.optional(),
   until: timeOrAgeSchema.optional(),
 });

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
 import type { Operator } from '#auth/operators';
 import { parseJson, stringifyJson } from '#json';
 import type { Rule } from '#policy';
@@ -15,9 +16,21 @@ const NO_SUCH_RULE = new Problem('not_found', 'There is no such rule.');
 @Injectable()
 export class RulesService {
   constructor(
+    private readonly store: DataSource,
     private readonly outbox: Outbox,
     private readonly editor: PolicyEditor,
   ) {}
+
+  async get({ workspace }: Operator, id: number) {
+    const [row] = await this.store.query<{ definition: string; policy_id: number; policy_name: string }[]>(
+      `SELECT definition, policy_id, name AS policy_name FROM rules JOIN policies ON policies.id = policy_id
+       WHERE rules.id = $1 AND workspace = $2`,
+      [id, workspace],
+    );
+    if (!row) return NO_SUCH_RULE;
+    const { definition, ...policy } = row;
+    return { id, ...policy, ...(parseJson(definition) as object) };
+  }
 
   create(operator: Operator, { policy_id, ...rule }: PolicyRequests['createRule']) {
     return this.outbox.write(async (change) => {

@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
 import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
-import { type ListSessions, listSessionsSchema, sessionSchema } from '#store';
+import { type SearchSessions, searchSessionsSchema, sessionSchema } from '#store';
 import { Caller, pageSchema, Route } from '../access/route.ts';
 import { labelsQuerySchema, labelsReplySchema } from './schemas.ts';
 import { SessionsService } from './sessions.service.ts';
@@ -13,11 +13,17 @@ export class SessionsController {
   @Get()
   @Route({
     role: 'developer',
-    summary: 'List live sessions, newest first',
+    summary: 'List or search sessions, newest first',
     returns: pageSchema(sessionSchema),
   })
-  list(@Caller() operator: Operator, @Query({ schema: listSessionsSchema }) query: ListSessions) {
+  list(@Caller() operator: Operator, @Query({ schema: searchSessionsSchema }) query: SearchSessions) {
     return this.sessions.list(operator, query);
+  }
+
+  @Get(':id')
+  @Route({ role: 'developer', summary: 'Read a session, live or ended', returns: sessionSchema })
+  get(@Caller() operator: Operator, @Param('id', { schema: nameSchema }) id: string) {
+    return this.sessions.get(operator, id);
   }
 
   @Get(':id/labels')

@@ -7,10 +7,11 @@ import { Problem } from '#runtime';
 import { Conversations } from '#state';
 import {
   conversationOf,
-  listLiveSessions,
-  type ListSessions,
+  describeSession,
+  listSessions,
   Outbox,
   revokeSession,
+  type SearchSessions,
   SessionRow,
   stageSession,
 } from '#store';
@@ -26,8 +27,13 @@ export class SessionsService {
     private readonly conversations: Conversations,
   ) {}
 
-  list({ workspace }: Operator, query: ListSessions) {
-    return listLiveSessions(this.store, { workspace }, query);
+  list({ workspace }: Operator, query: SearchSessions) {
+    return listSessions(this.store, { workspace }, query);
+  }
+
+  async get({ workspace }: Operator, id: string) {
+    const session = await this.store.manager.findOneBy(SessionRow, { workspace, id });
+    return session ? describeSession(session) : NO_SUCH_SESSION;
   }
 
   async labels({ workspace }: Operator, id: string, mcpSession: string | undefined) {

@@ -10,7 +10,7 @@ import {
   conversationOf,
   describeSession,
   findHalt,
-  listLiveSessions,
+  listSessions,
   type ListSessions,
   Outbox,
   revokeSession,
@@ -98,8 +98,8 @@ export class SessionsService {
   }
 
   /** The live sessions, newest first. A page may be shorter than was asked. */
-  async list(operator: Operator, query: ListSessions): ReturnType<typeof listLiveSessions> {
-    const page = await listLiveSessions(this.store, reachOf(operator), query);
+  async list(operator: Operator, query: ListSessions): ReturnType<typeof listSessions> {
+    const page = await listSessions(this.store, reachOf(operator), query);
     if (page.items.length <= 1 || Buffer.byteLength(JSON.stringify(page)) <= MAX_PAGE_BYTES) return page;
     return this.list(operator, { ...query, limit: page.items.length >> 1 });
   }
