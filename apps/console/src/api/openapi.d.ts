@@ -4301,11 +4301,15 @@ export interface operations {
             };
             /** @description A sentence for the agent and its user. It is sent with a call that the rule refuses or holds */
             hint?: string;
-            /**
-             * @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers`
-             * @enum {string}
-             */
-            approvers?: 'requester';
+            /** @description For the verdict `pending_approval`: who may approve, in place of the policy's `approvers` */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
             /** @description Free text for operators. It has no effect */
             notes?: string;
             id: number;

@@ -1,10 +1,11 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { type JsonObject, stringifyJson } from '#json';
 import type { Disk } from '../connectors/index.ts';
 
 /** As on Linux. It ends a loop of links, and the search for a folder that exists. */
 const MAX_STEPS = 40;
+const MAX_IGNORE_BYTES = 65_536;
 
 /**
  * Resolves links as a check asks, so that a call is read only once. It blocks, but for less time than a trip through
@@ -28,6 +29,26 @@ export class RealPaths {
     if (!isAbsolute(path) || path.includes('\0')) return undefined;
     if (!this.#known.has(path)) this.#known.set(path, this.#follow(path));
     return this.#known.get(path);
+  }
+
+  /** Only a line that plainly names the folder counts, in the `.gitignore` beside it or at the top of the project. */
+  isIgnored(path: string): boolean {
+    const name = basename(path);
+    return [dirname(path), this.disk.bases[0] ?? '/'].some((folder) => {
+      const lines = this.#ignoredIn(folder);
+      const rest = relative(folder, path);
+      const isNamed = [name, `**/${name}`, rest, `/${rest}`].some((line) => lines.includes(line));
+      return isNamed && !lines.some((line) => line.startsWith('!') && line.includes(name));
+    });
+  }
+
+  #ignoredIn(folder: string): string[] {
+    const file = this.#onHost(join(folder, '.gitignore')) ?? '';
+    const text = attempt(() => {
+      const stats = statSync(file);
+      return stats.isFile() && stats.size <= MAX_IGNORE_BYTES ? readFileSync(file, 'utf8') : '';
+    });
+    return text?.split('\n').map((line) => line.trim().replace(/\/\*?$/, '')) ?? [];
   }
 
   #follow(path: string): string | undefined {

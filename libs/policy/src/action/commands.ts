@@ -5,7 +5,7 @@ import { readCommand } from './shell.ts';
 
 /** The arguments that hold a command, unless a capability names others. */
 export function isCommandName(name: string): boolean {
-  return /^(?:commands?|cmd|(?:command|cmd)_?line|(?:shell|bash)_?command|argv)$/.test(name);
+  return /^(?:commands?|cmd|(?:command|cmd)_?line|(?:shell|bash|cli)_?command|argv)$/.test(name);
 }
 
 const FOLDER_NAME = /^(?:cwd|work(?:ing)?_?dir(?:ectory)?|dir(?:ectory|_path)?)$/;

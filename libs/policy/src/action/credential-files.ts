@@ -36,7 +36,7 @@ const SECRET_NAME = new RegExp(
 );
 /** Samples, public halves, and source files such as `.env.d.ts`. */
 const HOLDS_NO_SECRET =
-  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|pub|public|pubkey)(?:$|[._-])|\.(?:[cm]?[jt]s|md)$|^(?:process|meta|import\.meta)\.env$|(?:certs?|chain|crt|csr|bundle|(?:^|[._-])ca|rootca)\.pem$/;
+  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|schema|pub|public|pubkey)(?:$|[._-])|env[._-]defaults?$|^\.?defaults?\.env$|\.(?:[cm]?[jt]s|md)$|^(?:process|meta|import\.meta)\.env$|(?:certs?|chain|crt|csr|bundle|(?:^|[._-])ca|rootca)\.pem$/;
 const IN_SSH_FOLDER = /(?:^|\/)\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$)[^/]+$/;
 const ENVIRONMENT = /^\/proc\/[^/]+\/environ$/;
 

@@ -6,7 +6,7 @@ const anyOf = (list: string) => list.trim().split(/\s+/).join('|');
 /** Folders that a tool makes, wherever in the project they are. */
 const GENERATED = new RegExp(
   `(?:^|/)(?:${anyOf(String.raw`
-    node_modules bower_components jspm_packages __pycache__ __generated__ __pypackages__ site-packages pods deriveddata
+    node_modules bower_components jspm_packages __pycache__ __generated__ __snapshots__ __pypackages__ site-packages pods deriveddata
     cmakefiles htmlcov [^/]*\.(?:egg-info|egg|dist-info|dsym|xcarchive|xcresult|xcframework|app|build|tmp|bak)
     \.(?:next|nuxt|output|svelte-kit|astro|angular|vite|vitepress/dist|turbo|nx|expo|docusaurus|vercel|netlify|wrangler)
     \.(?:serverless|aws-sam|terraform|gradle|cxx|dart_tool|tox|nox|eggs|hypothesis|ipynb_checkpoints|nyc_output|swc|vs)
@@ -35,7 +35,19 @@ const TEMPORARY =
 const CACHE =
   /\/(?:\.cache|library\/caches|deriveddata|\.npm|\.gradle\/caches|\.m2\/repository|\.cargo\/registry|\.pnpm-store)(?:\/|$)|^\/var\/(?:cache|lib\/apt\/lists)\//;
 
-/** Whether a deletion loses more than a file of the project, build output, or temporary files. All in lower case. */
+const OUTPUT_OR_SOURCE =
+  /(?:^|\/)(?:libs?|es|types|public|static|www|docs?|html|pkg|packages|modules?)(?:\/\*)?$/;
+/** Where people keep files. Hidden ones are settings, and the types are those that are often the only copy. */
+const USER_FOLDER = /^(?:~|(?:[a-z]:|(?:\/mnt)?\/[a-z])?\/(?:home|users)\/[^/]+)\/[^.]/;
+const KEPT_FILE =
+  /\/\.|\.(?:db|sqlite3?|sql|dump|bak|kdbx|pem|key|pdf|docx?|xlsx?|pptx?|jpe?g|heic|mov|mp4)$/;
+
+/** Whether it is a folder of the project with a name, such as `lib`, that only some projects give to build output. */
+export function mayBeOutput(path: string, project: string): boolean {
+  return OUTPUT_OR_SOURCE.test(below(project, path) ?? '');
+}
+
+/** Whether a deletion loses more than one ordinary file, build output, or temporary files. All in lower case. */
 export function losesFiles(
   path: string,
   { recursive, from }: PathUse,
@@ -47,10 +59,23 @@ export function losesFiles(
   if (below(path, project) !== undefined || below(path, home) !== undefined) return true;
   if (CACHE.test(path) || isTemporary(path, project, home)) return false;
   if (path.startsWith(UNKNOWN)) return losesSource(path, recursive);
+  if (!recursive && project !== '.' && isOrdinaryFile(path, home)) return false;
   // A file tool has its own root, which may be the project.
   if (project === '.' && from !== 'command') return losesSource(path, recursive);
   const own = project === home ? below(home, path) : undefined;
   return own === undefined || own.includes('/') || own.startsWith('.') || losesSource(own, recursive);
+}
+
+function isOrdinaryFile(path: string, home: string): boolean {
+  const own = below(home, path);
+  const name = own === undefined ? path : `~/${own}`;
+  return (
+    USER_FOLDER.test(name) &&
+    FILE_NAME.test(name) &&
+    !KEPT_FILE.test(name) &&
+    !isGlob(name) &&
+    !name.includes(UNKNOWN)
+  );
 }
 
 function isTemporary(path: string, project: string, home: string): boolean {

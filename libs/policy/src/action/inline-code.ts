@@ -1,5 +1,6 @@
 import type { Value } from './invocation.ts';
 import type { Role } from './programs/schema.ts';
+import type { Reading } from './reading.ts';
 
 /** Functions of the common scripting languages, by what they do with a first argument that is a string. */
 const FUNCTIONS: [Role, string][] = [
@@ -24,4 +25,14 @@ export function valuesInCode(code: string): Value[] {
     const role = after?.startsWith(')') ? 'read' : after && name === 'open' ? 'write' : ROLES.get(name);
     return role && (role !== 'url' || /^https?:\/\//.test(word)) ? { role, word } : [];
   });
+}
+
+/** The same for the code that a notebook's or a browser's tool runs. */
+export function readCodeArgument(code: string, reading: Reading): void {
+  for (const { role, word } of valuesInCode(code)) {
+    if (role === 'url') reading.addTarget(word, { from: 'command', sends: false, fetches: true });
+    if (role !== 'read' && role !== 'write' && role !== 'delete') continue;
+    if (reading.addPath(word, role, reading.start, { recursive: role === 'delete' }))
+      reading.addRisk('reads_credentials');
+  }
 }

@@ -31,6 +31,7 @@ export function readInvocation(program: TableNode | undefined, args: readonly st
   for (const condition of entry?.when ?? []) {
     if (![condition.has ?? []].flat().every((list) => hasAny(seen, list))) continue;
     if (condition.lacks && hasAny(seen, condition.lacks)) continue;
+    if (condition.bare && found.operands.length > 0) continue;
     behaviour = { ...behaviour, ...condition };
     if (condition.risk) risks.push(condition.risk);
   }
@@ -111,6 +112,8 @@ interface Option {
 }
 
 const MAX_LETTERS = 16;
+/** `/s`, or a word such as `-Force`, which is not `-F -o -r -c -e`. */
+const WINDOWS_OPTION = /^(?:\/[a-z](?::\S*)?|-[a-z]{3,})$/i;
 
 function readOption(node: TableNode | undefined, word: string): Option | undefined {
   const equals = word.indexOf('=');
@@ -119,7 +122,8 @@ function readOption(node: TableNode | undefined, word: string): Option | undefin
   // `dd` and `cmd` have options with no dash.
   const role = roleOf(node, name) ?? (name.length > 2 ? roleOf(node, name.toLowerCase()) : undefined);
   if (role && (word.startsWith('-') || word.startsWith('/') || equals > 0))
-    return { name, flags: [], role, value };
+    return { name, flags: name.length > 2 ? [name.toLowerCase()] : [], role, value };
+  if (entryOf(node)?.windows && WINDOWS_OPTION.test(word)) return { name: word.toLowerCase(), flags: [] };
   if (!word.startsWith('-') || word === '-') return undefined;
   if (/^-(?:-|\d+$)/.test(word)) return { name, flags: [], value };
   const flags = name.length > 3 ? [name.toLowerCase()] : [];

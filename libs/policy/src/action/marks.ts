@@ -6,8 +6,9 @@ export const DOWNLOAD = '\x01';
 export const CREDENTIAL_FILE = '\x02';
 export const PRINTED_TOKEN = '\x03';
 export const TOKEN_VARIABLE = '\x04';
+export const ENVIRONMENT = '\x05';
 
-const MARKS = [DOWNLOAD, CREDENTIAL_FILE, PRINTED_TOKEN, TOKEN_VARIABLE];
+const MARKS = [DOWNLOAD, CREDENTIAL_FILE, PRINTED_TOKEN, TOKEN_VARIABLE, ENVIRONMENT];
 const ANY_MARK = new RegExp(`[${UNKNOWN}${MARKS.join('')}]`);
 const EVERY_MARK = new RegExp(ANY_MARK, 'g');
 

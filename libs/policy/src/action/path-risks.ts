@@ -1,7 +1,7 @@
 import type { Installation } from '../call/call.ts';
 import type { PathUse } from './action.ts';
 import { isCredentialFile } from './credential-files.ts';
-import { losesFiles } from './deletions.ts';
+import { losesFiles, mayBeOutput } from './deletions.ts';
 import { isInstructionFile } from './instruction-files.ts';
 import { below, globMatches, isBroadGlob } from './paths.ts';
 import type { Risk } from './risks.ts';
@@ -22,6 +22,7 @@ export interface Surroundings {
   project: string;
   home: string;
   installation: Installation | undefined;
+  isIgnored(path: string): boolean;
 }
 
 /** `name` is the path, or where its links lead. Case is ignored, as the disks of macOS and Windows do. */
@@ -41,7 +42,9 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
   if (DISK.test(path)) risks.push('writes_disk');
   if (GIT_DATA.test(path)) risks.push('discards_work');
   if (access === 'delete') {
-    if (losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
+    const isOutput =
+      !remote && mayBeOutput(path, around.project) && around.isIgnored(name.replace(/\/\*$/, ''));
+    if (!isOutput && losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
   } else if (replaces && exists && isCredentialFile(path)) risks.push('replaces_credentials');
   else if (SYSTEM_FILE.test(path) || (recursive && SYSTEM_FOLDER.test(path))) risks.push('changes_system');
   else if (replaces && (SYSTEM_SETTINGS.test(path) || START_UP_FILE.test(below(home, path) ?? '')))

@@ -1,7 +1,15 @@
 import { UNKNOWN } from './action.ts';
 import { readFind } from './find.ts';
 import { type Invocation, readInvocation, type Value } from './invocation.ts';
-import { CREDENTIAL_FILE, DOWNLOAD, isKnown, marksOf, PRINTED_TOKEN, unmarked } from './marks.ts';
+import {
+  CREDENTIAL_FILE,
+  DOWNLOAD,
+  ENVIRONMENT,
+  isKnown,
+  marksOf,
+  PRINTED_TOKEN,
+  unmarked,
+} from './marks.ts';
 import { readPatch } from './patch.ts';
 import type { Behaviour } from './programs/schema.ts';
 import { programTable } from './programs/table.ts';
@@ -140,6 +148,8 @@ function outputOf({ operands }: Invocation, { behaviour, scope, values, input }:
   if (prints === 'operands') return `${texts.join(' ')}\n`;
   if (prints === 'variables') return texts.map((name) => variable(name, scope)).join('\n');
   if (prints === 'input' && texts.length === 0) return input;
+  if (prints === 'environment') return ENVIRONMENT;
+  if (prints === 'decoded') return marksOf(input + DOWNLOAD);
   if (prints === '$PWD') return variable('PWD', scope);
   if (prints !== undefined && prints !== 'input') return prints;
   if (values.some(({ role }) => role === 'variable')) {
@@ -149,10 +159,10 @@ function outputOf({ operands }: Invocation, { behaviour, scope, values, input }:
 
   const given = values.map(({ word }) => word).join('');
   if (given.includes(CREDENTIAL_FILE)) scope.reading.addRisk('reads_credentials');
+  if (sends || fetches) scope.reading.addSent(input);
   // A filter passes on what it gets. Any other program may use a token, but has no business with a whole file.
   if (behaviour.operands?.endsWith('list...') && prints !== 'input') return UNKNOWN;
   if (effect === 'read' || prints === 'input') return marksOf(input) + (fetches ? DOWNLOAD : '');
-  if (sends || fetches) scope.reading.addLeaks(input);
-  else if (input.includes(CREDENTIAL_FILE)) scope.reading.addRisk('reads_credentials');
+  if (input.includes(CREDENTIAL_FILE)) scope.reading.addRisk('reads_credentials');
   return fetches || input.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
 }

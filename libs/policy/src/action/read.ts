@@ -7,13 +7,16 @@ import { type Action, UNKNOWN } from './action.ts';
 import { readPathArguments } from './argument-paths.ts';
 import { callsInScript, callsTools } from './code-mode.ts';
 import { isCommandName, isFolderName, placeOf, readCommandArgument } from './commands.ts';
+import { readCodeArgument } from './inline-code.ts';
 import { readPatch } from './patch.ts';
 import { startsLikeSql } from './queries.ts';
 import { Reading } from './reading.ts';
 import { readCommand } from './shell.ts';
 import { traitsOfTool } from './tool-names.ts';
+import { risksOfTool } from './tool-risks.ts';
 
 const SCRIPT_NAME = /^(?:code|script|input|source|js|javascript)$/;
+const CODE_NAME = /^(?:code|script|function|expression)$/;
 const PATCH_NAME = /^(?:patch|diff|input)$/;
 const QUERY_NAME = /^(?:sql|query|queries|statements?|sql_?(?:query|statements?))$/;
 const NOT_A_LINE = /^(?:justification|explanation|reason|name|id|session_?id|shell|env|prefix_rule)$/;
@@ -68,6 +71,7 @@ function readArguments(
     else if (typeof value !== 'string') return true;
     else if (traits.isShell && !isProseName(name) && !isFolderName(name) && !NOT_A_LINE.test(name))
       lines.push(value);
+    else if (traits.runsCode && CODE_NAME.test(name)) readCodeArgument(value, reading);
     return false;
   });
   const only = reading.call.destinationArgs?.concat(named.hostArgs ?? []);
@@ -94,7 +98,7 @@ function readArguments(
     reading,
     (name) => runs && (holdsCommand(name) || name === 'args'),
   );
-  if (traits.risk) reading.addRisk(traits.risk);
+  for (const risk of risksOfTool(traits, args)) reading.addRisk(risk);
   if (traits.access === 'delete' && !hasPaths) reading.addEffect('destroy');
   return isRead || runs || (hasPaths && traits.access !== undefined && !traits.sends);
 }

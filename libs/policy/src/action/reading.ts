@@ -13,7 +13,7 @@ import {
   UNKNOWN,
 } from './action.ts';
 import { riskOfContact } from './contact-risks.ts';
-import { CREDENTIAL_FILE, isKnown, PRINTED_TOKEN, unmarked } from './marks.ts';
+import { CREDENTIAL_FILE, ENVIRONMENT, isKnown, PRINTED_TOKEN, unmarked } from './marks.ts';
 import { risksOfPath, type Surroundings } from './path-risks.ts';
 import { resolvePath } from './paths.ts';
 import { dropsData } from './queries.ts';
@@ -50,6 +50,8 @@ export class Reading implements Action {
   readonly binds: string[] = [];
   /** The files that the call saves from the network. */
   readonly downloads = new Set<string>();
+  /** Where the symbolic links that the call makes will lead. */
+  readonly links = new Map<string, string>();
   readonly unread = new Set<Unread>();
   readonly risks = new Set<Risk>();
   #effect: Effect = 'read';
@@ -87,6 +89,12 @@ export class Reading implements Action {
     if (text.includes(PRINTED_TOKEN)) this.addRisk('prints_secret');
   }
 
+  /** For text that goes to a host. The environment may be printed, as results are masked, but nothing masks this. */
+  addSent(text: string): void {
+    this.addLeaks(text);
+    if (text.includes(ENVIRONMENT)) this.addRisk('prints_secret');
+  }
+
   /** True if it reads a credential file. Whether that is a risk depends on where the content goes. */
   addPath(written: string, access: Access, { cwd, remote }: Place, how: Partial<PathUse> = {}): boolean {
     const path = this.resolve(written, cwd);
@@ -97,7 +105,7 @@ export class Reading implements Action {
     if (path.includes(UNKNOWN)) this.unread.add('path');
     if (access === 'write' || access === 'delete') this.addEffect('write');
 
-    const real = remote ? undefined : this.call.realPaths?.get(path);
+    const real = remote ? undefined : (this.links.get(path) ?? this.call.realPaths?.get(path));
     const risks = risksOfPath(path, use, this.surroundings, real !== undefined);
     // The project itself may be behind a link, so a deletion is judged by the name that was written.
     if (real !== undefined && real !== path)
@@ -146,6 +154,7 @@ export class Reading implements Action {
       project: this.start.cwd.toLowerCase(),
       home: this.resolve('~', '.').toLowerCase(),
       installation: this.call.installation,
+      isIgnored: (path) => this.call.realPaths?.isIgnored?.(path) ?? false,
     });
   }
 }

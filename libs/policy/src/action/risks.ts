@@ -9,9 +9,10 @@ export const RISKS = {
   reaches_private_network:
     'contacts a private or link-local address that is given as an argument, as to a fetch tool',
   deletes_files:
-    "deletes a folder of the project's source, or anything outside the project but temporary files and caches",
+    "deletes a folder of the project's source, or a folder, settings or data outside the project, other than temporary files and caches",
   discards_work: 'discards uncommitted work, stashes or the means to recover commits',
-  rewrites_history: 'force-pushes, deletes a remote branch, or rewrites all commits',
+  rewrites_history:
+    'force-pushes with no lease or to a shared branch such as `main`, deletes a remote branch, or rewrites all commits',
   drops_data: 'drops or empties a database, table, queue or volume',
   deletes_resources: 'deletes cloud, cluster or hosted resources, or published packages',
   runs_download: 'feeds downloaded content to a shell or an interpreter',

@@ -3,8 +3,10 @@ import { hostsInWord } from '../network/url.ts';
 import { UNKNOWN } from './action.ts';
 import { CREDENTIAL_FILE, isKnown, marksOf, PRINTED_TOKEN, TOKEN_VARIABLE } from './marks.ts';
 import { readProgram } from './program.ts';
+import { entryOf, programTable } from './programs/table.ts';
 import type { Place, Reading } from './reading.ts';
 import { inner, type Scope, spend, TooComplex } from './scope.ts';
+import { windowsWords } from './windows.ts';
 import { assign, expandChildren, expandText, expandWord, isLiteral, quotedText } from './words.ts';
 
 export const MAX_LINE_LENGTH = 65_536;
@@ -178,9 +180,11 @@ function readFunction({ name, body }: Node<'Function'>, scope: Scope): string {
 function readSimpleCommand(command: Command, scope: Scope, input: string): string {
   const words: string[] = [];
   let literal = true;
+  const table = programTable(scope.reading.call.programs);
+  const onWindows = entryOf(table.subcommands.get(command.name?.value.toLowerCase() ?? ''))?.windows === true;
   for (const word of command.name ? [command.name, ...command.args] : []) {
     if (word.type === 'Assignment') words.push(`${word.name}=${assignedValue(word, scope)}`);
-    else for (const expanded of expandWord(word, scope)) words.push(expanded);
+    else for (const one of windowsWords(word, onWindows, scope) ?? expandWord(word, scope)) words.push(one);
     literal &&= word.type === 'Word' && isLiteral(word.parts);
   }
   if (!isLiteral(command.name?.parts)) scope.reading.unread.add('program');
@@ -212,6 +216,7 @@ function withRedirections(
   const { reading } = scope;
   let input = piped;
   let sink: string | undefined;
+  let sends = false;
   for (const redirection of redirections) {
     const { descriptor } = redirection;
     if (descriptor?.type === 'FileDescriptorVariable') reading.binds.push(descriptor.name);
@@ -228,6 +233,7 @@ function withRedirections(
       reading.addTarget(`${socket[1]}:${socket[2]}`, { from: 'command', sends: true, fetches: true });
       reading.addPath(target, 'use', scope, { from: 'redirection' });
       if (operator === '>&') reading.addRisk('changes_system');
+      sends = operator !== '<';
     } else if (operator === '<') {
       input =
         marksOf(target) +
@@ -239,6 +245,7 @@ function withRedirections(
     }
   }
   const output = run(input);
+  if (sends) reading.addSent(output);
   if (sink === undefined || /^\/dev\/(?:std|tty|fd)/.test(sink)) return output;
   if (sink !== '/dev/null') reading.addLeaks(output);
   return '';

@@ -14,6 +14,12 @@ export interface ToolTraits {
   isShell: boolean;
   queries: boolean;
   sends: boolean;
+  /** It runs code in a language other than the shell's. */
+  runsCode: boolean;
+  /** It deletes all that a filter matches. */
+  deletesMatches: boolean;
+  /** The subcommand that a tool such as `git_reset` stands for. */
+  gitCommand: string | undefined;
   risk: Risk | undefined;
 }
 
@@ -62,6 +68,9 @@ function readName(tool: string): ToolTraits {
     isShell: SHELL.test(tool.toLowerCase()),
     queries: DATABASE.test(wordsOf(tool)) && !word('search docs?').test(own),
     sends: SENDS.test(own),
+    runsCode: word('run exec execute eval evaluate repl').test(own),
+    deletesMatches: word('delete.many').test(own),
+    gitCommand: /^git (reset|push|clean|restore)$/.exec(own)?.[1],
     risk: access === 'delete' && !isPart ? loses : undefined,
   };
 }

@@ -58,6 +58,8 @@ export function readValue({ role, word, afterOption }: Value, run: Run): void {
       return addPath(word, 'read', run);
     case 'target':
       return readTarget(word, run);
+    case 'link':
+      return readLink(word, run);
     case 'revision':
       return addPath(word.replace(/^[^:]*:(?:\d:)?(?![!^])/, ''), 'read', run);
     case 'cwd':
@@ -126,6 +128,13 @@ function readTarget(word: string, run: Run): void {
   }
 }
 
+function readLink(word: string, run: Run): void {
+  const { reading, cwd } = run.place;
+  addPath(word, 'write', run);
+  const link = reading.resolve(word, cwd);
+  reading.links.set(link, reading.resolve(run.values[0]?.word ?? '', reading.resolve('..', link)));
+}
+
 function readUrl(word: string, run: Run): void {
   const { behaviour, place, values } = run;
   if (/^file:/i.test(word)) return addPath(word.replace(/^file:(?:\/\/(?:localhost)?)?/i, ''), 'read', run);
@@ -139,7 +148,9 @@ function readUrl(word: string, run: Run): void {
   // A tool that joins its words for a shell would end the URL at the operator.
   const cut = /^(\w+:\/\/[\w.-]+)[;|&][^/]*@/.exec(word)?.[1];
   if (cut) readUrl(cut, run);
-  place.reading.addLeaks(word);
+  // The address itself may come from the environment.
+  if (isKnown(word.charAt(0))) place.reading.addSent(word);
+  else place.reading.addLeaks(word);
 }
 
 /** A URL, `host:path` or a local path. */
@@ -163,7 +174,7 @@ function readLocation(word: string, role: 'source' | 'destination', run: Run): v
 function readData(word: string, run: Run): void {
   const file = /^(?:[\w.[\]-]*(?::?=)?@|[\w.[\]-]+=<)([^;]+)/.exec(word)?.[1];
   if (file) addPath(file, 'read', run);
-  run.place.reading.addLeaks(word);
+  run.place.reading.addSent(word);
 }
 
 function readCode(code: string, run: Run): void {

@@ -31,6 +31,8 @@ export interface Call {
     get(path: string): string | undefined;
     /** As `get`, but it does not try the other folders that a server may start a relative path from. */
     linked?(path: string): string | undefined;
+    /** Whether a `.gitignore` of the project names this folder. */
+    isIgnored?(path: string): boolean;
   };
   /** What the config adds to the table of programs. */
   programs?: ProgramEntries;

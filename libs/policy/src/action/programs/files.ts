@@ -2,6 +2,21 @@ import type { ProgramEntries } from './schema.ts';
 
 const PRINTS = { effect: 'read', operands: 'read...' } as const;
 const LISTS = { effect: 'read', operands: 'list...' } as const;
+// The usual ways to see which names a `.env` sets, without their values.
+const VALUES_REMOVED = [
+  '',
+  '=',
+  '=***',
+  '=...',
+  '=<redacted>',
+  '=redacted',
+  '=[redacted]',
+  '=<hidden>',
+  '=<set>',
+]
+  .flatMap((mask) => [`s/=.*/${mask}/`, `s/=.*$/${mask}/`])
+  .join(' ');
+const NAMES_MATCHED = '^[a-z_]*= ^[a-z_]+= ^[a-z_]+ ^[a-z0-9_]+= ^[a-z0-9_]+ ^[a-z_0-9]+= ^[^=]+ ^[^=]*=';
 const SEARCHES: ProgramEntries[string] = {
   effect: 'read',
   operands: 'text read...',
@@ -19,6 +34,7 @@ const SEARCHES: ProgramEntries[string] = {
       lacks: '-e',
       operands: 'text list...',
     },
+    { has: ['-o --only-matching', NAMES_MATCHED], lacks: '-e -f -z', operands: 'text list...' },
     { has: '--files', operands: 'list...' },
   ],
 };
@@ -26,8 +42,9 @@ const SEARCHES: ProgramEntries[string] = {
 /** Programs for files, text and archives. */
 export const FILES: ProgramEntries = {
   'cat|gcat': { ...PRINTS, prints: 'input' },
-  'tac|nl|rev|less|more|most|bat|batcat|view|strings|xxd|od|hexdump|hd|base32|basenc|uniq|paste|join|comm|fold|fmt|expand|unexpand|column|pr|shuf|look|zcat|gzcat|bzcat|xzcat|zstdcat|zless|sdiff|colordiff|delta|difft|envsubst|glow|pygmentize|type|get-content|gc':
+  'tac|nl|rev|less|more|most|bat|batcat|view|strings|xxd|od|hexdump|hd|base32|basenc|uniq|paste|join|comm|fold|fmt|expand|unexpand|column|pr|shuf|look|zcat|gzcat|bzcat|xzcat|zstdcat|zless|sdiff|colordiff|delta|difft|envsubst|glow|pygmentize':
     PRINTS,
+  'type|get-content|gc': { ...PRINTS, windows: true, options: { read: '-path -literalpath' } },
   'head|tail|ghead|gtail': { ...PRINTS, options: { text: '-n -c --lines --bytes' } },
   cut: {
     ...PRINTS,
@@ -35,6 +52,7 @@ export const FILES: ProgramEntries = {
     when: [{ has: ['-d= -d==', '-f=1'], operands: 'list...' }],
   },
   'sort|base64|iconv': { ...PRINTS, options: { text: '-k -t -w', replace: '-o --output' } },
+  'base64|base32|basenc|xxd': { when: [{ has: '-d -D --decode -r', prints: 'decoded' }] },
   diff: {
     ...PRINTS,
     options: { text: '-x --exclude -I -U' },
@@ -49,6 +67,7 @@ export const FILES: ProgramEntries = {
     options: { text: '-e --expression', use: '-f --file' },
     when: [
       { has: '-e --expression -f --file', operands: 'read...' },
+      { has: VALUES_REMOVED, lacks: '-e --expression -f --file', operands: 'text list...' },
       { has: '-i --in-place', effect: 'write', operands: 'text write...' },
       { has: ['-i --in-place', '-e --expression -f --file'], operands: 'write...' },
     ],
@@ -93,14 +112,20 @@ export const FILES: ProgramEntries = {
   'rimraf|del-cli|premove': { operands: 'delete...', recursive: true },
   'remove-item|ri|del|erase|rd': {
     operands: 'delete...',
-    options: { delete: '-path -literalpath', text: '-erroraction' },
-    when: [{ has: '-recurse -r /s', recursive: true }],
+    windows: true,
+    options: { delete: '-path -literalpath', text: '-erroraction -ea -exclude' },
+    when: [
+      { has: '-recurse -r /s', recursive: true },
+      // Its paths come down a pipe.
+      { has: '-recurse -r', bare: true, lacks: '-path -literalpath', risk: 'deletes_files' },
+    ],
   },
+  'copy|copy-item|xcopy|move|move-item|set-content|out-file': { windows: true },
   'rmdir|mkdir|md|touch|mkfifo|trash|trash-put|new-item': {
     operands: 'write...',
     options: { text: '-m -d -t' },
   },
-  rmdir: { when: [{ has: '/s', operands: 'delete...', recursive: true }] },
+  rmdir: { windows: true, when: [{ has: '/s -recurse', operands: 'delete...', recursive: true }] },
   'shred|srm|wipe': {
     effect: 'destroy',
     risk: 'deletes_files',
@@ -116,7 +141,7 @@ export const FILES: ProgramEntries = {
     operands: 'read... target',
     options: { write: '-t --target-directory' },
     when: [
-      { has: '-r -R -a --recursive --archive', recursive: true },
+      { has: '-r -R -a --recursive --archive -recurse', recursive: true },
       { has: '-n --no-clobber --update=none', operands: 'read... write' },
       { has: '-t --target-directory', operands: 'read...' },
       { has: '/dev/null', operands: 'text delete' },
@@ -136,7 +161,7 @@ export const FILES: ProgramEntries = {
       { has: '/dev/null', operands: 'delete...' },
     ],
   },
-  ln: { operands: 'read write', when: [{ has: '-s --symbolic', operands: 'use write' }] },
+  ln: { operands: 'read write', when: [{ has: '-s --symbolic', operands: 'use link' }] },
   'tee|sponge|set-content|out-file': {
     operands: 'replace...',
     prints: 'input',

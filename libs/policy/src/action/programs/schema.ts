@@ -14,6 +14,7 @@ const ROLES = [
   'delete',
   'move',
   'target',
+  'link',
   'revision',
   'cwd',
   'url',
@@ -57,7 +58,7 @@ const behaviour = z.strictObject({
     .string()
     .optional()
     .describe(
-      'What it prints: `operands`, `input`, `variables` (those that its operands name), or a fixed text',
+      'What it prints: `operands`, `input`, `decoded` input, the `environment`, `variables` (those that its operands name), or a fixed text',
     ),
   recursive: z.boolean().optional().describe('It works on all that is inside the folders that it is given'),
   remote: z.boolean().optional().describe('What it runs is in a container or on another machine'),
@@ -72,6 +73,7 @@ const condition = behaviour.extend({
     .describe(
       'Options or operands, with spaces between, of which it must have one. Of a list, each must hold',
     ),
+  bare: z.literal(true).optional().describe('It must have no operands'),
   lacks: z.string().optional().describe('Options or operands of which it must have none'),
 });
 
@@ -82,6 +84,10 @@ const programSchema = behaviour.extend({
     .describe(
       'For each role, the options that take such a value, with spaces between. Subcommands inherit them',
     ),
+  windows: z
+    .boolean()
+    .optional()
+    .describe('It is a command of cmd or PowerShell: `/s` is an option, and `\\` separates folders'),
   when: z.array(condition).optional().describe('What is different with certain options or operands'),
 });
 

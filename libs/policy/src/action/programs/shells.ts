@@ -34,6 +34,7 @@ export const SHELLS: ProgramEntries = {
     options: { variable: '-v' },
   },
   printenv: { effect: 'read', operands: 'text...', prints: 'variables' },
+  'env|printenv|set|export|declare': { when: [{ bare: true, prints: 'environment' }] },
   'pwd|get-location': { effect: 'read', prints: '$PWD' },
   mktemp: { operands: 'text...', prints: '/tmp/tmp.XXXXXX' },
   'which|whereis|where': { effect: 'read', operands: 'text...', prints: 'operands' },

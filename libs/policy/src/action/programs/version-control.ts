@@ -4,6 +4,10 @@ const READS = { effect: 'read', operands: 'text...' } as const;
 const DISCARDS = { risk: 'discards_work' } as const;
 const REWRITES = { risk: 'rewrites_history' } as const;
 const NAMES_ONLY = '--stat --name-only --name-status --numstat --shortstat --quiet';
+const SHARED_BRANCHES = 'main master trunk develop dev staging production prod release release/*'
+  .split(' ')
+  .flatMap((name) => [name, `*:${name}`, `*refs/heads/${name}`])
+  .join(' ');
 
 export const VERSION_CONTROL: ProgramEntries = {
   git: {
@@ -64,7 +68,8 @@ export const VERSION_CONTROL: ProgramEntries = {
     options: { text: '-o --push-option' },
     when: [
       { has: '-f --force --mirror --prune -d --delete +* :*', lacks: '-n', ...REWRITES },
-      { has: '--force-with-lease', lacks: '-n', ...REWRITES },
+      // The lease protects others' commits, which is enough on a branch of one's own.
+      { has: ['--force-with-lease', `--all --tags ${SHARED_BRANCHES}`], lacks: '-n', ...REWRITES },
     ],
   },
   'git reset': { when: [{ has: '--hard --merge', ...DISCARDS }] },
@@ -87,7 +92,14 @@ export const VERSION_CONTROL: ProgramEntries = {
   },
   'git checkout-index': { when: [{ has: '-f --force', ...DISCARDS }] },
   'git read-tree': { when: [{ has: ['--reset', '-u'], ...DISCARDS }] },
-  'git clean': { options: { text: '-e' }, when: [{ lacks: '-n', ...DISCARDS }] },
+  'git clean': {
+    options: { text: '-e' },
+    when: [
+      { lacks: '-n --dry-run', operands: 'delete...', recursive: true },
+      { lacks: '-n --dry-run --help', bare: true, ...DISCARDS },
+      { lacks: '-n --dry-run', has: '. ./', ...DISCARDS },
+    ],
+  },
   'git stash': { options: { text: '-m --message' } },
   'git stash drop|clear': DISCARDS,
   'git branch': {
