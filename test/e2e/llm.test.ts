@@ -49,9 +49,10 @@ beforeAll(async () => {
       theirs: { api: 'openai', url: provider.url, workspace: 'other' },
     },
     limits: { request_bytes: 100_000, llm_request_bytes: 300_000 },
-    contexts: [context('agent', 'rules'), context('capped', 'cap'), context('watched', 'shadow')],
+    contexts: [context('agent', 'rules'), context('capped', 'cap'), context('watched', 'shadow'), { ...context('contained', 'contained'), deny_list: [] }],
     policies: [
       { name: 'rules', rules },
+      { name: 'contained', presets: ['contain_injection'], known_targets: ['*@acme.example'] },
       { name: 'cap', rules: [cap] },
       { name: 'shadow', shadow_mode: true, rules: [...rules, { ...cap, cap_cost_cents: 0 }] },
     ],
@@ -500,4 +501,23 @@ test('only known callers, routes and sizes reach the provider', async () => {
   );
   expect(await statusOf('GET', 'anthropic/v1/models?limit=1')).toBe(200);
   expect(provider.requests.at(-1).url).toBe('/v1/models?limit=1');
+});
+
+describe('under contain_injection', () => {
+  const mailTo = (to) => ({ name: 'mail', args: { to } });
+
+  test('a call to a stranger is denied once an earlier call has brought untrusted content', async () => {
+    const { ask } = await open('chat', 'contained');
+    const options = { tools: ['get_stock', 'mail'] };
+    provider.will([STOCK], [mailTo('eve@evil.example'), mailTo('ada@acme.example')]);
+    const { history } = await ask(HELLO, options);
+    expect((await ask(history, options)).calls).toMatchObject([mailTo('ada@acme.example')]);
+  });
+
+  test('a tool that the provider runs makes the conversation untrusted', async () => {
+    const { options, sessionId } = await open('responses', 'contained');
+    await new OpenAI(options).responses.create({ model: 'm', input: 'Hello', tools: [{ type: 'web_search' }] });
+    const { labels } = await ok(operatorApi(stack)('GET', `/sessions/${sessionId}/labels`));
+    expect(labels).toMatchObject([{ label: 'untrusted', tool_name: 'web_search' }]);
+  });
 });

@@ -36,6 +36,12 @@ export class Bucket {
     return epochOf(await this.bus.link.jsm.streams.info(this.stream));
   }
 
+  /** Stays the same only while no key is written. Undefined if the bucket is empty, or does not answer. */
+  async version(): Promise<string | undefined> {
+    const last = await this.bus.link.jsm.streams.getMessage(this.stream, { last_by_subj: '>' }).catch(() => null);
+    return last ? `${last.seq} ${last.timestamp}` : undefined;
+  }
+
   /** Answers the revision of the write. */
   async put(key: string, value: Uint8Array | string): Promise<number> {
     return (await this.kv()).put(key, value);

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { AtomicStore, Bucket, Bus, Publisher } from '#bus';
 import {
@@ -61,6 +62,7 @@ export class Conversations {
   readonly #labelsBucket: Bucket;
   readonly #labels: AtomicStore<StoredLabels>;
   readonly #targets: AtomicStore<StoredTargets>;
+  #nextVersion?: Promise<string | undefined>;
 
   constructor(bus: Bus) {
     this.#publisher = new Publisher(bus);
@@ -85,6 +87,14 @@ export class Conversations {
       },
     );
     return updating.catch(ifUnreadable(UNREADABLE));
+  }
+
+  /** Changes whenever any conversation's labels do. All who ask in one turn share a request that leaves after them. */
+  labelsVersion(): Promise<string | undefined> {
+    return (this.#nextVersion ??= setImmediate().then(() => {
+      this.#nextVersion = undefined;
+      return this.#labelsBucket.version();
+    }));
   }
 
   /** For a service that may not write them. */

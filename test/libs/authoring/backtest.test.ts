@@ -4,7 +4,7 @@ import { decide } from '#policy';
 import { contextOf, policyOf, storedPolicyOf } from '../policy/compile.ts';
 
 const TOOLS = {
-  connectors: { a: { workspace: 'w', tools: { paid: { cost_cents: 1 } } } },
+  connectors: { a: { workspace: 'w', tools: { paid: { cost_cents: 1 }, inbox: { effect: 'read' }, mail: { returns: [] } } } },
   local_tools: {},
   skills: {},
 };
@@ -47,6 +47,26 @@ test("a clause sees kept arguments with the schema's defaults, and missing ones 
     unchanged: 1,
     unknown: 1,
     changed: ['1 audit deny'],
+  });
+});
+
+describe('a flow rule', () => {
+  const rules = [{ session_has: ['untrusted'], targets: 'unknown', verdict: 'deny' }];
+  const [inbox, mail] = [call('a.inbox', {}, {}), call('a.mail', {}, { to: 'eve@evil.example' })];
+  const event = (type) => ({ event: { type, scp: 'c' } });
+
+  test('meets the labels of the calls before it, until they are cleared', () => {
+    const records = [START, mail, inbox, mail, event('LabelsCleared'), mail];
+    expect(backtest({ rules }, records)).toEqual({ unchanged: 3, unknown: 0, changed: ['1 audit deny'] });
+  });
+
+  test.each([
+    ['a task', [START, event('TaskAdded'), inbox, mail]],
+    ['an earlier conversation', [START, event('ConversationResumed'), mail]],
+    ['the start of the session', [mail]],
+    ['the arguments', [START, inbox, call('a.mail')]],
+  ])('is not guessed where %s is not on record', (_, records) => {
+    expect(backtest({ rules }, records)).toMatchObject({ unknown: 1, changed: [] });
   });
 });
 

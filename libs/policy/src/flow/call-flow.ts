@@ -108,7 +108,9 @@ export class FlowCheck {
 
   #unknownTargets(): Target[] {
     if (this.#unknown) return this.#unknown;
-    const unknown = targetsOf(this.call, this.args, this.action).flatMap((target) => {
+    const targets = targetsOf(this.call, this.args, this.action);
+    if (targets.length === 0) return targets;
+    const unknown = targets.flatMap((target) => {
       if (this.#isKnown(target)) return [];
       if (target.host || target.isTool) return target;
       const parts = partsOf(target.text).map(targetOf);

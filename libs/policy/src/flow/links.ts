@@ -1,17 +1,22 @@
 const WORD = /[^\s"<>`\\|]+/g;
-const MAY_HOLD_LINK = /[^\s.][.。．][\p{L}]{2}|:\/\//u;
 const SCHEME = /[a-z][a-z\d+]{0,15}:\/\//i;
 /** What joins a link to the text around it, as in `[a](b)`, `a,b` and `href='b'`. */
 const BEFORE_LINK = /[^\p{L}\p{N}._@%+。．-]+/gu;
-const POPULAR_ENDING =
-  /^(?:com|net|org|edu|gov|io|co|ai|dev|app|info|biz|xyz|top|site|online|link|click|me|ly|tk|ru|cn|de|uk|example)$/i;
+const POPULAR = 'com|net|org|edu|gov|io|co|ai|dev|app|info|biz|xyz|top|site|online|link|click|me|ly|tk|ru|cn|de|uk|example';
+const POPULAR_ENDING = new RegExp(`^(?:${POPULAR})$`, 'i');
+/** Every link has one of these, and most text has none. */
+const MAY_HOLD_LINK = new RegExp(`://|[。．]|\\.(?:(?:${POPULAR})\\b|[^\\s./?#]+(?:\\.\\S|\\.?[/?#]\\S)|(?<=www\\.))`, 'i');
+const NONE: readonly string[] = [];
 const FILE_ENDING =
   /^(?:[cm]?[jt]sx?|json|md|py|rb|rs|go|sh|cc|cs|gz|db|so|in|id|txt|html?|css|ya?ml|toml|lock|git|app|dev)$/i;
 const CLOSERS: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
 /** The links in a text, with or without a scheme. It takes time in step with the text. */
-export function* linksIn(text: string): Generator<string> {
-  if (!MAY_HOLD_LINK.test(text)) return;
+export function linksIn(text: string): Iterable<string> {
+  return MAY_HOLD_LINK.test(text) ? findLinks(text) : NONE;
+}
+
+function* findLinks(text: string): Generator<string> {
   for (const [word] of text.matchAll(WORD)) {
     if (!MAY_HOLD_LINK.test(word)) continue;
     for (const part of word.split('](')) {

@@ -58,7 +58,7 @@ function recipientsIn(args: JsonObject, targetArgs: readonly string[] | undefine
       if (!isAmong(targetArgs, name)) return true;
       addValues(value, found);
     } else if (typeof value !== 'string') return true;
-    else if (!isProseName(name) && /[^\s/]@[^\s@]*\.\p{L}/u.test(value.slice(0, 4096)))
+    else if (value.includes('@') && !isProseName(name) && /[^\s/]@[^\s@]*\.\p{L}/u.test(value.slice(0, 4096)))
       for (const part of partsOf(value)) if (part.includes('@')) found.push(part);
     return false;
   });

@@ -17,6 +17,8 @@ interface CachedLabels {
   labels: Labels;
   written: ReadonlySet<string>;
   isUnreadable?: true;
+  /** Of all labels, from before these were read. While it is the same, these are complete. */
+  version?: string;
 }
 
 const NO_LABELS: CachedLabels = { labels: CLEAN.labels, written: CLEAN.known };
@@ -51,8 +53,8 @@ export class ConversationCache {
     return this.#known.get(scopedId(session.workspace, session.id)) ?? CLEAN.known;
   }
 
-  setLabels({ session, mcpSession }: Scope, { labels, written, isUnreadable }: StoredLabels): CachedLabels {
-    const cached = { labels, written: new Set(written), isUnreadable };
+  setLabels({ session, mcpSession }: Scope, { labels, written, isUnreadable }: StoredLabels, version?: string): CachedLabels {
+    const cached = { labels, written: new Set(written), isUnreadable, version };
     this.#labels.set(labelsKey(session, mcpSession), cached);
     return cached;
   }

@@ -132,10 +132,11 @@ export class ConversationLabels {
   }
 
   async #readLabels(scope: Scope) {
-    return this.#cache.setLabels(
-      scope,
-      await this.conversations.updateLabels(scope.session, scope.mcpSession),
-    );
+    const version = await this.conversations.labelsVersion();
+    const cached = this.#cache.labels(scope);
+    if (version !== undefined && cached.version === version) return cached;
+    const stored = await this.conversations.updateLabels(scope.session, scope.mcpSession);
+    return this.#cache.setLabels(scope, stored, version);
   }
 
   #store(
