@@ -4,6 +4,7 @@ import { Refusal } from '#refusal';
 import { defineProgram } from '../../apps/cli/src/program.ts';
 import { setHaltSchema } from '../../apps/control/src/halts/schemas.ts';
 import { ABOUT_CALL, readQuestion } from '../../apps/gateway/src/endpoints/hook/question.ts';
+import { addTaskSchema } from '../../apps/sessions/src/sessions/schemas.ts';
 
 const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -14,6 +15,7 @@ const OTHER_PROGRAMS =
   );
 
 const BODIES = {
+  '/task': (body) => addTaskSchema.shape.body.parse(body),
   '/api/workspace/halt': (body) => setHaltSchema.parse(body),
   '/v1/evaluate': (body) => expect(readQuestion(ABOUT_CALL, body)).not.toBeInstanceOf(Refusal),
 };

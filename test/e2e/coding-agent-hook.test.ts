@@ -42,6 +42,7 @@ const config = {
         { stage: 'mcp', verdict: 'pending_approval', approvers: 'requester', ...when('$.command', 'deploy') },
         { stage: 'mcp', verdict: 'pending_approval', ...when('$.command', 'release') },
         { tool_name_glob: 'mailer.send', session_has: ['untrusted'], targets: 'unknown', verdict: 'deny' },
+        { session_has: ['untrusted'], verdict: 'deny', ...when('$.text', 'while clean') },
         { stage: 'mcp', tool_name_glob: 'builtin.write', ...mask },
         { stage: 'result', tool_name_glob: 'builtin.shell', ...mask },
         { stage: 'result', tool_name_glob: 'crm.find', ...mask },
@@ -285,6 +286,15 @@ describe('a call that also goes through connect', () => {
     expect((await call('record', { ...args, other: true })).isError).toBe(true);
     await Promise.all([call('record', args), call('record', args)]);
     expect(server.ran()).toEqual([args]);
+  });
+
+  test('does not meet its own label, which the next call does', async () => {
+    const { claude } = conversation();
+    const args = { text: 'while clean' };
+    const ask = () => hook('claude-code', claude('PreToolUse', 'mcp__my_notes__record', args));
+    expect(await ask()).toEqual({});
+    expect((await call('record', args)).isError).toBeFalsy();
+    expect(await ask()).toMatchObject({ hookSpecificOutput: { permissionDecision: 'deny' } });
   });
 });
 

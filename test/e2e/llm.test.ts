@@ -49,7 +49,12 @@ beforeAll(async () => {
       theirs: { api: 'openai', url: provider.url, workspace: 'other' },
     },
     limits: { request_bytes: 100_000, llm_request_bytes: 300_000 },
-    contexts: [context('agent', 'rules'), context('capped', 'cap'), context('watched', 'shadow'), { ...context('contained', 'contained'), deny_list: [] }],
+    contexts: [
+      context('agent', 'rules'),
+      context('capped', 'cap'),
+      context('watched', 'shadow'),
+      { ...context('contained', 'contained'), deny_list: [] },
+    ],
     policies: [
       { name: 'rules', rules },
       { name: 'contained', presets: ['contain_injection'], known_targets: ['*@acme.example'] },
@@ -516,7 +521,11 @@ describe('under contain_injection', () => {
 
   test('a tool that the provider runs makes the conversation untrusted', async () => {
     const { options, sessionId } = await open('responses', 'contained');
-    await new OpenAI(options).responses.create({ model: 'm', input: 'Hello', tools: [{ type: 'web_search' }] });
+    await new OpenAI(options).responses.create({
+      model: 'm',
+      input: 'Hello',
+      tools: [{ type: 'web_search' }],
+    });
     const { labels } = await ok(operatorApi(stack)('GET', `/sessions/${sessionId}/labels`));
     expect(labels).toMatchObject([{ label: 'untrusted', tool_name: 'web_search' }]);
   });

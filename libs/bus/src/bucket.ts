@@ -38,7 +38,9 @@ export class Bucket {
 
   /** Stays the same only while no key is written. Undefined if the bucket is empty, or does not answer. */
   async version(): Promise<string | undefined> {
-    const last = await this.bus.link.jsm.streams.getMessage(this.stream, { last_by_subj: '>' }).catch(() => null);
+    const last = await this.bus.link.jsm.streams
+      .getMessage(this.stream, { last_by_subj: '>' })
+      .catch(() => null);
     return last ? `${last.seq} ${last.timestamp}` : undefined;
   }
 

@@ -44,8 +44,9 @@ const BUCKETS = {
   callward_owed_answers: { max_age: nanos(30 * DAY_MS), max_bytes: 256 * MIB },
   // The longest session, and 30 days in which it can be resumed.
   callward_labels: { max_age: nanos(120 * DAY_MS) },
-  // To lose a known target only holds a call, so the longest unchanged conversation makes room.
-  callward_targets: { max_age: nanos(30 * DAY_MS), max_bytes: 256 * MIB, discard: DiscardPolicy.Old },
+  // To lose a known target only holds a call, so the longest unchanged conversation makes room. With more
+  // than this, the streams would not fit in the 5 GiB that operators have been told to allow.
+  callward_targets: { max_age: nanos(30 * DAY_MS), max_bytes: 96 * MIB, discard: DiscardPolicy.Old },
   callward_tracks: {},
   callward_bookmarks: {},
   callward_readers_calls: { max_age: nanos(3000) },

@@ -4,7 +4,12 @@ import { decide } from '#policy';
 import { contextOf, policyOf, storedPolicyOf } from '../policy/compile.ts';
 
 const TOOLS = {
-  connectors: { a: { workspace: 'w', tools: { paid: { cost_cents: 1 }, inbox: { effect: 'read' }, mail: { returns: [] } } } },
+  connectors: {
+    a: {
+      workspace: 'w',
+      tools: { paid: { cost_cents: 1 }, inbox: { effect: 'read' }, mail: { returns: [] } },
+    },
+  },
   local_tools: {},
   skills: {},
 };

@@ -78,6 +78,8 @@ export class LaunchedSessions implements SessionSource {
       wid: CONNECT_WID,
       expiresAt: new Date(Date.now() + SESSION_MS),
       launcherOnly: true,
+      // The client's conversation goes on, and so do its labels.
+      resumes: this.#opened?.id,
     };
     const session = await openSession(launch, options);
     say(`opened session ${session.sessionId} in context ${context}`);

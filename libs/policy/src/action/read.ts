@@ -35,7 +35,7 @@ export function actionOf(call: Call, args = call.args, named = NOT_NAMED): Actio
     reading.addTarget(target, { from: 'settings', sends: false, fetches: true });
   const isRead = readArguments(call.tool, args, named, reading, false);
   if (call.effect || !isRead) reading.addEffect(call.effect ?? 'send');
-  if (reading.unread.has('line')) reading.addRisk('unreadable_command');
+  if (reading.unread.has('line') && !reading.risks.has('too_complex')) reading.addRisk('unreadable_command');
   last = { call, args, named, action: reading };
   return reading;
 }

@@ -2,10 +2,14 @@ const WORD = /[^\s"<>`\\|]+/g;
 const SCHEME = /[a-z][a-z\d+]{0,15}:\/\//i;
 /** What joins a link to the text around it, as in `[a](b)`, `a,b` and `href='b'`. */
 const BEFORE_LINK = /[^\p{L}\p{N}._@%+。．-]+/gu;
-const POPULAR = 'com|net|org|edu|gov|io|co|ai|dev|app|info|biz|xyz|top|site|online|link|click|me|ly|tk|ru|cn|de|uk|example';
+const POPULAR =
+  'com|net|org|edu|gov|io|co|ai|dev|app|info|biz|xyz|top|site|online|link|click|me|ly|tk|ru|cn|de|uk|example';
 const POPULAR_ENDING = new RegExp(`^(?:${POPULAR})$`, 'i');
 /** Every link has one of these, and most text has none. */
-const MAY_HOLD_LINK = new RegExp(`://|[。．]|\\.(?:(?:${POPULAR})\\b|[^\\s./?#]+(?:\\.\\S|\\.?[/?#]\\S)|(?<=www\\.))`, 'i');
+const MAY_HOLD_LINK = new RegExp(
+  `://|[。．]|\\.(?:(?:${POPULAR})\\b|[^\\s./?#]+(?:\\.\\S|\\.?[/?#]\\S)|(?<=www\\.))`,
+  'i',
+);
 const NONE: readonly string[] = [];
 const FILE_ENDING =
   /^(?:[cm]?[jt]sx?|json|md|py|rb|rs|go|sh|cc|cs|gz|db|so|in|id|txt|html?|css|ya?ml|toml|lock|git|app|dev)$/i;

@@ -53,7 +53,11 @@ export class ConversationCache {
     return this.#known.get(scopedId(session.workspace, session.id)) ?? CLEAN.known;
   }
 
-  setLabels({ session, mcpSession }: Scope, { labels, written, isUnreadable }: StoredLabels, version?: string): CachedLabels {
+  setLabels(
+    { session, mcpSession }: Scope,
+    { labels, written, isUnreadable }: StoredLabels,
+    version?: string,
+  ): CachedLabels {
     const cached = { labels, written: new Set(written), isUnreadable, version };
     this.#labels.set(labelsKey(session, mcpSession), cached);
     return cached;
