@@ -20,6 +20,8 @@ const DECISION: Fields = [
   'reason',
   'capability',
   ...RULE,
+  'argument',
+  'list_entry',
   'flagged_by',
   'flag_labels',
   'policy_version',
@@ -43,6 +45,7 @@ const DECISION: Fields = [
 const TYPES: Record<EventType, [when: string, adds: Fields]> = {
   ToolCallAuthorized: ['a call was let through', DECISION],
   PolicyViolationBlocked: ['a call was refused', DECISION],
+  ToolCallUnavailable: ['a call could not start, because a connector or another service was down', DECISION],
   ApprovalRequested: ['a call was [held for a person](../limits.md#events)', DECISION],
   ToolCallReleased: [
     "a held call that waited goes on, or one that a coding agent's hook allowed reaches its connector",

@@ -293,7 +293,7 @@ test('open approvals expire when NATS has lost them', async () => {
 test("a hold carries its rule's hint and its policy's approvers", async () => {
   const { error } = (await agent.call('t.record', {})).body;
   expect(error).toMatchObject({
-    message: expect.stringMatching(/ Ask Finance\.$/),
+    message: expect.stringMatching(/ Ask Finance\. \(rule: "ask first", call_id: [\w-]{36}\)$/),
     details: { hint: 'Ask Finance.' },
   });
   expect(await list()).toMatchObject([{ approvers: 'requester' }]);

@@ -81,7 +81,7 @@ const OUTBOX_USERS = ['control', 'sessions', 'follow-up'];
 
 const gateway = [
   ...events('ToolCallAuthorized', 'PolicyViolationBlocked', 'ApprovalRequested', 'ToolCallReleased'),
-  ...events('ToolCallCompleted', 'EnvelopeRejected', 'AttestationFailed'),
+  ...events('ToolCallUnavailable', 'ToolCallCompleted', 'EnvelopeRejected', 'AttestationFailed'),
   CALL_SUBJECTS,
   SPENT_ENVELOPE_SUBJECT,
   ...api(EVENT_STREAM, 'STREAM.INFO'),

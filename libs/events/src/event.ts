@@ -3,6 +3,7 @@ import { z } from 'zod';
 export const EVENT_TYPES = [
   'ToolCallAuthorized',
   'PolicyViolationBlocked',
+  'ToolCallUnavailable',
   'ApprovalRequested',
   'ApprovalDecided',
   'ToolCallReleased',
@@ -64,6 +65,10 @@ export const eventSchema = z.object({
   capability: text('The pattern of the capability, or the deny-list entry, that decided'),
   rule_id: number('The rule that decided'),
   rule_label: text('The label of that rule'),
+  argument: text('The name of the argument for which a rule or a constraint refused or held the call'),
+  list_entry: text(
+    'The entry of `path_denylist`, `egress.deny`, `risks`, `runs` or `effect` that it matched',
+  ),
   flagged_by: z.array(z.number()).optional().describe('The first 100 `flag` rules that matched, by id'),
   flag_labels: z
     .array(z.string())

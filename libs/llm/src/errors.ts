@@ -20,7 +20,9 @@ export function errorBody(api: Api, refusal: Refusal, status = refusal.httpStatu
     code: refusal.name.toLowerCase(),
     callward_code: refusal.code,
   };
-  const { hint } = refusal.details;
-  if (typeof hint === 'string') error['hint'] = hint;
+  for (const key of ['hint', 'call_id', 'rule_label']) {
+    const value = refusal.details[key];
+    if (typeof value === 'string') error[key] = value;
+  }
   return api === 'openai' ? { error: { ...error, param: null } } : { type: 'error', error };
 }

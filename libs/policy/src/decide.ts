@@ -14,6 +14,7 @@ import { applyStage } from './firewall/stages.ts';
 import { VERDICTS } from './firewall/verdict-table.ts';
 import { type Flow, FlowCheck } from './flow/call-flow.ts';
 import { withCause } from './flow/explain.ts';
+import { constraintOf, type Matched, matchedByConstraint, matchedByRule } from './matched.ts';
 import { type StepsMet, stepsMet, traitsOf } from './sequence/inline.ts';
 
 export interface Decision extends PolicyDecision {
@@ -33,6 +34,8 @@ export interface Decision extends PolicyDecision {
   inlineSteps?: StepsMet;
   /** Set where the policy has flow rules. */
   flow?: Flow;
+  /** Set only on a call that is refused or held. */
+  matched?: Matched;
 }
 
 const NONE: readonly never[] = [];
@@ -41,6 +44,23 @@ const CONTEXT_ALONE: PolicyDecision = { verdict: 'allow', flags: NONE };
 /** The part of `evaluate` that changes no state: the context, the tool's schema, then the firewall. */
 export function decide(context: CompiledContext, policy: CompiledPolicy | undefined, call: Call): Decision {
   const seen = withDefaults(call.args, call.inputSchema);
+  const decided = applyRules(context, policy, call, seen);
+  const { verdict, refusal, rule, capability } = decided;
+  if (!refusal && verdict !== 'pending_approval') return decided;
+  const source = rule && policy?.source.rules.find(({ id }) => id === rule.id);
+  const named = context.capabilities.find(({ pattern }) => pattern === capability)?.named;
+  if (source) return { ...decided, matched: matchedByRule(source, call, seen, named) };
+  return refusal && constraintOf(refusal.code)
+    ? { ...decided, matched: matchedByConstraint(context, call, seen, refusal) }
+    : decided;
+}
+
+function applyRules(
+  context: CompiledContext,
+  policy: CompiledPolicy | undefined,
+  call: Call,
+  seen: JsonObject,
+): Decision {
   const check = checkContext(context, call, seen);
   const refusal = check.refusal ?? call.checkArguments?.(call.args);
   if (refusal) return decision({ ...check, refusal }, CONTEXT_ALONE, call.args);

@@ -52,3 +52,6 @@ export class Refusal {
     [this.code, this.httpStatus] = TABLE[name];
   }
 }
+
+/** The codes with which a rule of a policy refuses. */
+export const RULE_CODES: ReadonlySet<number> = new Set([2100, 2101, 2102, 2106]);

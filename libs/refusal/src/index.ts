@@ -1,3 +1,3 @@
-export { callIdIn } from './call-id.ts';
-export { type ErrorName, Refusal } from './codes.ts';
+export { callIdIn, callReference, withCallId } from './call-id.ts';
+export { type ErrorName, Refusal, RULE_CODES } from './codes.ts';
 export { retryAfterOf, tooOften } from './too-often.ts';

@@ -15,7 +15,10 @@ export function connect(program: Command): void {
       '--context <name>',
       "the session's context (default: the only one in the config's connect section)",
     )
-    .option('--sub <subject>', "who the session acts for (default: the launcher key's name)")
+    .option(
+      '--sub <subject>',
+      'who the session acts for (default: your user name, or with a launcher key of your own, its name)',
+    )
     .addHelpText(
       'after',
       `

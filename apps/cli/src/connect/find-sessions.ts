@@ -4,7 +4,7 @@ import { startOnDemand } from '../stack/background.ts';
 import { defaultDataDir } from '../stack/data-dir.ts';
 import { urlVariable } from '../stack/locate.ts';
 import { secretVariable } from '../stack/secret-variable.ts';
-import { launchFromDataDir } from './launcher-file.ts';
+import { launchFromDataDir, localUser } from './launcher-file.ts';
 import { LaunchedSessions } from './launched-sessions.ts';
 import type { SessionSource } from './session-source.ts';
 
@@ -28,7 +28,7 @@ export function findSessions({ dataDir, context, sub }: ConnectFlags): SessionSo
   const folder = dataDir ?? defaultDataDir();
   return new LaunchedSessions(
     () => launchFromDataDir(folder, context),
-    sub,
+    sub ?? localUser(),
     (signal) => startOnDemand(folder, signal),
   );
 }

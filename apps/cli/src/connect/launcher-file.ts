@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../failure.ts';
 import { isAlive, type ProcessIdentity } from '../processes/identity.ts';
@@ -32,4 +33,13 @@ export function launchFromDataDir(dataDir: string, chosen: string | undefined) {
   const context = chosen ?? (second ? undefined : first);
   if (!context) throw new UsageError(`name a --context: one of ${file.contexts.join(', ')}`);
   return { url: file.gatewayUrl, token: file.key.token, context, owner: file.owner };
+}
+
+/** Who a session on this machine acts for. In a container, the user may have no name. */
+export function localUser(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addTask, CallwardError, openBearerSession } from '#client';
 import { HOOK_WID } from '#seal';
-import { launchFromDataDir } from '../connect/launcher-file.ts';
+import { launchFromDataDir, localUser } from '../connect/launcher-file.ts';
 import { startOnDemand } from '../stack/background.ts';
 import { writePrivate } from '../stack/data-dir.ts';
 import type { Conversation, StoredSession } from './conversation.ts';
@@ -38,7 +38,14 @@ export async function findOrOpenSession(
     const resumes =
       number > 1 ? sessionIdOf(client, conversation, number - 1) : conversation.isResumed || undefined;
     const expiresAt = Date.now() + SESSION_MS;
-    const options = { context: launch.context, sessionId, resumes, wid: HOOK_WID, launcherOnly: true };
+    const options = {
+      context: launch.context,
+      sessionId,
+      resumes,
+      sub: localUser(),
+      wid: HOOK_WID,
+      launcherOnly: true,
+    };
     try {
       const { bearerToken } = await openBearerSession(launch, { ...options, expiresAt: new Date(expiresAt) });
       const session = store({ token: bearerToken, expiresAt, number });

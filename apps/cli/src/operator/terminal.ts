@@ -26,6 +26,7 @@ export function eventLine(event: AuditEvent): string {
     event.rule_label && `[${event.rule_label}]`,
     event.actor && `by ${event.actor}`,
     event.reason,
+    event.code && event.call_id && `call_id: ${event.call_id}`,
   ];
   return printable(words.filter(Boolean).join('  '));
 }

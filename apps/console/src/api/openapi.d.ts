@@ -1881,6 +1881,7 @@ export interface operations {
         type?:
           | 'ToolCallAuthorized'
           | 'PolicyViolationBlocked'
+          | 'ToolCallUnavailable'
           | 'ApprovalRequested'
           | 'ApprovalDecided'
           | 'ToolCallReleased'
@@ -1937,6 +1938,7 @@ export interface operations {
               type:
                 | 'ToolCallAuthorized'
                 | 'PolicyViolationBlocked'
+                | 'ToolCallUnavailable'
                 | 'ApprovalRequested'
                 | 'ApprovalDecided'
                 | 'ToolCallReleased'
@@ -2017,6 +2019,10 @@ export interface operations {
               rule_id?: number;
               /** @description The label of that rule */
               rule_label?: string;
+              /** @description The name of the argument for which a rule or a constraint refused or held the call */
+              argument?: string;
+              /** @description The entry of `path_denylist`, `egress.deny`, `risks`, `runs` or `effect` that it matched */
+              list_entry?: string;
               /** @description The first 100 `flag` rules that matched, by id */
               flagged_by?: number[];
               /** @description The labels of those rules, in the same order. Empty for a rule without one */
@@ -2125,6 +2131,7 @@ export interface operations {
         type?:
           | 'ToolCallAuthorized'
           | 'PolicyViolationBlocked'
+          | 'ToolCallUnavailable'
           | 'ApprovalRequested'
           | 'ApprovalDecided'
           | 'ToolCallReleased'
@@ -7477,6 +7484,7 @@ export interface operations {
               type:
                 | 'ToolCallAuthorized'
                 | 'PolicyViolationBlocked'
+                | 'ToolCallUnavailable'
                 | 'ApprovalRequested'
                 | 'ApprovalDecided'
                 | 'ToolCallReleased'
@@ -7557,6 +7565,10 @@ export interface operations {
               rule_id?: number;
               /** @description The label of that rule */
               rule_label?: string;
+              /** @description The name of the argument for which a rule or a constraint refused or held the call */
+              argument?: string;
+              /** @description The entry of `path_denylist`, `egress.deny`, `risks`, `runs` or `effect` that it matched */
+              list_entry?: string;
               /** @description The first 100 `flag` rules that matched, by id */
               flagged_by?: number[];
               /** @description The labels of those rules, in the same order. Empty for a rule without one */
@@ -7650,6 +7662,7 @@ export interface operations {
               type:
                 | 'ToolCallAuthorized'
                 | 'PolicyViolationBlocked'
+                | 'ToolCallUnavailable'
                 | 'ApprovalRequested'
                 | 'ApprovalDecided'
                 | 'ToolCallReleased'
@@ -7730,6 +7743,10 @@ export interface operations {
               rule_id?: number;
               /** @description The label of that rule */
               rule_label?: string;
+              /** @description The name of the argument for which a rule or a constraint refused or held the call */
+              argument?: string;
+              /** @description The entry of `path_denylist`, `egress.deny`, `risks`, `runs` or `effect` that it matched */
+              list_entry?: string;
               /** @description The first 100 `flag` rules that matched, by id */
               flagged_by?: number[];
               /** @description The labels of those rules, in the same order. Empty for a rule without one */

@@ -12,6 +12,7 @@ import { type AuditEvent, EventRows } from './event-rows.tsx';
 const TYPES = choices<AuditEvent['type']>({
   ToolCallAuthorized: 0,
   PolicyViolationBlocked: 0,
+  ToolCallUnavailable: 0,
   ApprovalRequested: 0,
   ApprovalDecided: 0,
   ToolCallReleased: 0,

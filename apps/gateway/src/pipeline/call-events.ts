@@ -1,7 +1,7 @@
 import { type AuditEvent, newId, timeNow } from '#events';
 import { isJsonObject } from '#json';
 import { type Decision, toCents, VERDICTS } from '#policy';
-import { Refusal } from '#refusal';
+import { Refusal, RULE_CODES, withCallId } from '#refusal';
 import type { Presented } from './results/presentation.ts';
 import type { BasePermit, Refused } from './permit.ts';
 import type { BaseCall } from './tool-call.ts';
@@ -20,13 +20,7 @@ export function decisionEvent(
   return {
     id: newId(),
     time: timeNow(),
-    type: refusal
-      ? isHeld
-        ? 'ApprovalRequested'
-        : 'PolicyViolationBlocked'
-      : heldAs
-        ? 'ToolCallReleased'
-        : 'ToolCallAuthorized',
+    type: refusal ? typeOfRefusal(refusal) : heldAs ? 'ToolCallReleased' : 'ToolCallAuthorized',
     workspace: session.workspace,
     session_id: session.id,
     sub: session.sub,
@@ -44,10 +38,12 @@ export function decisionEvent(
     stage: decision?.stage ?? (emitted && 'response'),
     verdict: verdictOf(authorization, canAsk),
     code: refusal?.code,
-    reason: decision?.reason ?? refusal?.reason,
+    reason: refusal && isOutage(refusal) ? refusal.reason : (decision?.reason ?? refusal?.reason),
     capability: decision?.capability,
     rule_id: decision?.rule?.id,
     rule_label: decision?.rule?.label,
+    argument: decision?.matched?.argument,
+    list_entry: decision?.matched?.entry,
     flagged_by: flagIds(decision?.flags),
     flag_labels: flagLabels(decision?.flags),
     policy_version: authorization.effectivePolicy?.policy?.version,
@@ -99,11 +95,27 @@ export function outcomeEvent(
   };
 }
 
+/** A connector, a judge or the gateway itself failed, which says nothing about the call. */
+function isOutage({ code }: Refusal): boolean {
+  return code >= 5000;
+}
+
+function typeOfRefusal(refusal: Refusal): AuditEvent['type'] {
+  if (isOutage(refusal)) return 'ToolCallUnavailable';
+  return refusal.name === 'APPROVAL_PENDING' ? 'ApprovalRequested' : 'PolicyViolationBlocked';
+}
+
+/** The refusal as its caller gets it. An event may also name a rule that let the call pass, such as an `audit` rule. */
+export function refusalFor(refusal: Refusal, { call_id, rule_label }: Decided): Refusal {
+  return withCallId(refusal, { call_id, rule_label: RULE_CODES.has(refusal.code) ? rule_label : undefined });
+}
+
 /** A call that a person approved is allowed. One that the agent's program will ask about is still pending. */
 function verdictOf(
   { refusal, decision, approval }: BasePermit | Refused,
   canAsk = false,
-): Decision['verdict'] {
+): Decision['verdict'] | undefined {
+  if (refusal && isOutage(refusal)) return undefined;
   if (refusal) return refusal.name === 'APPROVAL_PENDING' ? 'pending_approval' : 'deny';
   if (canAsk && !approval) return decision.verdict;
   return VERDICTS[decision.verdict].effect === 'hold' ? 'allow' : decision.verdict;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditEvent } from '#events';
+import { type AuditEvent, newId } from '#events';
 import { decide, type Decision, Skills, VERDICTS } from '#policy';
 import { Refusal } from '#refusal';
 import { log } from '#runtime';
@@ -15,7 +15,7 @@ import { markCounted } from './steps/sequences/counted.ts';
 import type { EffectivePolicy } from '../state/gateway-view.ts';
 import { LiveState } from '../state/live-state.ts';
 import type { Timeline } from '../telemetry/timeline.ts';
-import { type Decided, decisionEvent, outcomeEvent, statusOf } from './call-events.ts';
+import { type Decided, decisionEvent, outcomeEvent, refusalFor, statusOf } from './call-events.ts';
 import { claimAll, type ClaimStep, noteLeak } from './claim.ts';
 import { CallEvaluator } from './call-evaluator.ts';
 import type { BasePermit, Permit, Refused } from './permit.ts';
@@ -170,8 +170,9 @@ export class Pipeline {
       bytes === undefined ? { answer: reply } : await this.presentation.present(call, permit, reply, bytes);
     const { workspace, id: session_id, sub } = caller.session;
     const decided: Decided = { workspace, session_id, sub, call_id, door: 'hook', tool_name };
-    this.#finish(decided, presented, { startedAt, bytes });
-    return presented;
+    // Without the call's id, a withheld result could not be explained.
+    if (presented.answer instanceof Refusal) decided.call_id ??= newId();
+    return { ...presented, answer: this.#finish(decided, presented, { startedAt, bytes }) };
   }
 
   /** The endpoint sends the request, passes each tool call in the reply to `evaluate`, and calls `finishModelCall`. */
@@ -219,7 +220,7 @@ export class Pipeline {
     if (authorization.refusal) {
       if (unrecorded) return unrecorded;
       this.throttle.note(caller.session, authorization.refusal);
-      if (!(await authorization.wait?.())) return authorization.refusal;
+      if (!(await authorization.wait?.())) return refusalFor(authorization.refusal, decided);
       // A person answered while the held call waited. It starts again, under the rules that apply now.
       await this.state.overdueRenewal();
       timeline.mark('hold');
@@ -233,9 +234,10 @@ export class Pipeline {
     const stopped =
       unrecorded ?? (labelling && (await labelling)) ?? this.#recheck(steps, call, authorization);
     if (!stopped) return { permit: authorization, decided };
-    if (!unrecorded || unrecorded === NOT_ACKNOWLEDGED) this.#finish(decided, { answer: stopped });
+    const mayBeStored = !unrecorded || unrecorded === NOT_ACKNOWLEDGED;
+    const refusal = mayBeStored ? this.#finish(decided, { answer: stopped }) : stopped;
     await authorization.rollBack?.();
-    return stopped;
+    return refusal;
   }
 
   async #callTool(call: ToolCall, timeline: Timeline): Promise<ToolReply | Refusal> {
@@ -377,9 +379,11 @@ export class Pipeline {
     decided: Decided,
     presented: Presented & { answer: Answer },
     dispatch?: Parameters<typeof outcomeEvent>[2],
-  ): Answer {
-    this.events.add(outcomeEvent(decided, presented, dispatch));
-    return presented.answer;
+  ): Answer | Refusal {
+    const outcome = outcomeEvent(decided, presented, dispatch);
+    this.events.add(outcome);
+    const { answer } = presented;
+    return answer instanceof Refusal ? refusalFor(answer, outcome) : answer;
   }
 }
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { stringifyJson } from '#json';
 import { explainCause, teachesTargets } from '#policy';
-import { Refusal } from '#refusal';
+import { callReference, Refusal } from '#refusal';
 import { type Evaluation, HOOK_WID, type ResultEvaluation } from '#seal';
 import type { Tool } from '../../connectors/index.ts';
 import type { Caller } from '../../identity/caller.ts';
@@ -45,14 +45,17 @@ export class Evaluations {
 
     const { permit, decided } = authorized;
     const { verdict = 'allow', reason = 'Allowed.', call_id = '' } = decided;
-    const hint =
-      verdict === 'pending_approval' &&
-      [explainCause(permit.decision.flow), permit.decision.rule?.hint].join(' ').trim();
+    const { flow, rule } = permit.decision;
+    const why = verdict === 'pending_approval' && [
+      explainCause(flow),
+      rule?.hint,
+      callReference(call_id, rule?.label),
+    ];
     const resultRules = permit.effectivePolicy.policy?.rules.forTool(tool).result ?? [];
     return {
       allowed: true,
       verdict,
-      reason: hint ? `${reason}. ${hint}` : reason,
+      reason: why ? `${reason}. ${why.filter(Boolean).join(' ')}` : reason,
       args: permit.decision.args,
       call_id,
       checks_result:

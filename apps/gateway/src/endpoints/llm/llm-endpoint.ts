@@ -10,7 +10,7 @@ import {
   readRequest,
   ReplyInspector,
 } from '#llm';
-import { Refusal } from '#refusal';
+import { Refusal, withCallId } from '#refusal';
 import { log, parseJsonYielding } from '#runtime';
 import { Rejection, Rejections } from '../../audit/rejections.ts';
 import type { Reservation } from '../../admission/reservation.ts';
@@ -125,6 +125,7 @@ export class LlmEndpoint {
     };
     const authorized = await this.pipeline.authorizeModelCall(call, timeline);
     if (authorized instanceof Refusal) return timeline.end(authorized);
+    const callId = authorized.decided.call_id;
     const startedAt = performance.now();
     const finish = (result: ModelResult) => this.pipeline.finishModelCall(authorized, result, startedAt);
     const { loweredLimit, reservedOutput } = authorized.permit;
@@ -135,7 +136,7 @@ export class LlmEndpoint {
     }
     if (limited instanceof Refusal) {
       await finish({ status: 'not_dispatched', refusal: limited, microcents: 0 });
-      return timeline.end(limited);
+      return timeline.end(withCallId(limited, { call_id: callId }));
     }
     const traceparent = timeline.depart({ kind: 'provider', name: provider.name });
     const maxBytes = this.settings.limits.result_bytes;
@@ -147,6 +148,7 @@ export class LlmEndpoint {
       maxBytes,
       accepted,
       finish,
+      callId,
       model,
       reservedOutput,
       // Bound, because a closure would keep the conversation in memory for as long as the reply lasts.

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'n
 import { type Dispatcher, errors } from 'undici';
 import { stringifyJson } from '#json';
 import { type Format, StreamFilter, type ReplyInspector, UnreadableReply, type Usage } from '#llm';
-import { Refusal } from '#refusal';
+import { Refusal, withCallId } from '#refusal';
 import { log } from '#runtime';
 import { costOfReply, type ModelResult } from '../../pipeline/model-call.ts';
 import type { Timeline } from '../../telemetry/timeline.ts';
@@ -31,6 +31,7 @@ interface RelayOptions {
   format: Format | undefined;
   inspector: ReplyInspector;
   /** An estimate, in case the provider reports none. */
+  callId?: string;
   inputTokens: number;
   /** Charged if the gateway hangs up before the provider has reported its usage. */
   reservedOutput: number | undefined;
@@ -169,8 +170,9 @@ export class ProviderRequest implements Dispatcher.DispatchHandler {
     this.#controller?.abort(new errors.RequestAbortedError());
     await finished;
     if (this.client.destroyed) return;
-    if (this.#stream) this.client.end(this.#stream.failure(refusal));
-    else refuse(this.client, this.options.provider.api, refusal);
+    const shown = withCallId(refusal, { call_id: this.options.callId });
+    if (this.#stream) this.client.end(this.#stream.failure(shown));
+    else refuse(this.client, this.options.provider.api, shown);
   }
 
   /** False if the request had already finished. */
