@@ -122,7 +122,8 @@ fuzz(
   ([glob, names]) => {
     const [, start, fixed, end] = /^(\*(?=[._].))?([^*]*)((?<=.[._])\*)?$/s.exec(glob) ?? [];
     assert.equal(globSchema.safeParse(glob).success, fixed !== undefined || glob === '*');
-    fc.pre(Boolean(fixed));
+    // A pattern with "__" also matches the dotted spelling of a name.
+    fc.pre(Boolean(fixed) && !glob.includes('__'));
     const any = start && end ? '.+' : '.*';
     const expected = new RegExp(`^${start ? any : ''}${fixed.replaceAll('.', '\\.')}${end ? any : ''}$`, 's');
     for (const name of [...names, ...names.map((each) => glob.replaceAll('*', each))])

@@ -223,7 +223,7 @@ test("a preset goes in ahead of the policy's own rules, and a second copy keeps 
   await ok(api('PUT', '/firewall/rules', { ...rules.find(({ id }) => id === rule.id), verdict: 'audit' }));
   expect((await copy()).rules).toHaveLength(rules.length);
   expect((await tryCall(policy, call)).verdict).toBe('audit');
-  expect((await ok(api('GET', '/firewall/presets'))).items).toHaveLength(4);
+  expect((await ok(api('GET', '/firewall/presets'))).items).toHaveLength(8);
 });
 
 test('what the config file owns is refused with 409 and the name of the file', async () => {

@@ -20,6 +20,6 @@ describe.each(seal.vectors)('$name', ({ payload, canonical, signature }) => {
 
   test('verifies in the gateway', () => {
     const envelope = { security_token, timestamp, signature, payload: parseJson(payload) };
-    expect(verifySignature(envelope, seal.public_key)).not.toBeInstanceOf(Refusal);
+    expect(verifySignature('session', envelope, seal.public_key)).not.toBeInstanceOf(Refusal);
   });
 });
