@@ -3,6 +3,7 @@ import { isAmong, isProseName, visitArguments } from '../call/arguments.ts';
 import type { Call } from '../call/call.ts';
 import { hostsInArguments } from '../network/argument-hosts.ts';
 import type { NamedArguments } from '../network/destinations.ts';
+import { hostOfTarget } from '../network/url.ts';
 import { type Action, UNKNOWN } from './action.ts';
 import { readPathArguments } from './argument-paths.ts';
 import { callsInScript, callsTools } from './code-mode.ts';
@@ -31,8 +32,10 @@ let last: { call: Call; args: JsonObject; named: NamedArguments; action: Action 
 export function actionOf(call: Call, args = call.args, named = NOT_NAMED): Action {
   if (last?.call === call && last.args === args && last.named === named) return last.action;
   const reading = new Reading(call);
-  for (const target of call.destinations ?? [])
-    reading.addTarget(target, { from: 'settings', sends: false, fetches: true });
+  for (const target of call.destinations ?? []) {
+    const host = hostOfTarget(target);
+    if (host) reading.addContact(host, target, { from: 'settings', sends: false, fetches: true });
+  }
   const isRead = readArguments(call.tool, args, named, reading, false);
   if (call.effect || !isRead) reading.addEffect(call.effect ?? 'send');
   if (reading.unread.has('line') && !reading.risks.has('too_complex')) reading.addRisk('unreadable_command');
