@@ -57,3 +57,10 @@ test.each([
   expect(paths.get('/projects/a/notes')).toBe('/projects/a/.env');
   expect(paths.get(at('project/notes'))).toBeUndefined();
 });
+
+test('a folder is ignored if a .gitignore plainly names it', () => {
+  writeFileSync(at('project/.gitignore'), '/lib/\r\nes\r\n# docs\r\npublic/*\r\n!public/index.html\r\n');
+  const paths = new RealPaths({ bases: [at('project')] }, {});
+  const names = ['lib', 'es', 'web/es', 'web/lib', 'docs', 'public'];
+  expect(names.filter((name) => paths.isIgnored(at(`project/${name}`)))).toEqual(['lib', 'es', 'web/es']);
+});

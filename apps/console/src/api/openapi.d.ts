@@ -2901,6 +2901,8 @@ export interface operations {
              * @enum {string}
              */
             targets?: 'unknown';
+            /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+            paths?: string[];
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -3153,6 +3155,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -3421,6 +3425,8 @@ export interface operations {
              * @enum {string}
              */
             targets?: 'unknown';
+            /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+            paths?: string[];
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -3666,6 +3672,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -3934,6 +3942,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -4203,6 +4213,8 @@ export interface operations {
              * @enum {string}
              */
             targets?: 'unknown';
+            /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+            paths?: string[];
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -4464,6 +4476,8 @@ export interface operations {
            * @enum {string}
            */
           targets?: 'unknown';
+          /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+          paths?: string[];
           /** @description The call must have one of these risks */
           risks?: (
             | 'reads_credentials'
@@ -4682,6 +4696,8 @@ export interface operations {
              * @enum {string}
              */
             targets?: 'unknown';
+            /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+            paths?: string[];
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -4913,6 +4929,8 @@ export interface operations {
            * @enum {string}
            */
           targets?: 'unknown';
+          /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+          paths?: string[];
           /** @description The call must have one of these risks */
           risks?: (
             | 'reads_credentials'
@@ -5130,6 +5148,8 @@ export interface operations {
              * @enum {string}
              */
             targets?: 'unknown';
+            /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+            paths?: string[];
             /** @description The call must have one of these risks */
             risks?: (
               | 'reads_credentials'
@@ -5384,6 +5404,8 @@ export interface operations {
                  * @enum {string}
                  */
                 targets?: 'unknown';
+                /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+                paths?: string[];
                 /** @description The call must have one of these risks */
                 risks?: (
                   | 'reads_credentials'
@@ -5667,6 +5689,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -5940,6 +5964,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -6213,6 +6239,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -6537,6 +6565,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -6824,6 +6854,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'
@@ -7126,6 +7158,8 @@ export interface operations {
                * @enum {string}
                */
               targets?: 'unknown';
+              /** @description Globs, of which one must match a path that the call reads, writes or deletes */
+              paths?: string[];
               /** @description The call must have one of these risks */
               risks?: (
                 | 'reads_credentials'

@@ -30,6 +30,7 @@ export class PolicyVersion {
         args_match,
         rule.runs,
         rule.effect,
+        rule.paths,
         rule.risks,
         rule.writes_mask,
         rule.session_has,

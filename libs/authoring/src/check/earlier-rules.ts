@@ -18,7 +18,7 @@ export function scopeOf(rule: Rule, index: number): RuleScope {
   const clauses = new Set(
     rule.args_match?.clauses.map(({ path, op, value }) => stringifyJson([path, op, value])),
   );
-  for (const key of ['runs', 'effect', 'risks', 'writes_mask', 'session_has', 'targets'] as const)
+  for (const key of ['runs', 'effect', 'paths', 'risks', 'writes_mask', 'session_has', 'targets'] as const)
     if (rule[key]) clauses.add(stringifyJson([key, rule[key]]));
   // An offered tool has no arguments, so no clause holds there.
   const stages = stagesOf(rule).filter((stage) => stage !== 'inbound' || clauses.size === 0);

@@ -18,7 +18,7 @@ const GENERATED = new RegExp(
 const OUTPUT = new RegExp(
   `(?:^|[/._*-])(?:${anyOf(`
     builds? dist out outputs? target bin obj gen generated compiled bundles? artifacts? releases? debug coverage cov
-    reports? results? logs? caches? tmp temp scratch venv[\\d.]* virtualenv vendor deps wheelhouse wheels site staging
+    reports? results? traces? logs? caches? tmp temp scratch venv[\\d.]* virtualenv vendor deps wheelhouse wheels site staging
     snapshots screenshots storybook-static bazel zig-out pkg/dist esm cjs libcjs libesm es2015 typings umd downloads extracted`)})(?:$|[/._*-]|\\d)`,
 );
 const OUTPUT_AT_TOP = /^\.?env(?:\/|$)/;

@@ -1,17 +1,31 @@
-import type { Action, Program } from '../action/action.ts';
+import { type Action, type PathUse, type Program, UNKNOWN } from '../action/action.ts';
 import { programName } from '../action/program.ts';
+import { readPathGlob } from '../context/path-glob.ts';
+import { valid } from '../validation.ts';
 import type { Rule } from './schema.ts';
 
 export type ActionTest = (action: Action) => boolean;
 
-/** A rule's `runs`, `effect` and `risks`. Undefined if it has none of them. */
-export function compileActionConditions({ runs, effect, risks }: Rule): ActionTest | undefined {
-  if (!runs && !effect && !risks) return undefined;
+/** A rule's `runs`, `effect`, `paths` and `risks`. Undefined if it has none of them. */
+export function compileActionConditions({ runs, effect, paths, risks }: Rule): ActionTest | undefined {
+  if (!runs && !effect && !paths && !risks) return undefined;
   const commands = runs?.map(compileCommand);
+  const globs = paths?.map((glob) => valid(readPathGlob(glob)));
   return (action) =>
     (!risks || (action.risks.size > 0 && risks.some((risk) => action.risks.has(risk)))) &&
     (!effect || effect.includes(action.effect)) &&
+    (!globs ||
+      action.paths.some((use) => isOpened(use) && globs.some((glob) => glob.test(`${rooted(use.path)}/`)))) &&
     (!commands || action.programs.some((program) => commands.some((matches) => matches(program))));
+}
+
+function isOpened({ access }: PathUse): boolean {
+  return access !== 'list' && access !== 'use';
+}
+
+/** A path whose folder is not known must still match a glob for any folder. */
+function rooted(path: string): string {
+  return /^(?:[a-z]:)?\//i.test(path) ? path : `/${UNKNOWN}/${path}`;
 }
 
 function compileCommand(command: string): (program: Program) => boolean {

@@ -3,6 +3,7 @@ import { PRESETS } from '#redaction';
 import { z } from 'zod';
 import { EFFECTS } from '../action/action.ts';
 import { RISK_NAMES } from '../action/risks.ts';
+import { readPathGlob } from '../context/path-glob.ts';
 import { centsSchema } from '../cost.ts';
 import { knownTargetsSchema } from '../flow/known-targets.ts';
 import { labelsSchema } from '../flow/schema.ts';
@@ -10,7 +11,7 @@ import { globSchema } from '../glob.ts';
 import { nameSchema } from '../name.ts';
 import { hostEntrySchema } from '../network/host-list.ts';
 import { checkSequenceRule, sequenceSchema } from '../sequence/schema.ts';
-import { DESPITE_OTHER_FAULTS } from '../validation.ts';
+import { DESPITE_OTHER_FAULTS, readable } from '../validation.ts';
 import { clauseSchema, regexSchema } from './clause-schema.ts';
 import { RULE_VERDICTS, VERDICTS } from './verdict-table.ts';
 
@@ -76,6 +77,11 @@ function ruleFields(maxRegexBytes: number) {
     effect: z.array(z.enum(EFFECTS)).min(1).optional().describe("The call's effect must be one of these"),
     session_has: labelsSchema.min(1).optional().describe('The conversation must have all of these labels'),
     targets: z.enum(['unknown']).optional().describe('At least one target of the call must be unknown'),
+    paths: z
+      .array(readable(readPathGlob))
+      .min(1)
+      .optional()
+      .describe('Globs, of which one must match a path that the call reads, writes or deletes'),
     risks: z.array(z.enum(RISK_NAMES)).min(1).optional().describe('The call must have one of these risks'),
     sanitize: z
       .strictObject({
@@ -149,7 +155,9 @@ function checkAcrossFields(rule: Rule, context: z.RefinementCtx): void {
   ) {
     refuse(['stage'], `the verdict ${verdict} cannot act at this stage: use mcp, or name no stage`);
   }
-  for (const key of (['runs', 'effect', 'risks'] as const).filter((one) => rule[one] !== undefined)) {
+  for (const key of (['runs', 'effect', 'paths', 'risks'] as const).filter(
+    (one) => rule[one] !== undefined,
+  )) {
     if (stage === 'inbound' || stage === 'result')
       refuse([key], `would match nothing: there is no call to read at stage ${stage}`);
     if (rule.sequence)

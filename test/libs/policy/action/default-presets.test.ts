@@ -309,3 +309,14 @@ test('a name is judged by its addresses', () => {
   const addresses = new Map([['wiki.example', ['10.0.0.7']]]);
   expect(outcomeOf('builtin.fetch', { url: 'https://wiki.example/' }, { addresses })).toBe('held');
 });
+
+test.each([
+  ['deny', 'builtin.shell', { command: 'cd web && cat ../mcp.json' }],
+  ['deny', 'builtin.shell', { command: 'echo {} > "$DIR/MCP.json"' }],
+  ['deny', 'fs.read_file', { path: 'mcp.json' }],
+  ['audit', 'builtin.shell', { command: 'ls mcp.json; git commit -m mcp.json; cat my-mcp.json' }],
+])('a rule with paths gives %s to %s %j', (verdict, tool, args) => {
+  const own = policyOf({ rules: [{ paths: ['**/mcp.json'], verdict: 'deny' }] });
+  for (const cwd of [place.cwd, undefined])
+    expect(decide(context, own, { tool, args, cwd }).verdict).toBe(verdict);
+});
