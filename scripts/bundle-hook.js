@@ -12,7 +12,7 @@ await build({
     emptyOutDir: false,
     rolldownOptions: {
       // What it loads only when it has to.
-      external: ['./open-session.js', '../stack/data-dir.js'],
+      external: ['./open-session.js', '../stack/data-dir.js', '../login/refresh.js'],
       output: { format: 'cjs', entryFileNames: 'bundle.cjs' },
     },
   },

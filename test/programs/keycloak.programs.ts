@@ -1,6 +1,7 @@
 // Starts Keycloak once, for every test that needs a real issuer.
 import { decodeJwt } from 'jose';
 import { startKeycloak } from '../support/keycloak.ts';
+import { describeSignIn } from './keycloak/sign-in.ts';
 
 let keycloak;
 beforeAll(async () => (keycloak = await startKeycloak()), 300_000);
@@ -11,3 +12,5 @@ test("a person's token is addressed to the gateway, and names their groups", asy
   expect([aud].flat()).toContain('callward');
   expect({ email, groups }).toEqual({ email: 'second@example.com', groups: ['engineering', 'finance'] });
 });
+
+describeSignIn(() => keycloak);

@@ -10,6 +10,7 @@ import { events } from './events.ts';
 import { halt, resume } from './halt.ts';
 import { hook } from './hook.ts';
 import { init } from './init.ts';
+import { login, logout } from './login.ts';
 import { migrate } from './migrate.ts';
 import { natsUsers } from './nats-users.ts';
 import { policy } from './policy.ts';
@@ -32,6 +33,8 @@ export const commands: ((program: Command) => void)[] = [
   status,
   down,
   reload,
+  login,
+  logout,
   connect,
   hook,
   serve,

@@ -6,6 +6,8 @@ import {
   IMPLEMENTATION,
   LEGACY_VERSIONS,
   META,
+  type MirroredHeader,
+  mirrorsOf,
   MODERN,
   refusalMeta,
   type Reply,
@@ -30,6 +32,8 @@ export class Relay {
   readonly #session: McpSession;
   readonly #running = new Set<{ id?: string; abort: AbortController; ended: Promise<void> }>();
   readonly #closing = new AbortController();
+  /** By the name of each tool that a modern client has listed. */
+  readonly #mirrors = new Map<Json | undefined, MirroredHeader[] | undefined>();
   #isListening = false;
 
   constructor(
@@ -105,12 +109,16 @@ export class Relay {
     const abort = new AbortController();
     const { signal } = abort;
     let isAnswered = id === undefined;
+    const { method, params } = message;
+    const mirrors =
+      method === 'tools/call' && isJsonObject(params) ? this.#mirrors.get(params['name']) : undefined;
     const receive = (line: string, isReply: boolean) => {
       isAnswered ||= isReply;
+      if (isReply && method === 'tools/list' && versionOf(message) === MODERN) this.#noteTools(line);
       if (!signal.aborted) this.write(line);
     };
     const ended = this.#session
-      .send(message, { signal, receive, starts: true })
+      .send(message, { signal, receive, mirrors, starts: true })
       .catch((error: unknown) => {
         if (!signal.aborted) say(`a request failed: ${messageOf(error)}`);
         return failure(CODES.internal, 'The request failed.');
@@ -122,6 +130,11 @@ export class Relay {
       });
     const request = { id: id === undefined ? undefined : stringifyJson(id), abort, ended };
     this.#running.add(request);
+  }
+
+  #noteTools(reply: string): void {
+    const { result } = JSON.parse(reply) as { result?: { tools?: JsonObject[] } };
+    for (const { name, inputSchema } of result?.tools ?? []) this.#mirrors.set(name, mirrorsOf(inputSchema));
   }
 
   /** Keeps a legacy client's stream of notifications open. It starts no stack, or `callward down` would not last. */

@@ -3,12 +3,12 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
-import { signEnvelope } from '#client';
-import { isJsonObject, type Json, type JsonObject } from '#json';
-import { callHeaders, ENVELOPE_HEADER, META } from '#mcp';
+import { type AgentSession, signEnvelope } from '#client';
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
+import { callHeaders, ENVELOPE_HEADER, META, type MirroredHeader, SIGNED_LISTEN } from '#mcp';
 import { Refusal } from '#refusal';
 import { hasCode, messageOf } from '../failure.ts';
-import { NotRunning, type SessionSource } from './session-source.ts';
+import { NotRunning, type SessionSource, type SignedIn } from './session-source.ts';
 
 const WAIT_FOR_GATEWAY_MS = 10_000;
 const RETRY_MS = 250;
@@ -27,6 +27,8 @@ export interface Exchange {
   /** Whether a stack that is not running is started, and waited for. */
   starts: boolean;
   mcpSessionId?: string;
+  /** The arguments that a modern tool call repeats in headers, unless it is signed. */
+  mirrors?: readonly MirroredHeader[];
   opened?(headers: http.IncomingHttpHeaders): void;
   /** Each message that comes back, as the gateway wrote it. */
   receive(line: string, isReply: boolean): void;
@@ -54,9 +56,8 @@ export async function sendSigned(
     try {
       const session = await sessions.current();
       if (session instanceof Refusal) return session;
-      // Clients reuse ids, and the same envelope within a second would be a replay.
-      const envelope = await signEnvelope(session, { ...message, nonce: crypto.randomUUID() });
-      const failed = await post(session.url, path, headersOf(message, exchange), envelope, exchange);
+      const { headers, body } = await requestOf(session, message, exchange);
+      const failed = await post(session.url, path, headers, body, exchange);
       // A gateway listens a moment before it is ready.
       const isStarting = deadline !== undefined && failed instanceof Refusal && failed.name === 'UNAVAILABLE';
       if (isLast || !isStarting) return failed;
@@ -77,15 +78,33 @@ async function startFault(sessions: SessionSource, signal: AbortSignal): Promise
   }
 }
 
-function headersOf(message: JsonObject, { mcpSessionId }: Exchange): http.OutgoingHttpHeaders {
+/** A request with no body is a GET. */
+async function requestOf(session: AgentSession | SignedIn, message: JsonObject, exchange: Exchange) {
+  if ('accessToken' in session) {
+    const headers = {
+      ...headersOf(message, exchange, exchange.mirrors),
+      authorization: `Bearer ${session.accessToken}`,
+      accept: 'application/json, text/event-stream',
+    };
+    return { headers, body: message['method'] === SIGNED_LISTEN ? undefined : stringifyJson(message) };
+  }
+  // Clients reuse ids, and the same envelope within a second would be a replay.
+  const body = await signEnvelope(session, { ...message, nonce: crypto.randomUUID() });
+  return { headers: { ...headersOf(message, exchange), [ENVELOPE_HEADER]: 'seal/v1' }, body };
+}
+
+function headersOf(
+  message: JsonObject,
+  { mcpSessionId }: Exchange,
+  mirrors: Exchange['mirrors'] = [],
+): http.OutgoingHttpHeaders {
   const { method, params } = message;
   const version = versionOf(message);
   const isVersioned = typeof version === 'string' && typeof method === 'string' && isJsonObject(params);
   return {
     'content-type': 'application/json',
-    [ENVELOPE_HEADER]: 'seal/v1',
     ...(mcpSessionId && { 'mcp-session-id': mcpSessionId }),
-    ...(isVersioned && { 'mcp-protocol-version': version, ...callHeaders(method, [], params) }),
+    ...(isVersioned && { 'mcp-protocol-version': version, ...callHeaders(method, mirrors, params) }),
   };
 }
 
@@ -93,13 +112,13 @@ async function post(
   url: string,
   path: string,
   headers: http.OutgoingHttpHeaders,
-  body: string,
+  body: string | undefined,
   exchange: Exchange,
 ): Promise<Failed | undefined> {
   try {
     // Not `fetch`, which gives up after five minutes: a tool may take longer.
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      const options = { method: 'POST', headers, signal: exchange.signal };
+      const options = { method: body === undefined ? 'GET' : 'POST', headers, signal: exchange.signal };
       (url.startsWith('https:') ? https : http)
         .request(url + path, options, resolve)
         .on('error', reject)

@@ -3,6 +3,7 @@ import { LineReader } from '#mcp';
 import { messageOf, reportFailure, say, UsageError } from '../failure.ts';
 import { type ConnectFlags, findSessions } from './find-sessions.ts';
 import { Relay } from './relay.ts';
+import { findSignIn } from './signed-in.ts';
 
 /** The most that a gateway can be set to take. */
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
@@ -13,7 +14,7 @@ const REVOKE_MS = 3000;
 /** Serves one MCP client until it leaves, and then ends the session. Stdout carries nothing but the protocol. */
 export async function serveStdio(flags: ConnectFlags): Promise<never> {
   const { stdin, stdout } = process;
-  const sessions = findSessions(flags);
+  const sessions = findSignIn(flags) ?? findSessions(flags);
   const server = new Relay(sessions, flags.connector, (line) => void stdout.write(`${line}\n`));
   const lines = new LineReader({
     maxBytes: () => MAX_LINE_BYTES,

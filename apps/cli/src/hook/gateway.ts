@@ -1,4 +1,5 @@
 import type { ErrorReply } from '#seal';
+import { readLogin } from '../login/login-file.ts';
 import type { Conversation, StoredSession } from './conversation.ts';
 import type { HookOptions } from './options.ts';
 
@@ -6,6 +7,7 @@ const net = process.getBuiltinModule('node:net');
 
 /** The gateway answers within half of this even while it waits for a person. */
 const SILENCE_SECONDS = 20;
+const SILENT = `the gateway did not answer within ${SILENCE_SECONDS} seconds`;
 const START_SECONDS = 90;
 const RETRY_MS = 250;
 const UNAVAILABLE = 5000;
@@ -14,7 +16,9 @@ const SESSION_NOT_FOUND = 1005;
 /** The gateway's own refusal, whose message needs no advice added. */
 export class Refused extends Error {}
 
-/** Asks the local gateway in the conversation's session. It rejects unless there is a verdict. */
+type Target = Pick<StoredSession, 'gatewayUrl' | 'token'>;
+
+/** Asks as the person who signed in, or else the local gateway in the conversation's session. It rejects unless there is a verdict. */
 export async function askGateway<Answer>(
   conversation: Conversation,
   options: HookOptions,
@@ -29,8 +33,10 @@ export async function askGateway<Answer>(
     await new Promise((resume) => setTimeout(resume, RETRY_MS))
   ) {
     const isLast = Date.now() > until;
-    const session = conversation.usableSession() ?? (await openSession(conversation, options));
-    const text = await post(session, path, body).catch((error: NodeJS.ErrnoException) => {
+    const session =
+      (await signedIn(options)) ?? conversation.usableSession() ?? (await openSession(conversation, options));
+    const send = session.gatewayUrl.startsWith('https:') ? postOverTls : post;
+    const text = await send(session, path, body).catch((error: NodeJS.ErrnoException) => {
       if (isLast || error.code !== 'ECONNREFUSED') throw error;
     });
     if (text === undefined) continue;
@@ -59,6 +65,13 @@ export async function sendTask(
   ]);
 }
 
+async function signedIn({ dataDir }: HookOptions): Promise<Target | undefined> {
+  let login = readLogin(dataDir);
+  if (login && Date.now() >= login.refreshAt)
+    login = await (await import('../login/refresh.ts')).currentLogin(dataDir);
+  return login && { gatewayUrl: login.gatewayUrl, token: login.accessToken };
+}
+
 async function openSession(conversation: Conversation, options: HookOptions): Promise<StoredSession> {
   const { findOrOpenSession } = await import('./open-session.ts');
   return new Promise((resolve, reject) => {
@@ -73,8 +86,32 @@ async function openSession(conversation: Conversation, options: HookOptions): Pr
   });
 }
 
+/** A proxy in front of a remote gateway may refuse HTTP/1.0. */
+function postOverTls({ gatewayUrl, token }: Target, path: string, body: string): Promise<string> {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  return new Promise((resolve, reject) => {
+    process
+      .getBuiltinModule('node:https')
+      .request(
+        gatewayUrl + path,
+        { method: 'POST', headers, timeout: SILENCE_SECONDS * 1000 },
+        (response) => {
+          let reply = '';
+          response
+            .setEncoding('utf8')
+            .on('data', (text: string) => (reply += text))
+            .on('end', () => resolve(reply))
+            .on('error', reject);
+        },
+      )
+      .on('timeout', () => reject(new Error(SILENT)))
+      .on('error', reject)
+      .end(body);
+  });
+}
+
 /** HTTP/1.0 on a socket: the body is all that follows the headers. `node:http` alone would use up the hook's time. */
-function post({ gatewayUrl, token }: StoredSession, path: string, body: string): Promise<string> {
+function post({ gatewayUrl, token }: Target, path: string, body: string): Promise<string> {
   const { host, hostname, port } = new URL(gatewayUrl);
   const head = [
     `POST ${path} HTTP/1.0`,
@@ -94,9 +131,7 @@ function post({ gatewayUrl, token }: StoredSession, path: string, body: string):
     };
     socket
       .setEncoding('utf8')
-      .setTimeout(SILENCE_SECONDS * 1000, () =>
-        reject(new Error(`the gateway did not answer within ${SILENCE_SECONDS} seconds`)),
-      )
+      .setTimeout(SILENCE_SECONDS * 1000, () => reject(new Error(SILENT)))
       .on('data', (text: string) => (reply += text))
       .on('end', finish)
       .on('error', finish)

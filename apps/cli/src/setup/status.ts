@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import { messageOf } from '../failure.ts';
 import { conversationsFolder } from '../hook/registrations.ts';
+import { readLogin } from '../login/login-file.ts';
+import { currentLogin } from '../login/refresh.ts';
 import { askReadiness } from '../processes/readiness.ts';
 import { liveRecord } from '../stack/record.ts';
 import { readStartSettings } from '../stack/start-settings.ts';
@@ -12,7 +14,7 @@ import { readSetupRecord } from './setup-record.ts';
 
 /** The exit code is 1 unless the stack is ready. */
 export async function printStatus(dataDir: string): Promise<void> {
-  const { lines, isReady } = await stackStatus(dataDir);
+  const { lines, isReady } = await (readLogin(dataDir) ? loginStatus(dataDir) : stackStatus(dataDir));
   const clients = installedClients().map(
     (client) => `  ${client.title.padEnd(14)}${clientStatus(client, dataDir)}`,
   );
@@ -36,6 +38,11 @@ function clientStatus({ hook, lastStep = '' }: Client, dataDir: string): string 
   return firedAt >= edit.at
     ? 'protected'
     : `waiting for its hook to fire: restart it, and send a prompt. ${lastStep}`.trim();
+}
+
+async function loginStatus(dataDir: string): Promise<{ lines: string[]; isReady: boolean }> {
+  const { gatewayUrl } = await currentLogin(dataDir);
+  return { lines: [`You are signed in to ${gatewayUrl}.`], isReady: true };
 }
 
 async function stackStatus(dataDir: string): Promise<{ lines: string[]; isReady: boolean }> {
