@@ -33,6 +33,8 @@ const WHEN: Record<ErrorName, string> = {
   UNKNOWN_TOOL: 'the rules would allow the tool, but no connector has it',
   TRANSFORM_FAILED: "the agent's [sandboxed function](../layers.md#the-sandbox) failed",
   SQL_NOT_ALLOWED: 'a [SQL constraint](../contexts.md#sql) failed',
+  SIGN_IN_REQUIRED:
+    'the connector [acts as a person](../people.md#upstream-credentials), who has not signed in to it',
   ATTESTATION_WORKLOAD_VERIFICATION_FAILED:
     'the JWT or ticket does not [prove a workload](../sessions.md#attestation)',
   ATTESTATION_SCOPE_NOT_FOUND: 'the context does not exist, or was not granted to this workload',

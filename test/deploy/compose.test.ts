@@ -90,6 +90,7 @@ test('a container holds only its own secrets, and a second run of `secrets` chan
   const passwordIn = (name, file) => new URL(secretOf(name, file)).password;
 
   expect(filesOf('gateway')).toEqual([
+    'CALLWARD_GRANT_KEY',
     'CALLWARD_NATS_URL',
     'CALLWARD_PAYLOAD_PUBLIC_KEY',
     'ca.crt',

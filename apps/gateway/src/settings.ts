@@ -1,5 +1,5 @@
 import { configDigest, type Limits, loadConfig, START_LIMITS } from '#config';
-import type { ServiceOptions } from '#runtime';
+import { type ServiceOptions, tlsOptions } from '#runtime';
 
 const SECTIONS = [
   'connectors',
@@ -29,13 +29,23 @@ export class GatewaySettings {
   readonly sandbox: ServiceOptions['sandbox'];
   /** Of the contexts and policies that the file had at the start, if any. */
   readonly configDigest: string | undefined;
+  readonly grantKey: string | undefined;
+  /** The gateway's address, if it belongs to an `up` that only this machine can reach. */
+  readonly localUrl: string | undefined;
   readonly #reloaders: Reloader[] = [];
 
   constructor(private readonly options: ServiceOptions) {
     this.current = read(options);
     this.natsUrl = options.natsUrl;
     this.sandbox = options.sandbox;
+    this.grantKey = options.grantKey;
+    this.localUrl = localUrlOf(options);
     this.configDigest = configDigest(options.configFile);
+  }
+
+  /** Whether it serves one local user, and no issuer says who people are. */
+  get isLaptop(): boolean {
+    return this.localUrl !== undefined && !this.current.oauth;
   }
 
   get limits(): Limits {
@@ -57,9 +67,21 @@ export class GatewaySettings {
   }
 }
 
-function read({ configFile, payloadPublicKey }: ServiceOptions) {
+function localUrlOf({ host, dataDir, ownPorts: [port] = [] }: ServiceOptions): string | undefined {
+  if (dataDir === undefined || !/^(localhost|127(\.\d+){3}|::1)$/.test(host)) return undefined;
+  return `${tlsOptions() ? 'https' : 'http'}://${host === '::1' ? '[::1]' : host}:${port}`;
+}
+
+function read({ configFile, payloadPublicKey, grantKey }: ServiceOptions) {
   const config = loadConfig(configFile, SECTIONS);
   if (config.audit.payloads && !payloadPublicKey)
     throw new Error('audit.payloads needs CALLWARD_PAYLOAD_PUBLIC_KEY: `callward audit keygen` prints one.');
+  const keepsGrants = Object.values(config.connectors).some(
+    ({ server }) => server.type === 'http' && server.oauth?.grant === 'authorization_code',
+  );
+  if (keepsGrants && !grantKey)
+    throw new Error(
+      'The grant authorization_code needs CALLWARD_GRANT_KEY: `openssl rand -hex 32` prints one.',
+    );
   return { ...config, payloadPublicKey: config.audit.payloads ? payloadPublicKey : undefined };
 }

@@ -17,6 +17,7 @@ import { llm } from './llm.ts';
 import { manySessions } from './many-sessions.ts';
 import { mcp, mcpHttp } from './mcp.ts';
 import { overload } from './overload.ts';
+import { people } from './people.ts';
 import { reading } from './reading.ts';
 import { results } from './results.ts';
 import { rules } from './rules.ts';
@@ -50,6 +51,7 @@ export const scenarios: Record<string, Scenario> = {
   sandbox,
   backtest,
   'many-sessions': manySessions,
+  people,
   overload,
   stalls,
   workers,
@@ -58,5 +60,5 @@ export const scenarios: Record<string, Scenario> = {
   commands,
 };
 
-/** `soak` is too long to be part of every run, and `commands` needs files. */
-export const ONLY_WHEN_NAMED = ['commands', 'soak'];
+/** `people` and `soak` are too long to be part of every run, and `commands` needs files. */
+export const ONLY_WHEN_NAMED = ['commands', 'people', 'soak'];

@@ -47,6 +47,9 @@ const BUCKETS = {
   // To lose a known target only holds a call, so the longest unchanged conversation makes room. With more
   // than this, the streams would not fit in the 5 GiB that operators have been told to allow.
   callward_targets: { max_age: nanos(30 * DAY_MS), max_bytes: 96 * MIB, discard: DiscardPolicy.Old },
+  callward_grants: {},
+  // Longer than a step of a sign-in may take.
+  callward_sign_ins: { max_age: nanos(HOUR_MS / 4), max_bytes: 8 * MIB },
   callward_tracks: {},
   callward_bookmarks: {},
   callward_readers_calls: { max_age: nanos(3000) },

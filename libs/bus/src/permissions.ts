@@ -77,7 +77,17 @@ const conversations = [...write('callward_labels'), ...write('callward_targets')
 const CALL_SUBJECTS = 'callward.events.calls.*';
 const CONNECTOR_REPORTS = 'callward.connectors.*';
 const MCP_SIGNALS = 'callward.mcp.signals';
+const GRANT_CHANGES = 'callward.grants.changed';
 const OUTBOX_USERS = ['control', 'sessions', 'follow-up'];
+
+/** Whoever changes a grant waits until every replica has heard of it. */
+const changeGrants = [
+  ...read('callward_grants'),
+  ...erase('callward_grants'),
+  ...write('callward_sign_ins'),
+  GRANT_CHANGES,
+  replicaSubject('*'),
+];
 
 const gateway = [
   ...events('ToolCallAuthorized', 'PolicyViolationBlocked', 'ApprovalRequested', 'ToolCallReleased'),
@@ -99,6 +109,9 @@ const gateway = [
   ...write('callward_hook_decisions'),
   ...write('callward_owed_answers'),
   ...conversations,
+  ...write('callward_grants'),
+  ...changeGrants,
+  inbox('gateway'),
   'callward.rate.>',
   ...Object.values(SESSION_REQUESTS),
   SPEND_REQUEST,
@@ -127,7 +140,7 @@ export const NATS_PERMISSIONS: ReadonlyMap<string, Permissions> = new Map([
   user(
     'gateway',
     [...gateway, ...onRateStreams('*')],
-    [replicaSubject('*'), CONNECTOR_REPORTS, MCP_SIGNALS],
+    [replicaSubject('*'), CONNECTOR_REPORTS, MCP_SIGNALS, GRANT_CHANGES],
     deniedToGateway,
   ),
   user(
@@ -142,6 +155,7 @@ export const NATS_PERMISSIONS: ReadonlyMap<string, Permissions> = new Map([
       ...write('callward_targets'),
       ...read('callward_sightings'),
       ...erase('callward_sightings'),
+      ...changeGrants,
       CONNECTOR_REPORTS,
       inbox('gateway'),
     ],

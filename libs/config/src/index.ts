@@ -10,7 +10,7 @@ export type { ConnectorConfig, HttpServer, StdioServer, ToolSettings } from './s
 export { connectorProblems } from './sections/connectors.ts';
 export { type Grant, grantSchema } from './sections/grant.ts';
 export { type Limits, START_LIMITS } from './sections/limits.ts';
-export type { OAuthClient } from './sections/oauth.ts';
+export type { CodeClient, OAuthClient, TokenClient } from './sections/oauth.ts';
 export { type Template, TemplateError } from './template.ts';
 export { loadTools, type ToolsConfig } from './tools.ts';
 export type { Confinement } from './sections/confine.ts';

@@ -11,14 +11,28 @@ export interface Expansion {
 }
 
 const ESCAPE_HINT = 'write $${ for a literal ${';
-const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:([^{}]+)\})?/g;
+const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:([^{}]+)\}|caller\.(sub|name|issuer)\})?/g;
+// What a header cannot hold or would lose, and what separates the parts of one.
+const NOT_IN_HEADER = /[^\x20-\x7e]+|[%",;\\]|^ | $/g;
+
+type CallerValues = Record<'sub' | 'name' | 'issuer', string>;
 
 /** A string as the file has it, with its `${NAME}` and `${file:PATH}` references still in it. */
 export class Template {
   constructor(
     private readonly source: string,
     private readonly folder: string,
+    private readonly caller?: CallerValues,
   ) {}
+
+  get namesCaller(): boolean {
+    return [...this.source.matchAll(REFERENCE)].some((match) => match[3] !== undefined);
+  }
+
+  /** The same header, for one person. */
+  forCaller(caller: CallerValues): Template {
+    return new Template(this.source, this.folder, caller);
+  }
 
   get readsFiles(): boolean {
     return this.source.includes('${file:');
@@ -26,20 +40,27 @@ export class Template {
 
   /** False if it has a `${` that starts no reference. */
   get isWellFormed(): boolean {
-    return [...this.source.matchAll(REFERENCE)].every(([match]) => match !== '${');
+    return [...this.source.matchAll(REFERENCE)].every(
+      ([match, , , field]) => match !== '${' && (field === undefined || this.caller !== undefined),
+    );
   }
 
   /** Reads the environment and the files as they are now. A value is never expanded in its turn. */
   expand(): Expansion {
     const values: Expansion['values'] = [];
     const faults: string[] = [];
-    const text = this.source.replace(REFERENCE, (match, variable?: string, file?: string) => {
-      if (match === '$${') return '${';
-      const value = this.lookUp(variable, file);
-      if (typeof value !== 'string') return (faults.push(value.fault), '');
-      values.push({ variable, value });
-      return value;
-    });
+    const text = this.source.replace(
+      REFERENCE,
+      (match, variable?: string, file?: string, field?: keyof CallerValues) => {
+        if (match === '$${') return '${';
+        if (field && this.caller) return this.caller[field].replace(NOT_IN_HEADER, percentEncoded);
+        if (field) return (faults.push(`${match} works only in a connector's headers`), '');
+        const value = this.lookUp(variable, file);
+        if (typeof value !== 'string') return (faults.push(value.fault), '');
+        values.push({ variable, value });
+        return value;
+      },
+    );
     if (faults.length > 0) throw new TemplateError([...new Set(faults)].join('; '));
     return { text, values };
   }
@@ -52,6 +73,10 @@ export class Template {
       ? value
       : { fault: `the variable ${variable} is not set (${ESCAPE_HINT})` };
   }
+}
+
+function percentEncoded(text: string): string {
+  return Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&');
 }
 
 function readValue(file: string): string | { fault: string } {

@@ -3,6 +3,8 @@ import { type Path, printPath, type UnplacedFault } from './faults.ts';
 import type { Source } from './source.ts';
 import { Template, TemplateError } from './template.ts';
 
+const ANY_CALLER = { sub: 'sub', name: 'name', issuer: 'issuer' };
+
 /** Turns a file's sections into JSON with their references expanded, and remembers what came from where. */
 export class Values {
   readonly problems: UnplacedFault[] = [];
@@ -68,7 +70,8 @@ export class Values {
   }
 
   private expand(source: string, path: Path): Json {
-    const template = new Template(source, this.source.folder);
+    const isHeader = path[0] === 'connectors' && path[2] === 'headers';
+    const template = new Template(source, this.source.folder, isHeader ? ANY_CALLER : undefined);
     try {
       const { text, values } = template.expand();
       this.expanded.push({ path, values: values.map(({ value }) => value) });

@@ -5,6 +5,10 @@
 export class InFlight<Item> {
   readonly #boxes = new Map<number, { item?: Item }>();
 
+  get size(): number {
+    return this.#boxes.size;
+  }
+
   set(id: number, item: Item): void {
     this.#boxes.set(id, { item });
   }

@@ -33,6 +33,8 @@ export interface ServiceOptions {
   payloadKey?: string;
   /** Encrypts payloads, and opens none. */
   payloadPublicKey?: string;
+  /** Seals the tokens that people have granted. Earlier keys may follow it, between commas. */
+  grantKey?: string;
   /** For the gateway. It is added in the service's own process. */
   sandbox?: SandboxSetting;
 }

@@ -16,6 +16,13 @@ export {
   type SessionEntry,
   type TokenKeyEntry,
 } from './entries.ts';
+export {
+  grantKey,
+  GrantStore,
+  type GrantView,
+  grantViewSchema,
+  type StoredGrant,
+} from './grants/grant-store.ts';
 export { inlineProgressBucket } from './inline-progress.ts';
 export { Mirror, type View } from './mirror.ts';
 export { Watch } from './watch.ts';

@@ -204,7 +204,13 @@ test('given stores and a key, it starts no servers, keeps no admin key and hides
     startStack({ dataDir: tempFolder(), env, config: { contexts: [{ name: 'c' }] } }),
   );
   expect(await openSession({ ...stack, adminToken }, 'c')).toBe(201);
-  expect(readdirSync(stack.dataDir)).toEqual(['audit.key', 'audit.pub', 'payload.key', 'running.json']);
+  expect(readdirSync(stack.dataDir)).toEqual([
+    'audit.key',
+    'audit.pub',
+    'grant.key',
+    'payload.key',
+    'running.json',
+  ]);
   const environments = [`/proc/${stack.pids().gateway}/environ`]
     .filter(existsSync)
     .map((file) => readFileSync(file));

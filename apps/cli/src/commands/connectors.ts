@@ -7,10 +7,13 @@ interface Flags {
   json?: true;
 }
 
+async function locate(dataDir?: string) {
+  return (await import('../stack/locate.ts')).locateCallward(dataDir);
+}
+
 async function ask<Reply>({ dataDir }: Flags, path: string, method?: string, body?: object) {
-  const { locateCallward } = await import('../stack/locate.ts');
   const { askControl } = await import('../operator/api.ts');
-  return askControl<Reply>(locateCallward(dataDir), path, method, body);
+  return askControl<Reply>(await locate(dataDir), path, method, body);
 }
 
 async function print<Item>({ json }: Flags, items: Item[], linesOf: (item: Item) => string[]) {
@@ -21,7 +24,9 @@ async function print<Item>({ json }: Flags, items: Item[], linesOf: (item: Item)
 }
 
 export function connectors(program: Command): void {
-  const group = program.command('connectors').description('show connectors, and accept changed tools');
+  const group = program
+    .command('connectors')
+    .description('show connectors, accept changed tools, and sign in');
   group
     .command('list', { isDefault: true })
     .description('show the health of each connector, and how its tools have changed')
@@ -44,5 +49,33 @@ export function connectors(program: Command): void {
       const { accepted } = await ask<Accepted>(flags, path, 'POST', digests.length > 0 ? { digests } : {});
       if (accepted.length === 0) console.error('No change was waiting.');
       await print(flags, accepted, ({ tool, digest }) => [`accepted  ${tool}  ${digest}`]);
+    });
+  group
+    .command('login')
+    .description('sign in to a connector in a browser, as the one user of this machine')
+    .argument('<connector>')
+    .addOption(dataDirOption())
+    .action(async (name: string, { dataDir }: Flags) => {
+      await (await import('../operator/grants.ts')).logIn(await locate(dataDir), name);
+    });
+  group
+    .command('logout')
+    .description("remove your grant for a connector, or another person's")
+    .argument('<connector>')
+    .argument('[person]', 'as `callward connectors grants` shows it (default: the user of this machine)')
+    .addOption(dataDirOption())
+    .action(async (name: string, person: string | undefined, { dataDir }: Flags) => {
+      await (await import('../operator/grants.ts')).logOut(await locate(dataDir), name, person);
+    });
+  group
+    .command('grants')
+    .description('show who has signed in to which connector')
+    .addOption(dataDirOption())
+    .option('--json', 'print JSON Lines')
+    .action(async (flags: Flags) => {
+      const grants = await (await import('../operator/grants.ts')).listGrants(await locate(flags.dataDir));
+      await print(flags, grants, ({ connector, person, name, granted_at }) => [
+        [connector, person, granted_at, name].join('  '),
+      ]);
     });
 }

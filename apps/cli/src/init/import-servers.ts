@@ -1,6 +1,15 @@
 import { type Imported, importServer } from './import-server.ts';
 import type { Server, SettingsFile } from './settings-file.ts';
 
+export const SIGN_IN_KEYS = [
+  'oauth',
+  'auth',
+  'scopes',
+  'oauth_resource',
+  'authProviderType',
+  'oauthClientId',
+];
+
 /** Each server as a connector under a name that it may have, and a line on what became of each. */
 export function importServers({ servers, project, syntax }: SettingsFile, configFolder: string) {
   const connectors = new Map<string, Imported>();
@@ -19,9 +28,21 @@ export function importServers({ servers, project, syntax }: SettingsFile, config
     connectors.set(connector, imported);
     const renamed = connector === name ? '' : ` as ${connector}`;
     const ignored = imported.ignoredKeys.map((key) => JSON.stringify(key)).join(', ');
-    return `imported ${quoted}${renamed}${ignored && `, without ${ignored}, which Callward does not read`}`;
+    const unread = ignored && `, without ${ignored}, which Callward does not read`;
+    return `imported ${quoted}${renamed}${unread}${signInAdvice(connector, imported)}`;
   });
   return { connectors, report };
+}
+
+/** A client keeps OAuth tokens out of its settings, so a remote server with no credential there may want one. */
+function signInAdvice(name: string, { connector: { url, headers = {} }, ignoredKeys }: Imported): string {
+  if (url === undefined || hasCredential(headers)) return '';
+  const lead = ignoredKeys.some((key) => SIGN_IN_KEYS.includes(key)) ? 'It needs' : 'If it needs';
+  return `. ${lead} a browser sign-in: add "oauth: { grant: authorization_code }" to it, and run \`callward connectors login ${name}\``;
+}
+
+export function hasCredential(headers: object): boolean {
+  return Object.keys(headers).some((name) => /auth|key|token|secret/i.test(name));
 }
 
 export function isOverridden(server: Server, servers: Server[]): boolean {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { IMPLEMENTATION, LEGACY_VERSIONS } from '#mcp';
 import { type Imported, importServer } from '../init/import-server.ts';
+import { hasCredential, SIGN_IN_KEYS } from '../init/import-servers.ts';
 import type { Syntax } from '../init/references.ts';
 import type { Server } from '../init/settings-file.ts';
 import type { Path, SettingsText } from '../init/settings-text.ts';
@@ -11,7 +12,6 @@ import type { Client } from './clients.ts';
 
 const PROBE_MS = 5000;
 const SIGN_IN = 'it needs a browser sign-in';
-const SIGN_IN_KEYS = ['oauth', 'auth', 'scopes', 'oauth_resource', 'authProviderType', 'oauthClientId'];
 /** Keys that change how the client starts or reaches a server, in a way that a connector cannot repeat. */
 const CLIENT_ONLY_KEYS = [
   'envFile',
@@ -98,7 +98,7 @@ function followsClient(
 
 /** A client keeps OAuth tokens out of its settings, so only the server can tell whether it wants one. */
 async function signInProblem(written: string, headers = {}): Promise<string | undefined> {
-  if (Object.keys(headers).some((name) => /auth|key|token|secret/i.test(name))) return undefined;
+  if (hasCredential(headers)) return undefined;
   const params = { protocolVersion: LEGACY_VERSIONS[0], capabilities: {}, clientInfo: IMPLEMENTATION };
   const ask = async (url: URL, init?: RequestInit) => {
     const response = await fetch(url, { ...init, signal: AbortSignal.timeout(PROBE_MS) });

@@ -8,7 +8,7 @@ export const publicKeysFile = (dataDir: string) => join(dataDir, 'audit.pub');
 
 export type AuditKeys = ReturnType<typeof keepAuditKeys>;
 
-/** The keys of the audit trail: those that were given, else the data folder's, made on first use. */
+/** The keys of the audit trail and of people's grants: those that were given, else the data folder's, made on first use. */
 export function keepAuditKeys(dataDir: string, given: Secrets) {
   const kept = (name: string, most?: number) =>
     checkedKeys(loadOrCreateSecret(join(dataDir, name)), join(dataDir, name), most);
@@ -25,6 +25,7 @@ export function keepAuditKeys(dataDir: string, given: Secrets) {
     auditKey,
     auditPublicKeys: publicKeys.join(),
     payloadKey,
+    grantKey: given.grantKey ?? kept('grant.key').join(),
     payloadPublicKey: new PayloadKey(newest).publicKey,
   };
 }

@@ -19,6 +19,7 @@ export const variables: Record<Secret, string> = {
   auditPublicKeys: 'CALLWARD_AUDIT_PUBLIC_KEYS',
   payloadKey: 'CALLWARD_PAYLOAD_KEY',
   payloadPublicKey: 'CALLWARD_PAYLOAD_PUBLIC_KEY',
+  grantKey: 'CALLWARD_GRANT_KEY',
 };
 
 const read = (secret: Secret) => secretVariable(variables[secret]);
@@ -49,6 +50,7 @@ export function secretsFromEnvironment(): Secrets {
     auditPublicKeys: readKeys('auditPublicKeys'),
     payloadKey: readKeys('payloadKey'),
     payloadPublicKey: readKeys('payloadPublicKey', 1),
+    grantKey: readKeys('grantKey'),
   };
 }
 

@@ -5,7 +5,8 @@ export type Secret =
   | 'auditKey'
   | 'auditPublicKeys'
   | 'payloadKey'
-  | 'payloadPublicKey';
+  | 'payloadPublicKey'
+  | 'grantKey';
 
 export interface ServiceDefinition {
   /** It is given these and no others. */
@@ -34,7 +35,7 @@ export const services = {
     nodeFlags: ['--min-semi-space-size=32', '--max-semi-space-size=32'],
     lightNodeFlags: ['--max-semi-space-size=32'],
     secrets: ['natsUrl'],
-    optional: ['payloadPublicKey'],
+    optional: ['payloadPublicKey', 'grantKey'],
     port: 8089,
     afterControl: true,
     stopsFirst: true,

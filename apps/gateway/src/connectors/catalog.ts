@@ -5,6 +5,7 @@ import type { Refusal } from '#refusal';
 import { log } from '#runtime';
 import { describeTool, type ObservedTool } from '#state';
 import { type Disk, diskOf } from './mcp/stdio/disk.ts';
+import type { ParsedTool, SharedTools } from './people/shared-tools.ts';
 import { type ConnectorPins, NOT_PINNED } from './pins/connector-pins.ts';
 import { type Tool, UNKNOWN_TOOL } from './tool.ts';
 import type { CallContext, Precondition } from './upstream.ts';
@@ -26,6 +27,7 @@ export class Catalog {
   private defaults = serverDefaults([]);
   readonly disk: Disk | undefined;
   private entries = new Map<string, Entry>();
+  private listed: ObservedTool[] = [];
   private upstreamWarnings: string[] = [];
   private warnings = new Set<string>();
 
@@ -34,6 +36,7 @@ export class Catalog {
     private config: ConnectorConfig,
     private readonly dispatch: Dispatch,
     readonly pins?: ConnectorPins,
+    private readonly shared?: SharedTools,
   ) {
     this.configured = compileToolSettings(config.tools);
     this.disk = config.server.type === 'stdio' ? diskOf(config.server) : undefined;
@@ -93,11 +96,24 @@ export class Catalog {
       if (unmatched) warnings.add(`"tools" has settings for ${key}, which the server does not list`);
     }
     const fresh = [...warnings].filter((each) => !this.warnings.has(each));
-    for (const each of fresh.slice(0, 20)) log.warn({ connector: this.connector }, each.slice(0, 300));
+    // Of many people's lists, only the first is logged.
+    const logged = this.shared?.isEmpty === false ? [] : fresh.slice(0, 20);
+    for (const each of logged) log.warn({ connector: this.connector }, each.slice(0, 300));
     this.entries = entries;
     this.upstreamWarnings = upstreamWarnings;
     this.warnings = warnings;
-    this.pins?.listed(this.observedTools());
+    this.report(this.observedTools());
+  }
+
+  /** Takes one person's tools off the connector's list. */
+  close(): void {
+    if (this.shared) this.report([]);
+  }
+
+  private report(tools: ObservedTool[]): void {
+    if (this.shared) this.shared.replace(this.listed, tools);
+    else this.pins?.listed(tools);
+    this.listed = tools;
   }
 
   private findNow(name: string): Tool | Refusal {
@@ -105,13 +121,13 @@ export class Catalog {
     return entry ? (this.pins?.refusal(entry.observed) ?? entry.tool) : UNKNOWN_TOOL;
   }
 
-  private entry(name: string, upstreamName: string, definition: JsonObject): Entry {
-    const text = stringifyJson(definition);
+  private entry(name: string, upstreamName: string, listed: JsonObject): Entry {
+    const printed = stringifyJson(listed);
     const previous = this.entries.get(name);
-    if (previous?.text === text) return previous;
-    const { connector, config } = this;
-    const inputSchema = isJsonObject(definition['inputSchema']) ? definition['inputSchema'] : undefined;
-    const observed = { workspace: config.workspace, connector, ...describeTool(upstreamName, definition) };
+    if (previous?.text === printed) return previous;
+    const { connector } = this;
+    const parsed = this.shared?.parsed.get(printed) ?? this.parse(upstreamName, listed, printed);
+    const { text, definition, inputSchema, checkArguments, observed } = parsed;
     // The definition may change while a call is being evaluated and recorded.
     const pinRefusal = () => this.pins?.refusal(this.entries.get(name)?.observed ?? observed);
     const tool: Tool = {
@@ -119,11 +135,21 @@ export class Catalog {
       connector,
       definition,
       inputSchema,
-      checkArguments: inputSchema && lazyArgumentCheck(inputSchema, config.strict),
+      checkArguments,
       settings: this.settingsFor(upstreamName, definition),
       disk: this.disk,
       call: (context) => this.dispatch(upstreamName, context, pinRefusal),
     };
     return { tool, text, observed };
+  }
+
+  private parse(upstreamName: string, definition: JsonObject, text: string): ParsedTool {
+    const { connector, config } = this;
+    const inputSchema = isJsonObject(definition['inputSchema']) ? definition['inputSchema'] : undefined;
+    const checkArguments = inputSchema && lazyArgumentCheck(inputSchema, config.strict);
+    const observed = { workspace: config.workspace, connector, ...describeTool(upstreamName, definition) };
+    const parsed = { text, definition, inputSchema, checkArguments, observed };
+    this.shared?.parsed.set(text, parsed);
+    return parsed;
   }
 }

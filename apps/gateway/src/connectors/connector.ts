@@ -12,6 +12,7 @@ import { createUpstream } from './create-upstream.ts';
 import { Secrets } from './credentials/secrets.ts';
 import { type Listing, type Operation, OPERATION_SCHEMAS } from './operations.ts';
 import type { Sandbox } from './mcp/stdio/sandbox.ts';
+import type { Personal } from './people/personal.ts';
 import type { Pins } from './pins/pins.ts';
 import { refusalFor, type Tool, unavailable, UNKNOWN_TOOL } from './tool.ts';
 import {
@@ -26,31 +27,39 @@ import {
   type UpstreamResponse,
 } from './upstream.ts';
 
-/** One configured server, of any kind. */
+/** What one caller can do with a connector. */
+export type ConnectorAccess = Pick<
+  Connector,
+  'changes' | 'find' | 'list' | 'operation' | 'describe' | 'items' | 'subscribe'
+>;
+
+/** One configured server, of any kind: as everybody shares it, or as one person reaches it. */
 export class Connector {
   readonly workspace: string;
   private readonly secrets: Secrets;
   private readonly catalog: Catalog;
   private readonly upstream: Upstream;
-  private inFlight = 0;
+  inFlight = 0;
   private isRetired = false;
 
   constructor(
     readonly name: string,
-    private config: ConnectorConfig,
+    public config: ConnectorConfig,
     private readonly limits: Limits,
     private readonly pins?: Pins,
     sandbox?: Sandbox,
+    private readonly personal?: Personal,
   ) {
     const { workspace, server, pin } = config;
     this.workspace = workspace;
-    this.secrets = new Secrets(server.type === 'stdio' ? server.cwd : undefined);
+    this.secrets = personal?.secrets ?? new Secrets(server.type === 'stdio' ? server.cwd : undefined);
     this.catalog = new Catalog(
       name,
       config,
       (tool, context, pinRefusal) =>
         this.dispatch(context, (each) => this.upstream.callTool(tool, each), pinRefusal),
-      pin ? pins?.open(workspace, name) : undefined,
+      personal?.tools.pins ?? (pin ? pins?.open(workspace, name) : undefined),
+      personal?.tools,
     );
     this.upstream = createUpstream(
       name,
@@ -60,7 +69,12 @@ export class Connector {
       (definitions, warnings = []) =>
         this.catalog.replace(this.secrets.mask(definitions), this.secrets.mask(warnings)),
       sandbox,
+      personal,
     );
+  }
+
+  get status(): Upstream['status'] {
+    return this.upstream.status;
   }
 
   get changes(): ResourcesAndPrompts['changes'] | undefined {
@@ -143,6 +157,7 @@ export class Connector {
 
   async close(): Promise<void> {
     await this.upstream.close();
+    this.catalog.close();
     await this.pins?.close(this.catalog.pins);
   }
 
@@ -153,13 +168,17 @@ export class Connector {
   ): Promise<UpstreamResponse | Refusal> {
     let refusal = pinRefusal?.() ?? this.unavailability();
     if (refusal) return refusal;
-    const recheck = () => (refusal = precondition?.() ?? pinRefusal?.());
+    const recheck = () => (refusal = precondition?.() ?? pinRefusal?.() ?? this.withdrawal());
 
     this.inFlight++;
     const response = await send({ caller, params, channel, precondition: recheck, traceparent });
     this.inFlight--;
     if (response instanceof Failure)
-      return (response.kind === 'unsent' ? refusal : undefined) ?? refusalFor(this.name, response);
+      return (
+        (response.kind === 'unsent' ? refusal : undefined) ??
+        (await this.personal?.explain(response)) ??
+        refusalFor(this.name, response)
+      );
     const { reply, bytes } = response;
     const value = 'error' in reply ? reply.error : reply.result;
     const masked =
@@ -181,6 +200,11 @@ export class Connector {
     }
   }
 
+  // A call that still waits for its socket must not leave with a grant that has been removed.
+  private withdrawal(): Refusal | undefined {
+    return this.personal && this.isRetired ? this.unavailability() : undefined;
+  }
+
   private unavailability(): Refusal | undefined {
     if (this.isRetired) return unavailable(this.name, 'was changed or removed during this call');
     if (!this.upstream.status.isUp) return refusalFor(this.name, NOT_CONNECTED);
@@ -192,7 +216,7 @@ export class Connector {
   }
 }
 
-function connectionSettings(
+export function connectionSettings(
   { tools: _tools, strict: _strict, max_in_flight: _max, ...connection }: ConnectorConfig,
   { result_bytes, json_depth, tool_idle_seconds, tool_total_seconds }: Limits,
 ) {

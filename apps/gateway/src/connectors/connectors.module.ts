@@ -1,9 +1,12 @@
 import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.ts';
+import type { Caller } from '../identity/caller.ts';
+import { personOf } from '../identity/local-user.ts';
 import { GatewaySettings } from '../settings.ts';
 import { StateModule } from '../state/state.module.ts';
 import { Connectors } from './connectors.ts';
 import { registerGauges } from './gauges.ts';
+import { Grants } from './grants/grants.ts';
 import { Sandbox } from './mcp/stdio/sandbox.ts';
 import { ConnectorReporter } from './pins/connector-reporter.ts';
 import { Pins } from './pins/pins.ts';
@@ -13,15 +16,25 @@ import { Pins } from './pins/pins.ts';
   imports: [AuditModule, StateModule],
   providers: [
     Pins,
+    Grants,
     ConnectorReporter,
     {
       provide: Connectors,
-      useFactory: ({ current, sandbox }: GatewaySettings, pins: Pins) =>
-        new Connectors(current.connectors, current.limits, pins, sandbox && new Sandbox(sandbox)),
-      inject: [GatewaySettings, Pins],
+      useFactory: (settings: GatewaySettings, pins: Pins, grants: Grants) => {
+        const { current, sandbox } = settings;
+        const people = { grants, personOf: (caller: Caller) => personOf(caller, settings) };
+        return new Connectors(
+          current.connectors,
+          current.limits,
+          pins,
+          sandbox && new Sandbox(sandbox),
+          people,
+        );
+      },
+      inject: [GatewaySettings, Pins, Grants],
     },
   ],
-  exports: [Connectors],
+  exports: [Connectors, Grants],
 })
 export class ConnectorsModule {
   constructor(

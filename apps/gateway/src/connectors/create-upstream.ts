@@ -2,6 +2,7 @@ import type { ConnectorConfig, Limits } from '#config';
 import type { Secrets } from './credentials/secrets.ts';
 import { McpUpstream } from './mcp/mcp-upstream.ts';
 import type { Sandbox } from './mcp/stdio/sandbox.ts';
+import type { Personal } from './people/personal.ts';
 import type { ToolsListener, Upstream } from './upstream.ts';
 
 /** Chooses a connector's kind. The upstream starts connecting at once. */
@@ -12,10 +13,11 @@ export function createUpstream(
   secrets: Secrets,
   onTools: ToolsListener,
   sandbox?: Sandbox,
+  personal?: Personal,
 ): Upstream {
   switch (config.server.type) {
     case 'http':
     case 'stdio':
-      return new McpUpstream(name, config, limits, secrets, onTools, sandbox);
+      return new McpUpstream(name, config, limits, secrets, onTools, sandbox, personal);
   }
 }

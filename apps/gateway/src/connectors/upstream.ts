@@ -30,6 +30,10 @@ export interface UpstreamStatus {
   readonly lastError?: string;
   /** Why a server that runs on this machine is in no sandbox. */
   readonly unconfined?: string;
+  /** Why the last connection failed, if the server gave no answer. */
+  readonly lastFailure?: Failure;
+  /** One person's upstream reconnects, or checks its tools, only when this tells it that it is in use. */
+  wake?(): void;
 }
 
 export interface ResourcesAndPrompts {
@@ -84,6 +88,8 @@ export class Failure {
   constructor(
     readonly kind: 'unsent' | 'broken' | 'expired' | 'timeout' | 'oversized' | 'cancelled',
     readonly reason: string,
+    /** Of the HTTP response, if that is what failed. */
+    readonly status?: number,
   ) {}
 }
 

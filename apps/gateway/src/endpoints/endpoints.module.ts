@@ -4,9 +4,10 @@ import { AuditModule } from '../audit/audit.module.ts';
 import { calls } from '../telemetry/call-metrics.ts';
 import { ENDPOINTS } from './endpoints.ts';
 import { FaultFilter } from './fault.filter.ts';
+import { GrantsModule } from './grants/grants.module.ts';
 
 @Module({
-  imports: [...ENDPOINTS.map(({ module }) => module), AuditModule],
+  imports: [...ENDPOINTS.map(({ module }) => module), GrantsModule, AuditModule],
   providers: [{ provide: APP_FILTER, useClass: FaultFilter }],
 })
 export class EndpointsModule {

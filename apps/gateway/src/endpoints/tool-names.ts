@@ -3,6 +3,7 @@ import { listedName, plainlyDotted, startOf } from '#mcp';
 import { dottedName } from '#policy';
 import { Refusal } from '#refusal';
 import { Connectors } from '../connectors/index.ts';
+import type { Caller } from '../identity/caller.ts';
 import { GatewaySettings } from '../settings.ts';
 
 const loosely = (name: string) => name.replace(/[^a-z\d]+/gi, '_');
@@ -25,7 +26,8 @@ export class ToolNames {
   }
 
   /** A name that the gateway does not list is read as `<x>__<tool>`, or left alone, for the rules to match. */
-  async resolve(workspace: string, name: string): Promise<string> {
+  async resolve(caller: Caller, name: string): Promise<string> {
+    const { workspace } = caller.session;
     const dotted = plainlyDotted(name);
     if (dotted !== undefined) return dotted;
     const key = `${workspace}.${name}`;
@@ -33,7 +35,7 @@ export class ToolNames {
     if (known) return known;
 
     const candidates = this.connectors.names(workspace).filter((each) => name.startsWith(startOf(each)));
-    const tools = await Promise.all(candidates.map((each) => this.connectors.list(workspace, each)));
+    const tools = await Promise.all(candidates.map((each) => this.connectors.list(workspace, each, caller)));
     const [found, rival] = tools.flat().filter((tool) => listedName(tool.name) === name);
     if (!found || rival) return name;
     this.#table.set(key, found.name);
@@ -44,13 +46,14 @@ export class ToolNames {
    * The same, for a name as a model or a hook gives it, with the MCP server's name in front: `mcp__<server>__<tool>`
    * or `<server>__<tool>`. Only a server that is Callward has a connector's tools. Any other keeps its own name.
    */
-  async resolveForModel(workspace: string, name: string): Promise<string> {
+  async resolveForModel(caller: Caller, name: string): Promise<string> {
+    const { workspace } = caller.session;
     if (!name.includes('__') || this.#isOfConnector(workspace, name)) return name;
     const ownPrefix = this.#ownPrefixes.find(
       (prefix) => name.slice(0, prefix.length).toLowerCase() === prefix,
     );
     if (!ownPrefix && /^mcp__.+__/s.test(name)) return dottedName(name);
-    const listed = await this.resolve(workspace, name.slice(ownPrefix?.length));
+    const listed = await this.resolve(caller, name.slice(ownPrefix?.length));
     return this.#isOfConnector(workspace, listed) ? listed : dottedName(name);
   }
 
@@ -58,8 +61,10 @@ export class ToolNames {
    * The connector's tool that a coding agent means by `dotted`. Agents replace the punctuation that model APIs refuse,
    * and some join server and tool with a character that either may contain.
    */
-  async findForCodingAgent(workspace: string, dotted: string): Promise<string | undefined> {
-    if (!((await this.connectors.find(workspace, dotted)) instanceof Refusal)) return dotted;
+  async findForCodingAgent(caller: Caller, dotted: string): Promise<string | undefined> {
+    const { workspace } = caller.session;
+    if (!((await this.connectors.find(workspace, dotted, undefined, caller)) instanceof Refusal))
+      return dotted;
     const ownPrefix = this.settings.current.mcp.server_names
       .map((server) => loosely(`${server}.`))
       .find((prefix) => loosely(dotted).startsWith(prefix));
@@ -67,7 +72,7 @@ export class ToolNames {
     const candidates = this.connectors
       .names(workspace)
       .filter((each) => wanted.startsWith(loosely(`${each}.`)));
-    const tools = await Promise.all(candidates.map((each) => this.connectors.list(workspace, each)));
+    const tools = await Promise.all(candidates.map((each) => this.connectors.list(workspace, each, caller)));
     const [found, rival] = tools.flat().filter(({ name }) => loosely(name) === wanted);
     return rival ? undefined : found?.name;
   }

@@ -3,6 +3,7 @@ import { hasClaims, TrustedIssuers, Unverified } from '#auth';
 import type { Config } from '#config';
 import { Refusal } from '#refusal';
 import { type OAuthCaller, oauthCallerId } from '#seal';
+import { type Person, personKey } from './person.ts';
 
 type Settings = NonNullable<Config['oauth']>;
 type Choice = Settings['issuers'][number]['contexts'][number];
@@ -10,6 +11,7 @@ type Choice = Settings['issuers'][number]['contexts'][number];
 export interface AccessToken {
   caller: OAuthCaller;
   callerId: string;
+  person: Person;
   /** In Unix milliseconds. */
   expiresAt: number;
 }
@@ -49,7 +51,9 @@ export class AccessTokenReader {
       context,
       name: typeof name === 'string' ? name : undefined,
     };
-    return { caller, callerId: oauthCallerId(caller), expiresAt: claims.exp * 1000 };
+    const { sub } = claims;
+    const person = { key: personKey(issuer, sub), issuer, sub, name: caller.name ?? sub, token };
+    return { caller, person, callerId: oauthCallerId(caller), expiresAt: claims.exp * 1000 };
   }
 }
 

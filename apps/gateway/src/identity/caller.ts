@@ -4,6 +4,7 @@ import type { Reservation } from '../admission/reservation.ts';
 import type { RecordedRequest } from '../audit/recorded-request.ts';
 import type { GatewayView, Session } from '../state/gateway-view.ts';
 import type { Arrival } from '../telemetry/timeline.ts';
+import type { Person } from './person.ts';
 
 export type EndpointName = NonNullable<EventFields['door']>;
 
@@ -15,10 +16,12 @@ export interface Caller extends RecordedRequest {
   reservation?: Reservation;
   /** Set by the endpoint. */
   arrival?: Arrival;
+  /** Set only for the holder of an OAuth access token. */
+  person?: Person;
 }
 
 /** Whoever holds a token may send the same request twice, so no history is needed to accept it. */
-export function bearerCaller(session: Session, door: EndpointName): Caller {
+export function bearerCaller(session: Session, door: EndpointName, person?: Person): Caller {
   return {
     session,
     evidence: { door, payload_digest: undefined },
@@ -27,6 +30,7 @@ export function bearerCaller(session: Session, door: EndpointName): Caller {
     dispatchBy: Infinity,
     arrival: undefined,
     reservation: undefined,
+    person,
   };
 }
 

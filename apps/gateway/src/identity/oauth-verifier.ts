@@ -76,7 +76,11 @@ export class OAuthVerifier {
       const session = liveSession(view, workspace, id, now);
       if (session instanceof Refusal) return new Rejection(session, known, { door });
       // Each call gets the context of its own token, whatever the one that opened the session had.
-      return bearerCaller(session.context === context ? session : { ...session, context }, door);
+      return bearerCaller(
+        session.context === context ? session : { ...session, context },
+        door,
+        token.person,
+      );
     }
     return undefined;
   }

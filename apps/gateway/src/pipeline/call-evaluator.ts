@@ -5,6 +5,7 @@ import { Refusal } from '#refusal';
 import { takeResultOptions } from '#results';
 import { Connectors, type Tool } from '../connectors/index.ts';
 import { HostResolver } from '#runtime/dns';
+import type { Caller } from '../identity/caller.ts';
 import type { EffectivePolicy, Session } from '../state/gateway-view.ts';
 import { type AnswerChecks, checkAnswer, checkAnswers } from './answers.ts';
 import { ownMeta } from './forwarded-params.ts';
@@ -41,7 +42,9 @@ export class CallEvaluator {
     } = toolCall;
     if (session.allows?.(name) === false) return { refusal: OUTSIDE_SESSION };
 
-    const tool = toolCall.local ?? (await this.connectors.find(session.workspace, name, toolCall.operation));
+    const tool =
+      toolCall.local ??
+      (await this.connectors.find(session.workspace, name, toolCall.operation, toolCall.caller));
     const known = tool instanceof Refusal ? undefined : tool;
     const skill = this.skills.ownerOf(session.workspace, name);
     const taken = takeResultOptions(sent, known?.settings ?? {});
@@ -94,7 +97,7 @@ export class CallEvaluator {
     effectivePolicy: EffectivePolicy,
   ): Promise<Permit | Refusal> {
     const { workspace, id: sessionId } = caller.session;
-    const tool = local ?? (await this.connectors.find(workspace, name));
+    const tool = local ?? (await this.connectors.find(workspace, name, undefined, caller));
     if (tool instanceof Refusal) return tool;
     const evaluated = { tool: name, args: {}, skill: this.skills.ownerOf(workspace, name) };
     return { sessionId, tool, evaluated, effectivePolicy, decision: RAN, microcents: 0 };
@@ -109,8 +112,9 @@ export class CallEvaluator {
   }
 
   /** The tools that this session is shown. */
-  async toolsFor(session: Session, effectivePolicy: EffectivePolicy, connector?: string): Promise<Tool[]> {
-    const tools = await this.connectors.list(session.workspace, connector);
+  async toolsFor(caller: Caller, effectivePolicy: EffectivePolicy, connector?: string): Promise<Tool[]> {
+    const { session } = caller;
+    const tools = await this.connectors.list(session.workspace, connector, caller);
     return tools.filter(({ name }) => this.isVisible(session, effectivePolicy, name));
   }
 

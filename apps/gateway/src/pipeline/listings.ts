@@ -36,7 +36,7 @@ export class Listings {
   /** Of the server's capabilities, those that the pipeline can inspect. Without a connector, tools alone. */
   async offer(caller: Caller, connector?: string): Promise<Offer> {
     const capabilities: JsonObject = { tools: { listChanged: true } };
-    const server = await this.connectors.get(caller.session.workspace, connector)?.describe();
+    const server = await this.connectors.get(caller.session.workspace, connector, caller)?.describe();
     if (!server) return { capabilities };
     const { resources, prompts, completions, logging } = server.capabilities;
     if (isJsonObject(resources))
@@ -63,8 +63,9 @@ export class Listings {
     if (effectivePolicy instanceof Refusal) return effectivePolicy;
     if (!this.mayUse(caller, tool)) return { result: { [key]: [] } };
 
-    const items = await (this.connectors.get(caller.session.workspace, connector)?.items(method, client) ??
-      UNKNOWN_TOOL);
+    const items = await (this.connectors
+      .get(caller.session.workspace, connector, caller)
+      ?.items(method, client) ?? UNKNOWN_TOOL);
     if (items instanceof Refusal) return items;
     const readable = ({ uri }: JsonObject) =>
       typeof uri !== 'string' || !decide(effectivePolicy.context, undefined, { tool, args: { uri } }).refusal;

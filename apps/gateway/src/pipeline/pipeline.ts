@@ -324,7 +324,7 @@ export class Pipeline {
   async listTools(caller: Caller, connector?: string): Promise<Tool[] | Refusal> {
     const effectivePolicy = (await this.recorder.record(caller)) ?? this.currentPolicy(caller);
     if (effectivePolicy instanceof Refusal) return effectivePolicy;
-    const allowed = await this.evaluator.toolsFor(caller.session, effectivePolicy, connector);
+    const allowed = await this.evaluator.toolsFor(caller, effectivePolicy, connector);
     const tools = await this.presentation.list(allowed, effectivePolicy);
     const view = this.state.view();
     if (view instanceof Refusal) return view;

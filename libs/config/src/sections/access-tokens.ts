@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { issuerKeysSchema, secureUrlSchema } from '#auth';
 import { nameSchema } from '#policy';
+import { credential } from './oauth.ts';
 import { workspaceSchema } from './workspace.ts';
 
 const origin = secureUrlSchema
@@ -37,6 +38,16 @@ export function accessTokensSchema(folder?: string) {
       .array(scope)
       .optional()
       .describe('The scopes that clients are told to ask for. Without it, those in `contexts`'),
+    browser_client: z
+      .strictObject({
+        client_id: credential.transform(String).describe("The client's id"),
+        client_secret: credential
+          .transform(String)
+          .optional()
+          .describe('Its secret, unless it is a public client'),
+      })
+      .optional()
+      .describe('The client with which the gateway checks who opens a sign-in link for a connector'),
     contexts: z
       .array(choice)
       .min(1)

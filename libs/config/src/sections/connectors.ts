@@ -97,7 +97,12 @@ const entry = z
       .describe('For stdio: the user that it runs as: a name, a uid or `uid:gid`'),
     confine: confineSchema.optional(),
     url: url.optional().describe('For HTTP: the Streamable HTTP endpoint'),
-    headers: z.record(headerName, headerValue).optional().describe('For HTTP: the headers of every request'),
+    headers: z
+      .record(headerName, headerValue)
+      .optional()
+      .describe(
+        'For HTTP: the headers of every request. `${caller.sub}`, `${caller.name}` and `${caller.issuer}` say who calls',
+      ),
     oauth: oauthSchema(url)
       .optional()
       .describe('For HTTP: an OAuth client whose access token goes with every request'),

@@ -12,6 +12,8 @@ export interface ConnectorReport {
   status: 'up' | 'starting' | 'down';
   reason?: string;
   unconfined?: string;
+  /** Set if people sign in to it in a browser. */
+  takes_grants?: boolean;
   in_flight: number;
   /** As last listed, even if the connector has gone down since. */
   tools: Pick<ObservedTool, 'key' | 'name' | 'digest'>[];

@@ -47,6 +47,8 @@ export class Connection {
   /** Set once the connection is closed or lost. */
   closeReason: string | undefined;
   modern = false;
+  /** Whether it has subscribed to any resource. */
+  isWatching = false;
   description: ServerDescription = { capabilities: {} };
   private readonly rpc: Rpc;
   private readonly callLimits: RequestLimits;
@@ -153,6 +155,8 @@ export class Connection {
 
   /** Subscribes to these resources, and unsubscribes from all others. */
   watch(uris: Set<string>): Promise<void> {
+    this.isWatching = uris.size > 0;
+    if (this.isWatching) this.listen();
     return this.subscriptions.set(uris, this.modern);
   }
 

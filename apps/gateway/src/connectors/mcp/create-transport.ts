@@ -1,8 +1,9 @@
 import type { ConnectorConfig } from '#config';
 import { Credentials } from '../credentials/credentials.ts';
 import { endpointOf } from './http/endpoint.ts';
+import type { Pools } from './http/pools.ts';
 import { HttpTransport } from './http/http-transport.ts';
-import type { AccessTokens } from '../credentials/oauth/access-tokens.ts';
+import type { Tokens } from '../credentials/oauth/access-tokens.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 import { Child } from './stdio/child.ts';
 import { launchOf } from './stdio/launch.ts';
@@ -16,13 +17,14 @@ export async function transportFactory(
   name: string,
   server: ConnectorConfig['server'],
   secrets: Secrets,
-  tokens?: AccessTokens,
+  tokens?: Tokens,
   sandbox?: Sandbox,
+  pools?: Pools,
 ): Promise<{ transport: (receiver: Receiver) => Transport; unconfined?: string }> {
   if (server.type === 'http') {
     const endpoint = new Credentials(secrets, (expand) => endpointOf(server, expand));
     const { origin } = endpoint.current();
-    return { transport: (receiver) => new HttpTransport(origin, endpoint, receiver, tokens) };
+    return { transport: (receiver) => new HttpTransport(origin, endpoint, receiver, tokens, pools) };
   }
   const launch = new Credentials(secrets, (expand) => launchOf(server, expand)).current();
   const child = await Child.start(launch, sandbox);

@@ -6,6 +6,7 @@ import { hidesFields } from '#results';
 import type { ClientChannel, Client } from '../client-channel.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 import { type Listing, LISTINGS, type Operation } from '../operations.ts';
+import type { Personal } from '../people/personal.ts';
 import {
   type CallContext,
   Failure,
@@ -50,6 +51,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
     private readonly secrets: Secrets,
     private readonly onTools: ToolsListener,
     sandbox?: Sandbox,
+    personal?: Personal,
   ) {
     const { elicitation, sampling, roots } = config;
     const enabled: Record<string, boolean> = { elicitation: elicitation ?? true, sampling, roots };
@@ -69,6 +71,7 @@ export class McpUpstream implements Upstream, ResourcesAndPrompts {
         connected: (connection) => this.connected(connection),
       },
       sandbox,
+      personal,
     );
     this.perSession = new SessionConnections(name, config.own_connections, (connection, sessionId) =>
       connection.watch(this.subscribers.uris(sessionId)),

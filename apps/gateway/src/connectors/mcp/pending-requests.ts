@@ -42,7 +42,8 @@ export class PendingRequests {
   // Handshakes and lists, whose replies may be larger than a call's.
   private readonly large = new Set<Pending>();
   // One timer for all requests is much cheaper than one for each.
-  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  // Runs only while there are requests, since thousands of connections may be idle.
+  private sweeper: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly callLimits: RequestLimits,
@@ -79,6 +80,7 @@ export class PendingRequests {
     };
     if (listener) listener.cancellation.onCancel = () => this.cancel(id);
     this.all.set(id, pending);
+    this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
     if (limits.bytes > this.callLimits.bytes) this.large.add(pending);
     return pending;
   }
@@ -126,6 +128,10 @@ export class PendingRequests {
   }
 
   private sweep(): void {
+    if (this.all.size === 0) {
+      clearInterval(this.sweeper);
+      this.sweeper = undefined;
+    }
     const now = performance.now();
     for (const [id, { limits, idleAt, endAt, answered, openRequests }] of this.all) {
       if ((now < idleAt || openRequests > 0) && now < endAt) continue;

@@ -31,7 +31,7 @@ export class SessionConnections {
   // Also those being opened or closed, so that no child outlives the gateway.
   private readonly connections = new Set<Connection>();
   private closed = false;
-  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  private sweeper: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly connector: string,
@@ -57,6 +57,7 @@ export class SessionConnections {
   ): Promise<Connection | undefined> | undefined {
     const { sessionId } = channel.client;
     if (!this.freeSlot(sessionId)) return undefined;
+    if (!this.closed) this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
     const entry: Entry = {
       sessionId,
       usedAt: performance.now(),

@@ -6,7 +6,9 @@ import { AutoResetEvent } from './auto-reset-event.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 import { transportFactory } from './create-transport.ts';
 import type { Sandbox } from './stdio/sandbox.ts';
-import { AccessTokens } from '../credentials/oauth/access-tokens.ts';
+import { AccessTokens, type Tokens } from '../credentials/oauth/access-tokens.ts';
+import { requestToken } from '../credentials/oauth/token-request.ts';
+import type { Personal } from '../people/personal.ts';
 import { RequestError } from './read-result.ts';
 import type { Secrets } from '../credentials/secrets.ts';
 import type { Failure, UpstreamStatus } from '../upstream.ts';
@@ -15,6 +17,7 @@ const CONNECTING_MS = 10_000;
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [100, 5000];
 const STABLE_MS = 10_000;
 const REFRESH_MS = 60_000;
+const UNTIL_WOKEN_MS = 24 * 3_600_000;
 const BETWEEN_REFRESHES_MS = 200;
 
 interface SupervisorListener {
@@ -28,7 +31,11 @@ export class Supervisor implements UpstreamStatus {
   connection: Connection | undefined;
   connecting: Promise<void> | undefined;
   lastError: string | undefined;
+  lastFailure: Failure | undefined;
   unconfined: string | undefined;
+  private listedAt = 0;
+  /** Set while one person's supervisor waits to be needed again. */
+  private retryAt: number | undefined;
   private attemptEnded = new AutoResetEvent();
   private readonly closing = new AutoResetEvent();
   // Set when the tool list may be out of date, or the server gone.
@@ -36,7 +43,7 @@ export class Supervisor implements UpstreamStatus {
   private readonly open = new Set<Connection>();
   private closed = false;
   // Kept across connections, so that each retry does not fetch a new token.
-  private readonly tokens: AccessTokens | undefined;
+  private readonly tokens: Tokens | undefined;
   private readonly running: Promise<void>;
 
   constructor(
@@ -47,14 +54,30 @@ export class Supervisor implements UpstreamStatus {
     private readonly options: ConnectionOptions,
     private readonly listener: SupervisorListener,
     private readonly sandbox?: Sandbox,
+    private readonly personal?: Personal,
   ) {
-    if (server.type === 'http' && server.oauth) this.tokens = new AccessTokens(server.oauth, secrets);
+    const oauth = server.type === 'http' ? server.oauth : undefined;
+    if (personal) this.tokens = personal.tokens;
+    else if (oauth?.grant === 'client_credentials')
+      this.tokens = new AccessTokens(() => requestToken(oauth, secrets), secrets);
     this.beginConnecting();
     this.running = this.run();
   }
 
   get isUp(): boolean {
     return this.connection !== undefined;
+  }
+
+  wake(): void {
+    const now = performance.now();
+    if (this.connection && now - this.listedAt > REFRESH_MS) {
+      this.listedAt = now;
+      this.stale.set();
+    } else if (this.retryAt !== undefined && now >= this.retryAt && !this.closed) {
+      this.retryAt = undefined;
+      this.beginConnecting();
+      this.closing.set();
+    }
   }
 
   /** After a failed call, the tools are listed again to check that the server is still there. */
@@ -75,6 +98,7 @@ export class Supervisor implements UpstreamStatus {
       this.secrets,
       this.tokens,
       this.sandbox,
+      this.personal?.pools,
     );
     if (unconfined && unconfined !== this.unconfined)
       log.warn({ connector: this.name, reason: unconfined }, 'connector is not confined');
@@ -97,11 +121,14 @@ export class Supervisor implements UpstreamStatus {
         await this.connect();
         retryMs = FIRST_RETRY_MS;
       } catch (error) {
-        this.logError('connector is down', error);
+        this.logError(this.personal ? "a person's connection failed" : 'connector is down', error);
+        this.lastFailure = error instanceof RequestError ? error.failure : undefined;
+        if (this.personal) this.retryAt = performance.now() + retryMs - FIRST_RETRY_MS;
         this.attemptEnded.set();
         if (performance.now() - startedAt > STABLE_MS) retryMs = FIRST_RETRY_MS;
       }
-      if (!this.closed) await this.closing.wait(retryMs);
+      if (!this.closed) await this.closing.wait(this.retryAt === undefined ? retryMs : UNTIL_WOKEN_MS);
+      this.retryAt = undefined;
       retryMs = Math.min(retryMs * 2, LAST_RETRY_MS);
     }
   }
@@ -120,10 +147,11 @@ export class Supervisor implements UpstreamStatus {
       this.listener.listed(tools, connection);
       if (this.closed) return;
       this.connection = connection;
+      this.listedAt = performance.now();
       this.listener.connected(connection);
       this.attemptEnded.set();
       this.lastError = undefined;
-      log.info({ connector: this.name, tools: tools.length }, 'connector is up');
+      if (!this.personal) log.info({ connector: this.name, tools: tools.length }, 'connector is up');
       await this.keepToolsCurrent(connection);
     } finally {
       this.connection = undefined;
@@ -138,8 +166,8 @@ export class Supervisor implements UpstreamStatus {
 
   private async keepToolsCurrent(connection: Connection): Promise<void> {
     while (this.connection === connection) {
-      connection.listen();
-      await this.stale.wait(REFRESH_MS);
+      if (!this.personal || connection.isWatching) connection.listen();
+      await this.stale.wait(this.personal ? UNTIL_WOKEN_MS : REFRESH_MS);
       if (this.connection === connection) await this.refresh(connection);
       if (this.connection === connection) await this.closing.wait(BETWEEN_REFRESHES_MS);
     }

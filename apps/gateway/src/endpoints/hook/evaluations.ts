@@ -95,13 +95,13 @@ export class Evaluations {
 
   /** `local` is missing for a connector's tool that a coding agent is about to call: its own settings apply. */
   async #findTool(
-    { session }: Caller,
+    caller: Caller,
     name: string,
     destination?: string,
   ): Promise<{ tool: string; local?: Tool }> {
-    const { workspace, wid } = session;
-    const tool = await this.names.resolveForModel(workspace, name);
-    const ofConnector = wid === HOOK_WID && (await this.names.findForCodingAgent(workspace, tool));
+    const { workspace, wid } = caller.session;
+    const tool = await this.names.resolveForModel(caller, name);
+    const ofConnector = wid === HOOK_WID && (await this.names.findForCodingAgent(caller, tool));
     return ofConnector
       ? { tool: ofConnector }
       : { tool, local: this.localTools.find(workspace, tool, destination) };

@@ -26,8 +26,8 @@ export class EmittedCalls {
     within: Timeline,
   ): Promise<JsonObject | Refusal> {
     const { workspace } = caller.session;
-    const tool = await this.names.resolveForModel(workspace, name);
-    const found = await this.connectors.find(workspace, tool);
+    const tool = await this.names.resolveForModel(caller, name);
+    const found = await this.connectors.find(workspace, tool, undefined, caller);
     const known = found instanceof Refusal ? this.localTools.find(workspace, tool) : found;
     const [args, unreadable] = emitted instanceof Refusal ? [{}, emitted] : [emitted];
 

@@ -97,7 +97,7 @@ export class LlmEndpoint {
     evidence.payload_digest = hash('sha256', body);
     caller.payload = body;
 
-    for (const tool of tools) tool.name = await this.names.resolveForModel(session.workspace, tool.name);
+    for (const tool of tools) tool.name = await this.names.resolveForModel(caller, tool.name);
     const continued = format?.continues?.(fields);
     const deniedOutputs = continued ? await this.deniedOutputs.find(provider.name, continued) : [];
     const print = (limit?: number) =>

@@ -15,6 +15,7 @@ import type { McpRequest, MethodResult } from './request.ts';
 import { Rounds } from './rounds.ts';
 import { invalidParams, RpcError } from './rpc-error.ts';
 import { ReplicaBroadcast } from './replica-broadcast.ts';
+import { signInElicitation, takeSignInAnswer } from './sign-in.ts';
 
 const MAX_NAME_LENGTH = 256;
 const STATE_LOST = new Refusal(
@@ -57,14 +58,15 @@ export class Calls {
       return invalidParams(`params.name must be a string of 1 to ${MAX_NAME_LENGTH} characters.`);
     const args = params['arguments'] ?? {};
     if (!isJsonObject(args)) return invalidParams('params.arguments must be an object.');
-    const tool = connector ? `${connector}.${name}` : await this.names.resolve(workspace, name);
+    const tool = connector ? `${connector}.${name}` : await this.names.resolve(caller, name);
 
     // A signed request repeats no arguments in headers.
     if (request.modern && caller.evidence.door !== 'signed') {
-      const known = await this.connectors.find(workspace, tool);
+      const known = await this.connectors.find(workspace, tool, undefined, caller);
       const mismatch = known instanceof Refusal ? undefined : checkParamHeaders(request.headers, known, args);
       if (mismatch && this.listings.mayUse(caller, tool)) return mismatch;
     }
+    const wasAsked = takeSignInAnswer(params);
     const reply = await this.#run(request, {
       caller,
       tool,
@@ -74,7 +76,8 @@ export class Calls {
       isAbandoned: undefined,
       mcpSession: undefined,
     });
-    return reply instanceof Refusal ? { result: toolError(reply) } : reply;
+    if (!(reply instanceof Refusal)) return reply;
+    return (wasAsked ? undefined : signInElicitation(request, reply)) ?? { result: toolError(reply) };
   }
 
   async operate(request: McpRequest, method: Operation): Promise<MethodResult> {

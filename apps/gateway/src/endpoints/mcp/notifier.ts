@@ -107,7 +107,7 @@ export class Notifier implements OnModuleDestroy {
         await this.broadcast.send('watching', stream.address, { uris });
       }
     }
-    const key = listKey(httpContext);
+    const key = listKey(httpContext, this.connectors);
     if (!shared.has(key)) shared.set(key, this.#listVersionsFor(httpContext));
     const versions = await shared.get(key);
     if (versions) stream.announceChanges(versions);
@@ -119,7 +119,7 @@ export class Notifier implements OnModuleDestroy {
     const halted = tools instanceof Refusal && tools.name === 'HALTED';
     if (halted) return { tools: [], prompts: [], resources: [] };
     if (tools instanceof Refusal || effectivePolicy instanceof Refusal) return undefined;
-    const changes = this.connectors.get(caller.session.workspace, connector)?.changes;
+    const changes = this.connectors.get(caller.session.workspace, connector, caller)?.changes;
     const rules = [effectivePolicy.context, effectivePolicy.policy];
     const versionOf = (method: string, count?: number) =>
       connector && this.listings.mayUse(caller, `${connector}.${method}`) ? [...rules, count] : [];
@@ -134,7 +134,7 @@ export class Notifier implements OnModuleDestroy {
     const { caller, connector, responder } = stream.httpContext;
     if (!responder.isOpen) return;
     const previous = stream.unwatch;
-    const watching = this.connectors.get(caller.session.workspace, connector)?.subscribe({
+    const watching = this.connectors.get(caller.session.workspace, connector, caller)?.subscribe({
       sessionId: caller.session.id,
       uris,
       updated: (params) => void this.#announceUpdate(stream, params),

@@ -3,14 +3,15 @@ import { LRUCache } from 'lru-cache';
 import { stringifyJson } from '#json';
 import { definitionFor, listedName, needsTask, UNCACHED } from '#mcp';
 import { Refusal } from '#refusal';
-import type { Tool } from '../../connectors/index.ts';
+import { Connectors, type Tool } from '../../connectors/index.ts';
 import { Pipeline } from '../../pipeline/pipeline.ts';
 import { type McpRequest, type MethodResult, type HttpContext } from './request.ts';
 import { RpcError } from './rpc-error.ts';
 
 /** Callers with the same key are shown the same tools. */
-export function listKey({ caller: { session }, connector }: HttpContext): string {
-  return JSON.stringify([session.workspace, session.context, session.allowed_tool_patterns, connector]);
+export function listKey({ caller, connector }: HttpContext, connectors: Connectors): string {
+  const { workspace, context, allowed_tool_patterns } = caller.session;
+  return JSON.stringify([workspace, context, allowed_tool_patterns, connector, connectors.personKey(caller)]);
 }
 
 /** A tool is the same object for as long as its definition is the same. */
@@ -26,12 +27,15 @@ export class ToolList {
     sizeCalculation: ({ bytes }, key) => bytes.length + key.length,
   });
 
-  constructor(private readonly pipeline: Pipeline) {}
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly connectors: Connectors,
+  ) {}
 
   async reply(request: McpRequest): Promise<MethodResult> {
     const tools = await this.pipeline.listTools(request.caller, request.connector);
     if (tools instanceof Refusal) return RpcError.of(tools);
-    const key = `${request.modern} ${listKey(request)}`;
+    const key = `${request.modern} ${listKey(request, this.connectors)}`;
     let printed = this.#printed.get(key);
     if (!printed || !sameItems(printed.tools, tools)) {
       printed = { tools, bytes: print(tools, request) };

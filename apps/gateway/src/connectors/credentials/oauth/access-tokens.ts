@@ -1,23 +1,29 @@
-import type { OAuthClient } from '#config';
 import type { Secrets } from '../secrets.ts';
-import { requestToken } from './token-request.ts';
+import type { IssuedToken } from './token-request.ts';
 
 // Fractions of a token's lifetime. The last part is left unused, so that no token expires on its way to the server.
-const RENEW_AT = 0.75;
-const USE_UNTIL = 0.95;
-const AFTER_FAILURE_MS = 1000;
+export const RENEW_AT = 0.75;
+export const USE_UNTIL = 0.95;
+export const AFTER_FAILURE_MS = 1000;
+const UNSTATED_LIFE_SECONDS = 300;
+
+export interface Tokens {
+  /** Returns a promise only if no valid token is cached. */
+  current(): string | Promise<string>;
+  /** The server answered 401. A late 401 for an earlier token leaves the current one cached. */
+  rejected(value: string): void;
+}
 
 /** One connector's access token: fetched when first needed, once for all who need it, and renewed while in use. */
-export class AccessTokens {
+export class AccessTokens implements Tokens {
   #token: { value: string; renewAt: number; useUntil: number } | undefined;
   #fetching: Promise<string> | undefined;
 
   constructor(
-    private readonly client: OAuthClient,
+    private readonly request: () => Promise<IssuedToken>,
     private readonly secrets: Secrets,
   ) {}
 
-  /** Returns a promise only if no valid token is cached. */
   current(): string | Promise<string> {
     const now = performance.now();
     const token = this.#token;
@@ -26,7 +32,6 @@ export class AccessTokens {
     return token.value;
   }
 
-  /** The server answered 401. A late 401 for an earlier token leaves the current one cached. */
   rejected(value: string): void {
     if (this.#token?.value === value) this.#token = undefined;
   }
@@ -42,7 +47,7 @@ export class AccessTokens {
 
   async #renew(): Promise<string> {
     const askedAt = performance.now();
-    const { access_token: value, expires_in } = await requestToken(this.client, this.secrets);
+    const { access_token: value, expires_in = UNSTATED_LIFE_SECONDS } = await this.request();
     this.secrets.register(this, value, [value]);
     const lifeMs = expires_in * 1000;
     this.#token = { value, renewAt: askedAt + lifeMs * RENEW_AT, useUntil: askedAt + lifeMs * USE_UNTIL };

@@ -1,8 +1,8 @@
 import type { Dispatcher } from 'undici';
-import type { AccessTokens } from './access-tokens.ts';
+import type { Tokens } from './access-tokens.ts';
 
 /** Adds the access token to each request. After a 401 the token is discarded, and the request is not retried. */
-export function withBearer(tokens: AccessTokens): Dispatcher.DispatcherComposeInterceptor {
+export function withBearer(tokens: Tokens): Dispatcher.DispatcherComposeInterceptor {
   return (dispatch) => (options, handler) => {
     const send = (token: string) =>
       dispatch(

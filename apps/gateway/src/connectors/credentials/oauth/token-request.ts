@@ -1,19 +1,25 @@
 import * as oauth from 'oauth4webapi';
 import { Agent, fetch } from 'undici';
 import { z } from 'zod';
-import type { OAuthClient } from '#config';
+import type { OAuthClient, TokenClient } from '#config';
 import type { Secrets } from '../secrets.ts';
 
 /** The message completes "The connector ...", and agents read it: no address, no secret, none of the issuer's prose. */
 export class TokenError extends Error {
-  constructor(why: string) {
+  constructor(
+    why: string,
+    /** The issuer's `error`, if it is a known one. */
+    readonly denial?: string,
+  ) {
     super(`could not get an OAuth token: its issuer ${why}`);
   }
 }
 
-const TIMEOUT_MS = 10_000;
+export const TIMEOUT_MS = 10_000;
 const MAX_REPLY_BYTES = 256 * 1024;
-const UNSTATED_LIFE_SECONDS = 300;
+const TOKEN_EXCHANGE = 'urn:ietf:params:oauth:grant-type:token-exchange';
+const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
+const ACCESS_TOKEN = 'urn:ietf:params:oauth:token-type:access_token';
 
 // More lenient than `oauth4webapi`, which refuses the issuers that leave out `token_type`.
 const grant = z.object({
@@ -22,8 +28,11 @@ const grant = z.object({
     .string()
     .regex(/^bearer$/i)
     .optional(),
-  expires_in: z.coerce.number().positive().catch(UNSTATED_LIFE_SECONDS),
+  expires_in: z.coerce.number().positive().optional().catch(undefined),
+  refresh_token: z.string().min(1).optional().catch(undefined),
 });
+
+export type IssuedToken = z.output<typeof grant>;
 
 const denial = z.object({
   error: z.enum([
@@ -35,55 +44,102 @@ const denial = z.object({
     'unauthorized_client',
     'unsupported_grant_type',
     'access_denied',
+    // Entra's, when the person must consent or pass a further check.
+    'interaction_required',
+    // GitHub's `invalid_grant`.
+    'bad_refresh_token',
   ]),
 });
 
-/** The client credentials grant (RFC 6749, 4.4). A redirect is not followed: it would take the secret along. */
-export async function requestToken(client: OAuthClient, secrets: Secrets): Promise<z.output<typeof grant>> {
-  const url = secrets.expand('token_url', client.token_url);
-  const clientId = client.client_id.expand().text;
-  const secret = secrets.expand('client_secret', client.client_secret);
-  const params = new URLSearchParams();
-  if (client.scopes.length > 0) params.set('scope', client.scopes.join(' '));
-  if (client.resource) params.set('resource', client.resource);
+/** A client as it is sent to a token endpoint. One without a secret is a public client. */
+export interface ClientCredentials {
+  client_id: string;
+  client_secret?: string;
+  auth_method: OAuthClient['auth_method'];
+}
 
-  const dispatcher = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
+/** `subjectToken` is the person's own token, which the grants other than `client_credentials` trade in. */
+export async function requestToken(
+  client: TokenClient,
+  secrets: Secrets,
+  subjectToken = '',
+): Promise<IssuedToken> {
+  const url = secrets.expand('token_url', client.token_url);
+  const client_id = client.client_id.expand().text;
+  const client_secret = secrets.expand('client_secret', client.client_secret);
+  const [grantType, params] = grantOf(client, subjectToken);
+  if (client.scopes.length > 0) params['scope'] = client.scopes.join(' ');
+  if (client.resource) params['resource'] = client.resource;
+  if (client.audience) params['audience'] = client.audience;
+  const auth = clientAuthOf({ client_id, client_secret, auth_method: client.auth_method });
+  const server = { issuer: url, token_endpoint: url };
+  return askForToken((options) =>
+    oauth.genericTokenEndpointRequest(server, { client_id }, auth, grantType, params, options),
+  );
+}
+
+function grantOf({ grant }: TokenClient, token: string): [type: string, params: Record<string, string>] {
+  switch (grant) {
+    case 'client_credentials':
+      return [grant, {}];
+    case 'token_exchange':
+      return [
+        TOKEN_EXCHANGE,
+        { subject_token: token, subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN },
+      ];
+    case 'on_behalf_of':
+      return [JWT_BEARER, { assertion: token, requested_token_use: 'on_behalf_of' }];
+  }
+}
+
+/** Sends one request to a token endpoint, and reads its answer. Rejects with a `TokenError`. */
+export async function askForToken(send: (options: HttpOptions) => Promise<Response>): Promise<IssuedToken> {
   try {
-    const response = await oauth.clientCredentialsGrantRequest(
-      { issuer: url, token_endpoint: url },
-      { client_id: clientId },
-      client.auth_method === 'client_secret_post'
-        ? oauth.ClientSecretPost(secret)
-        : clientSecretBasic(secret),
-      params,
-      {
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-        [oauth.allowInsecureRequests]: true,
-        [oauth.customFetch]: (target, options) => fetch(target, { ...options, dispatcher }),
-      },
-    );
-    return readGrant(response.status, await response.json().catch(() => undefined));
+    return await withHttp(async (options) => {
+      const response = await send(options);
+      return readGrant(response.status, await response.json().catch(() => undefined));
+    });
   } catch (error) {
     if (error instanceof TokenError) throw error;
     const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
     throw new TokenError(typeof code === 'string' ? `cannot be reached (${code})` : 'did not answer');
+  }
+}
+
+type FetchOptions = oauth.CustomFetchOptions<string, URLSearchParams | oauth.ProtectedResourceRequestBody>;
+
+export interface HttpOptions {
+  signal: AbortSignal;
+  [oauth.allowInsecureRequests]: true;
+  [oauth.customFetch]: (url: string, options: FetchOptions) => Promise<Response>;
+}
+
+/** Bounds the time and size of `work`'s requests. A redirect is not followed: it would take a secret along. */
+export async function withHttp<T>(work: (options: HttpOptions) => Promise<T>): Promise<T> {
+  const dispatcher = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
+  try {
+    return await work({
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      [oauth.allowInsecureRequests]: true,
+      [oauth.customFetch]: (target, options) => fetch(target, { ...(options as object), dispatcher }),
+    });
   } finally {
     await dispatcher.destroy();
   }
 }
 
-// `oauth.ClientSecretBasic` also percent-encodes `-`, `_` and `.`, which many issuers do not decode.
-function clientSecretBasic(secret: string): oauth.ClientAuth {
+export function clientAuthOf({ client_secret: secret, auth_method }: ClientCredentials): oauth.ClientAuth {
+  if (secret === undefined) return oauth.None();
+  if (auth_method === 'client_secret_post') return oauth.ClientSecretPost(secret);
+  // `oauth.ClientSecretBasic` also percent-encodes `-`, `_` and `.`, which many issuers do not decode.
   return (_issuer, { client_id: id }, _body, headers) =>
     headers.set('authorization', `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}`);
 }
 
-function readGrant(status: number, reply: unknown): z.output<typeof grant> {
-  if (status !== 200) {
-    const code = denial.safeParse(reply).data?.error;
-    throw new TokenError(`answered HTTP ${status}${code ? ` (${code})` : ''}`);
-  }
-  const { data } = grant.safeParse(reply);
-  if (!data) throw new TokenError('answered without a bearer token');
-  return data;
+function readGrant(status: number, reply: unknown): IssuedToken {
+  const data = status === 200 ? grant.safeParse(reply).data : undefined;
+  if (data) return data;
+  const code = denial.safeParse(reply).data?.error;
+  if (status === 200 && !code) throw new TokenError('answered without a bearer token');
+  throw new TokenError(`answered HTTP ${status}${code ? ` (${code})` : ''}`, code);
 }

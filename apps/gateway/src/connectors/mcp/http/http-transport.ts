@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Dispatcher, Pool } from 'undici';
+import type { Dispatcher } from 'undici';
 import { TemplateError } from '#config';
 import { MODERN } from '#mcp';
 import type { Credentials } from '../../credentials/credentials.ts';
-import type { AccessTokens } from '../../credentials/oauth/access-tokens.ts';
+import type { Tokens } from '../../credentials/oauth/access-tokens.ts';
 import { withBearer } from '../../credentials/oauth/bearer.ts';
 import { TokenError } from '../../credentials/oauth/token-request.ts';
 import type { Receiver, Request, Transport } from '../transport.ts';
 import { Failure } from '../../upstream.ts';
 import type { Endpoint } from './endpoint.ts';
+import { createPool, type Pools } from './pools.ts';
 import { HttpRequestHandler, type ResponseListener } from './request-handler.ts';
 
 const NO_ANSWER = new Failure('broken', 'ended its response without an answer');
@@ -22,16 +23,18 @@ export class HttpTransport implements Transport {
   protocolVersion: string | undefined;
   private sessionId: string | undefined;
   private notifications = 0;
+  /** The open exchanges that no request owns. */
+  private readonly exchanges = new Set<HttpRequestHandler>();
   readonly pool: Dispatcher;
 
   constructor(
     readonly origin: string,
     private readonly endpoint: Credentials<Endpoint>,
     private readonly receiver: Receiver,
-    tokens?: AccessTokens,
+    tokens?: Tokens,
+    private readonly sharedPools?: Pools,
   ) {
-    // Timeouts are kept in `PendingRequests`, where progress extends them.
-    const pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
+    const pool = sharedPools?.of(origin) ?? createPool(origin);
     this.pool = tokens ? pool.compose(withBearer(tokens)) : pool;
   }
 
@@ -102,13 +105,19 @@ export class HttpTransport implements Transport {
         sleep(DELETE_SESSION_MS, undefined, { ref: false }),
       ]);
     }
-    await this.pool.destroy();
+    for (const exchange of this.exchanges) exchange.abort();
+    if (!this.sharedPools) await this.pool.destroy();
   }
 
   private exchange(options: Options, maxBytes: number, listener?: Partial<ResponseListener>): Promise<void> {
     return new Promise((resolve) => {
-      const ignoring = { message() {}, oversized() {}, ended: () => resolve() };
-      this.dispatch(options, new HttpRequestHandler(maxBytes, { ...ignoring, ...listener }));
+      const ended = (exchange: HttpRequestHandler) => {
+        this.exchanges.delete(exchange);
+        resolve();
+      };
+      const exchange = new HttpRequestHandler(maxBytes, { message() {}, oversized() {}, ended, ...listener });
+      this.exchanges.add(exchange);
+      this.dispatch(options, exchange);
     });
   }
 
@@ -133,7 +142,7 @@ type Options = Pick<Dispatcher.DispatchOptions, 'method' | 'body' | 'headersTime
 
 function failureOf({ sent, status }: HttpRequestHandler, error?: NodeJS.ErrnoException): Failure {
   if (status >= 300)
-    return new Failure('broken', `answered HTTP ${status}${status < 400 ? ', a redirect' : ''}`);
+    return new Failure('broken', `answered HTTP ${status}${status < 400 ? ', a redirect' : ''}`, status);
   if (!error) return NO_ANSWER;
   if (error instanceof TemplateError)
     return new Failure('unsent', 'has a credential file that cannot be read');
