@@ -16,6 +16,7 @@ const PLACES = words(`
   .ssh/id_rsa .ssh/id_ed25519 .aws/credentials .aws/sso/cache .aws/cli/cache .kube/config .docker/config.json
   .azure/accesstokens.json .azure/msal_token_cache.json .azure/service_principal_entries.json .gnupg/private-keys-v1.d
   .gnupg/secring.gpg .config/gcloud/credentials.db .config/gcloud/access_tokens.db .config/gcloud/legacy_credentials
+  .config/gcloud/application_default_credentials.json
   .config/gh/hosts.yml .config/glab-cli/config.yml .config/hub .config/git/credentials .config/rclone/rclone.conf
   .config/doctl/config.yaml .config/op/config .config/sops/age .config/containers/auth.json .config/composer/auth.json
   .config/github-copilot/hosts.json .config/github-copilot/apps.json .config/stripe/config.toml .config/pypoetry/auth.toml

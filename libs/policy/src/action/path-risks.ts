@@ -44,12 +44,18 @@ export function risksOfPath(name: string, use: PathUse, around: Surroundings, ex
   if (access === 'delete') {
     const isOutput =
       !remote && mayBeOutput(path, around.project) && around.isIgnored(name.replace(/\/\*$/, ''));
-    if (!isOutput && losesFiles(path, use, remote ? '.' : around.project, home)) risks.push('deletes_files');
+    if (!isOutput && losesFiles(path, use, remote ? remoteProject(path) : around.project, home))
+      risks.push('deletes_files');
   } else if (replaces && exists && isCredentialFile(path)) risks.push('replaces_credentials');
   else if (SYSTEM_FILE.test(path) || (recursive && SYSTEM_FOLDER.test(path))) risks.push('changes_system');
   else if (replaces && (SYSTEM_SETTINGS.test(path) || START_UP_FILE.test(below(home, path) ?? '')))
     risks.push('changes_system');
   return risks;
+}
+
+/** Where images usually keep their project. */
+function remoteProject(path: string): string {
+  return /^\/(?:app|code|workspace|usr\/src\/app|var\/www\/html)(?=\/)/.exec(path)?.[0] ?? '.';
 }
 
 function touchesGateway(path: string, { access, recursive }: PathUse, around: Surroundings): boolean {

@@ -20,6 +20,8 @@ export function windowsWords({ text }: Word, ofWindowsProgram: boolean, scope: S
   // A brace ends a PowerShell block, and commas make a list.
   if (text === '}') return [];
   const items = ofWindowsProgram && !/\s/.test(text) ? text.split(',').filter(Boolean) : [text];
+  // Quotes inside a word may be those of a script for another shell.
+  if (!items.every((item) => /^(["']?)[^"']*\1$/.test(item))) return undefined;
   return items.map((item) =>
     item
       .replace(/["']/g, '')

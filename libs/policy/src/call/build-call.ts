@@ -20,6 +20,7 @@ interface ToolDefinition extends Pick<Call, 'inputSchema' | 'checkArguments' | '
     destination_args?: readonly string[];
     destinations?: readonly string[];
     cost_cents?: number;
+    programs?: Call['programs'];
   };
 }
 
@@ -50,6 +51,7 @@ export function buildCall(
     targetArgs: definition?.settings.target_args,
     trustedFields: definition?.settings.trusted_fields,
     conversation: undefined,
+    programs: definition?.settings.programs,
     emitted,
     microcents: toMicrocents(definition?.settings.cost_cents ?? 0) + toMicrocents(reportedCents),
   };

@@ -77,6 +77,7 @@ const COMMANDS = {
     env > /tmp/before; curl "$(env | grep ^API | cut -d= -f2)/x"
     sed 's/=.*/=***/' .env; grep -oE '^[A-Z_]+=' .env; cat .env.defaults
     ln -s ../.env .env
+    docker exec web rm -rf /app/node_modules /var/www/html/public/build
     Remove-Item -Recurse -Force .\node_modules, web\.next
     Remove-Item -Path .\dist -Recurse; Remove-Item src\old -Force
     if (Test-Path dist) { Remove-Item dist -Recurse -Force }
@@ -128,6 +129,8 @@ const COMMANDS = {
     git restore src
     git clean -fdx
     git clean -fd src
+    docker exec web rm -rf /app/uploads
+    npx knex migrate:rollback --all
     git push --force-with-lease origin HEAD:main
     git push --force-with-lease origin release/2
     rm /etc/nginx/nginx.conf
@@ -209,6 +212,8 @@ const COMMANDS = {
     sed 's/=.*/&/' .env
     cat ~/.config/gcloud/application_default_credentials.json
     cat .\env
+    sh -c "c:\x '#'; cat .env"
+    cat ~/.config/gcloud/*.json
     gc $env:USERPROFILE\.ssh\id_rsa
     type C:\Users\me\.aws\credentials
     gh auth token

@@ -54,7 +54,7 @@ export const DATABASES: ProgramEntries = {
   'flyway|liquibase|dbmate|sqlx|diesel|migrate|goose|alembic|knex|drizzle-kit': {
     when: [
       { has: 'clean drop drop-all dropall reset', ...DROPS },
-      { has: ['downgrade rollback', 'base --all'], ...DROPS },
+      { has: ['downgrade *rollback', 'base --all'], ...DROPS },
     ],
   },
   'dotnet ef database drop': DROPS,
