@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -7,6 +6,7 @@ import { pipeline } from 'node:stream';
 import { createServer } from 'node:tls';
 import { META, MODERN } from '#mcp';
 import { loginFile, readLogin } from '../../../apps/cli/src/login/login-file.ts';
+import { createAuthority, issue } from '../../../apps/cli/src/secrets/authority.ts';
 import { recordingServer, storedEvents } from '../../support/agent.ts';
 import { openTab, startBrowser } from '../../support/browser.ts';
 import { runCli, spawnCli } from '../../support/cli.ts';
@@ -17,10 +17,10 @@ import { startStack } from '../../support/stack.ts';
 
 /** Ends TLS in front of the gateway, as a company's load balancer does. */
 async function startTlsProxy(target) {
-  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(tempFolder(), name));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=gateway -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
-  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) =>
+  const authority = await createAuthority();
+  const cert = join(tempFolder(), 'ca.crt');
+  writeFileSync(cert, authority.cert);
+  const server = createServer(await issue(authority, ['127.0.0.1']), (socket) =>
     pipeline(socket, connect(Number(new URL(target()).port), '127.0.0.1'), socket, () => {}),
   );
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
