@@ -12,6 +12,7 @@ import { startIssuer } from '../../support/issuer.ts';
 import { stdioServer } from '../../support/mcp.ts';
 import { ok, operatorApi } from '../../support/operator.ts';
 import { startStack } from '../../support/stack.ts';
+import { sql } from '../../support/stores.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)><b id="injected">';
 const BIG = '9007199254740993';
@@ -98,6 +99,7 @@ describeInBrowser('the console, in Chromium', () => {
     agent = await openAgent(stack, { context: 'agent', sessionId: 'run-1' });
     [link] = /http\S+#code=\S+/.exec(stack.logs());
     page = await openTab(browser, link);
+    page.on('dialog', (question) => question.accept());
   });
   afterAll(() => Promise.all([browser?.close(), stack?.stop(), issuer?.stop(), codeFlow?.stop()]));
 
@@ -180,6 +182,7 @@ describeInBrowser('the console, in Chromium', () => {
     await ok(api('PUT', '/firewall/policies', { id: policy.id, default_verdict: 'allow' }));
     await button('Save').click();
     await shown('The policy has changed');
+    await button('Merge').waitFor();
     await button('Discard').click();
     await shown('Version 6');
     expect(await field('If no rule matches').inputValue()).toBe('allow');
@@ -196,6 +199,7 @@ describeInBrowser('the console, in Chromium', () => {
     expect(await accessibilityFaults(page)).toEqual([]);
     await button('Approve').click();
     await shown('No approval is pending');
+    await button('Clear decided calls').click();
     expect(await codeOf('crm.refund', args)).toBe('ok');
   });
 
@@ -204,12 +208,49 @@ describeInBrowser('the console, in Chromium', () => {
     await shown('"order": 2');
     const { x, y } = await button('Approve').first().boundingBox();
     await page.mouse.click(x + 5, y + 5);
-    await page.getByText('"order": 1').waitFor({ state: 'detached' });
+    await shown('Approved by');
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });
-    await button('Reject').click();
+    await button('Reject').last().click();
     await shown('No approval is pending');
     expect(await codeOf('crm.refund', { order: 2 })).toBe(2100);
+  });
+
+  const APPROVALS = '/firewall/approvals';
+  const pending = async () => (await ok(api('GET', `${APPROVALS}?state=pending&order=oldest`))).items;
+  const decide = ({ id }, decision) => api('POST', `${APPROVALS}/${id}/decision`, { decision });
+  const card = (words) => page.locator('section').filter({ hasText: words });
+
+  test('a call that is decided elsewhere keeps its place, and the oldest calls come first', async () => {
+    await button('Clear decided calls').click();
+    for (let n = 101; n <= 122; n++) expect(await codeOf('crm.refund', { n })).toBe(2101);
+    await button('Next').waitFor();
+    expect(await page.locator('section').first().textContent()).toContain('"n": 101');
+    const place = await button('Approve', card('"n": 102')).boundingBox();
+    await button('Approve', card('"n": 101')).hover();
+    await ok(decide((await pending())[0], 'reject'));
+    await card('"n": 101').getByText('Rejected by').waitFor();
+    await page.mouse.down();
+    await page.mouse.up();
+    expect(await button('Approve', card('"n": 102')).boundingBox()).toEqual(place);
+    expect(await pending()).toHaveLength(21);
+  });
+
+  test('whoever decides second is told who was first, and an expired call says so', async () => {
+    const [held, late, ...others] = await pending();
+    await page.route('**/decision?', async (route) => {
+      await ok(decide(held, 'approve'));
+      await route.continue();
+    });
+    await button('Reject', card('"n": 102')).click();
+    await card('"n": 102')
+      .getByText(/Your decision came too late. Approved by \w+/)
+      .waitFor();
+    await page.unrouteAll();
+    expect((await decide(held, 'reject')).text).toMatch(/already approved by \w+/);
+    await sql(stack, `UPDATE approvals SET expires_at = now() WHERE id = '${late.id}'`);
+    await card('"n": 103').getByText('Expired with no decision').waitFor();
+    await Promise.all(others.map((other) => ok(decide(other, 'reject'))));
   });
 
   test('a changed tool shows its difference, and runs once it is accepted', async () => {
@@ -287,6 +328,15 @@ describeInBrowser('the console, in Chromium', () => {
     await field('Name').fill('viewer');
     await button('Create').click();
     const key = await page.getByText(/^cwk_/).textContent();
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await button('Copy').click();
+    expect(await page.evaluate('navigator.clipboard.readText()')).toBe(key);
+
+    await button('New key').click();
+    await field('Name').fill('viewer');
+    await button('Create').click();
+    await shown('Another key has this name.');
+    await button('Cancel').click();
 
     const tab = await openTab(browser, `${stack.controlUrl}/#/policies/${policy.id}`);
     await tab.getByLabel('API key').fill('wrong');
@@ -340,5 +390,237 @@ describeInBrowser('the console, in Chromium', () => {
     expect(await accessibilityFaults(page)).toEqual([]);
     await button('Theme').click();
     expect(await accessibilityFaults(page)).toEqual([]);
+  });
+
+  const reader = () => ok(api('GET', '/security-contexts/reader'));
+  const saved = async (name = 'Save') => {
+    await button(name, dialog()).click();
+    await dialog().waitFor({ state: 'detached' });
+  };
+
+  test("a context is not saved over somebody else's change, and the two can be merged", async () => {
+    await go('/contexts');
+    await button('reader').click();
+    await field('Description').fill('mine');
+    const before = await reader();
+    await page.route(
+      '**/security-contexts?',
+      async (route) => {
+        await ok(api('PUT', '/security-contexts', { ...before, deny_list: ['mock.*'] }));
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await button('Save').click();
+    await button('Merge').waitFor();
+    expect(await reader()).toEqual({ ...before, deny_list: ['mock.*'] });
+    await button('Merge').click();
+    await saved();
+    expect(await reader()).toEqual({ ...before, deny_list: ['mock.*'], description: 'mine' });
+  });
+
+  test('denied tools are understood with commas, and by the names that agents see', async () => {
+    await button('reader').click();
+    await field('Denied tools').fill('crm__read, crm.export');
+    await field('Tools').fill('crm.read, crm.export');
+    await button('Save').click();
+    await shown('Would match no tool: write one name');
+    await field('Tools').fill('crm.*');
+    await saved();
+    const limited = await openAgent(stack, { context: 'reader' });
+    const codes = ['crm.read', 'crm.export'].map(async (tool) => (await limited.call(tool)).code);
+    expect(await Promise.all(codes)).toEqual([2001, 2001]);
+  });
+
+  test('an emptied allow list allows nothing, until its limit is lifted by choice', async () => {
+    await button('reader').click();
+    await field('Allowed folders').fill('/srv');
+    await field('Allowed folders').fill('');
+    await saved();
+    expect((await reader()).capabilities[0].path_allowlist).toEqual([]);
+    await button('reader').click();
+    await field('Any folder').check();
+    await saved();
+    expect((await reader()).capabilities).toEqual([{ tool_pattern: 'crm.*' }]);
+  });
+
+  test('a value that can only be read is as legible as any text', async () => {
+    await button('agent').click();
+    const styleOf = (element) =>
+      element.evaluate((node) => {
+        const { color, opacity } = node.ownerDocument.defaultView.getComputedStyle(node);
+        return { color, opacity };
+      });
+    expect(await styleOf(field('Name'))).toEqual(await styleOf(page.locator('body')));
+    await button('Done').click();
+  });
+
+  test('the console says what will not be enforced', async () => {
+    await go('/policies');
+    await button('Set autonomy').click();
+    await shown(/“other” is the default now. Its rules will stop applying.*agent/);
+    await button('Cancel').click();
+    await go(`/policies/${policy.id}`);
+    await shown('No context uses this policy');
+    await page.getByRole('row', { name: /leak/ }).getByText('stops no call').waitFor();
+    await field('Default policy').check();
+    await shown('“other” is the default now');
+    await button('Save').click();
+    await shown('Version 8');
+    expect(await page.locator('main').textContent()).toContain('Applies in these contexts: agent, reader.');
+  });
+
+  test('a backtest in shadow mode says what would be denied, and links to the calls', async () => {
+    await field('Shadow mode').check();
+    await button('Add rule').click();
+    await field('Tools').fill('crm.search');
+    await field('Priority').fill('-5');
+    await saved('Apply');
+    await button('Run backtest').click();
+    await field('Backtest result').getByText('would deny').first().waitFor();
+    expect(await page.getByRole('link', { name: 'this call' }).first().getAttribute('href')).toMatch(
+      /call_id=[\da-f-]{36}/,
+    );
+    await button('Discard').click();
+  });
+
+  test('a half-written rule outlives Escape, Back, a reload and the end of the sign-in', async () => {
+    await go('/halts');
+    await go(`/policies/${policy.id}`);
+    await button('Add rule').click();
+    await field('Label').fill('half written');
+    const token = await page.evaluate('sessionStorage["callward.token"]');
+    for (const interrupt of [
+      () => page.keyboard.press('Escape'),
+      () => page.goBack().then(() => page.goForward()),
+      () => page.reload(),
+      async () => {
+        await page.evaluate('sessionStorage["callward.token"] = "ended"');
+        await shown('Your unsaved edits are kept');
+        await page.getByLabel('API key').fill(token);
+        await page.keyboard.press('Enter');
+      },
+    ]) {
+      await interrupt();
+      await button('Add rule').click();
+      expect(await field('Label').inputValue()).toBe('half written');
+    }
+    await field('Tools').fill('mock.mine');
+    await saved('Apply');
+  });
+
+  test('a draft is merged after a conflict, and edits during a slow save are kept', async () => {
+    const stored = () => ok(api('GET', `/firewall/policies/${policy.id}`));
+    const theirs = { label: 'theirs', tool_name_glob: 'mock.theirs', verdict: 'deny', priority: -1 };
+    await ok(api('PUT', '/firewall/policies', { id: policy.id, rules: [theirs, ...(await stored()).rules] }));
+    await button('Save').click();
+    await button('Merge').click();
+    await page.route(
+      '**/firewall/policies?',
+      async (route) => {
+        await field('If no rule matches').selectOption('allow');
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await button('Save').click();
+    await eventually(async () =>
+      expect((await stored()).rules.map(({ label }) => label)).toEqual(
+        expect.arrayContaining(['theirs', 'half written']),
+      ),
+    );
+    await button('Save').click();
+    await shown('Version 11');
+    expect((await stored()).default_verdict).toBe('allow');
+  });
+
+  test('a tool that changed twice shows which words and which change stand, and can be accepted', async () => {
+    const changes = async () =>
+      (await ok(api('GET', '/connectors'))).items.find(({ name }) => name === 'crm').changes;
+    serveTools('Finds a record.');
+    await eventually(async () => expect(await changes()).toHaveLength(1));
+    await ok(api('POST', '/connectors/crm/accept', {}));
+    for (const [at, word] of ['secret', 'customer'].entries()) {
+      serveTools(`Finds a ${word}.`);
+      await eventually(async () => expect(await changes()).toHaveLength(at + 1));
+    }
+    await go('/connectors');
+    const marked = (heading) => page.locator(`td[data-heading=${heading}] ins`).textContent();
+    expect([await marked('Withdrawn'), await marked('Now')]).toEqual(['secret', 'customer']);
+    await button('Accept crm.search').click();
+    await button('Accept crm.search').waitFor({ state: 'detached' });
+    expect(await codeOf('crm.search')).toBe('ok');
+  });
+
+  test('a dialog takes typing at once, and a second halt leaves the first reason', async () => {
+    await button('Halt connector crm').click();
+    await dialog().locator('input:focus').waitFor();
+    await page.keyboard.type(' second reason');
+    expect(await field('Reason').inputValue()).toBe(' second reason');
+    await ok(api('PUT', '/halt', { halted: true, connector: 'crm', reason: 'first reason' }));
+    const first = await ok(api('GET', '/halt'));
+    await shown('has halted it already: “first reason”');
+    await saved('Halt');
+    expect(await ok(api('GET', '/halt'))).toEqual(first);
+    await ok(api('PUT', '/halt', { halted: false, connector: 'crm' }));
+  });
+
+  test('the overview counts every refusal: of a result, and of a halted session in a flood', async () => {
+    const denied = async () =>
+      (await ok(api('GET', '/overview'))).calls.reduce(
+        (sum, { verdict, count }) => sum + (verdict === 'deny' ? count : 0),
+        0,
+      );
+    const before = await denied();
+    const rule = { policy_id: policy.id, stage: 'result', tool_name_glob: 'crm.read', verdict: 'deny' };
+    await ok(api('POST', '/firewall/rules', rule));
+    expect(await codeOf('crm.read')).not.toBe('ok');
+    await ok(api('PUT', '/halt', { halted: true, session_id: 'run-1' }));
+    await Promise.all(Array.from({ length: 120 }, () => agent.call('crm.read')));
+    await go('/overview');
+    await page.getByText(String(before + 121), { exact: true }).waitFor();
+  });
+
+  test('at 390 px, no table hides a column', async () => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    for (const path of ['/events', '/sessions', `/policies/${policy.id}`, '/contexts', '/halts', '/keys']) {
+      await go(path);
+      await page.locator('.rows').first().waitFor();
+      const overflows =
+        '[...document.querySelectorAll(".rows, html")].some((box) => box.scrollWidth > box.clientWidth)';
+      expect([path, await page.evaluate(overflows)]).toEqual([path, false]);
+    }
+  });
+
+  test('a frozen server gets one notice, and a halt that was given up does not happen later', async () => {
+    await go('/halts');
+    await button('Halt the workspace').click();
+    const { services } = stack.pids();
+    process.kill(services, 'SIGSTOP');
+    try {
+      await button('Halt', dialog()).click();
+      await shown('Nothing was changed');
+      await button('Cancel').click();
+      expect(await page.getByRole('alert').allTextContents()).toEqual([
+        expect.stringContaining('Callward does not answer. This page shows what was known at'),
+      ]);
+    } finally {
+      process.kill(services, 'SIGCONT');
+    }
+    await page.getByRole('alert').waitFor({ state: 'detached' });
+    expect((await ok(api('GET', '/halt'))).halted).toBe(false);
+  });
+
+  test('without a gateway, the console says so, and not that there are no connectors', async () => {
+    const { gateway } = stack.pids();
+    process.kill(gateway, 'SIGSTOP');
+    try {
+      await go('/connectors');
+      await shown('No gateway answers');
+      await shown('Connectors are listed once a gateway answers');
+      expect(await page.getByRole('alert').count()).toBe(1);
+    } finally {
+      process.kill(gateway, 'SIGCONT');
+    }
   });
 });

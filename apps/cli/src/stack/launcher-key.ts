@@ -26,7 +26,8 @@ export async function keepLauncherKey(dataDir: string, stack: StackAddresses): P
   if (contexts.length === 0) return rmSync(launcherFileIn(dataDir), { force: true });
 
   key ??= await askControl<Key>(control, '/keys', 'POST', {
-    name: 'connect',
+    // Key names are unique, and another data folder may share this database.
+    name: `connect-${crypto.randomUUID().slice(0, 8)}`,
     role: 'launcher',
     contexts,
   }).catch((error: unknown) => {

@@ -1,6 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useGet } from '../api/hooks.ts';
-import { Loaded } from '../ui/loaded.tsx';
+import { heartbeat } from '../api/hooks.ts';
+import { Loaded, Outage } from '../ui/loaded.tsx';
 import { credential } from './credential.ts';
 import { Me } from './me.ts';
 import { SignIn } from './sign-in.tsx';
@@ -10,6 +11,11 @@ export function RequireSignIn({ failure, children }: { failure?: Error; children
 }
 
 function SignedIn({ children }: { children: ReactNode }) {
-  const me = useGet('/api/workspace/me', {}, 30_000);
-  return <Loaded query={me}>{(operator) => <Me value={operator}>{children}</Me>}</Loaded>;
+  const me = useQuery(heartbeat);
+  if (!me.data) return <Loaded query={me}>{() => null}</Loaded>;
+  return (
+    <Me value={me.data}>
+      <Outage value={me.error && { error: me.error, since: me.dataUpdatedAt }}>{children}</Outage>
+    </Me>
+  );
 }

@@ -2,7 +2,9 @@ import { Button, Code, Paper, Stack, Text, TextInput, Title } from '@mantine/cor
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useGet } from '../api/hooks.ts';
+import { hasUnsavedWork } from '../form/use-kept.ts';
 import { Failure } from '../ui/failure.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { signInWith } from './finish-sign-in.ts';
 import { goToIssuer } from './oidc.ts';
 
@@ -21,6 +23,9 @@ export function SignIn({ failure }: { failure?: Error }) {
       >
         <Stack>
           <Title size="h2">Sign in to Callward</Title>
+          {hasUnsavedWork() && (
+            <Notice tone="note">Your unsaved edits are kept. Sign in again in this tab to go on.</Notice>
+          )}
           <Failure error={withKey.error ?? atIssuer.error ?? failure} />
           {providers.data?.items.map((provider, at) => (
             <Button key={at} variant="default" onClick={() => atIssuer.mutate(provider)}>

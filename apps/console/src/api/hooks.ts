@@ -1,6 +1,6 @@
-import { QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { QueryClient, queryOptions, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { api } from './client.ts';
+import { api, ApiError } from './client.ts';
 import type { Input, Path } from './types.ts';
 
 // The server may be on this machine, so being offline is no reason not to ask.
@@ -11,7 +11,14 @@ export const queries = new QueryClient({
   },
 });
 
-const POLL_MS = 3000;
+export const POLL_MS = 3000;
+
+/** Who is signed in. It is also how the console knows that Callward answers. */
+export const heartbeat = queryOptions({
+  queryKey: ['heartbeat'],
+  queryFn: () => api('get', '/api/workspace/me', {}, undefined, 5000),
+  refetchInterval: POLL_MS,
+});
 
 /** Reads a route, and keeps reading it while the tab is in view. */
 export function useGet<P extends Path<'get'>>(
@@ -41,5 +48,19 @@ export function useWrite<Result, Argument = void>(
   write: (argument: Argument) => Promise<Result>,
   onSuccess?: (result: Result) => void,
 ) {
-  return useMutation({ mutationFn: write, onSuccess, onSettled: () => queries.invalidateQueries() });
+  return useMutation({
+    async mutationFn(argument: Argument) {
+      // A frozen server would carry out the request whenever it wakes, long after the user gave up.
+      await queries.fetchQuery(heartbeat).catch((cause: Error) => {
+        throw new Error(`${cause.message} Nothing was changed.`, { cause });
+      });
+      return write(argument);
+    },
+    onSuccess,
+    onSettled(_, error) {
+      const reading = queries.invalidateQueries();
+      // If the server does not answer, the error must not wait for it.
+      return !error || error instanceof ApiError ? reading : undefined;
+    },
+  });
 }

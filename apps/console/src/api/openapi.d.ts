@@ -39,8 +39,25 @@ export interface paths {
       path?: never;
       cookie?: never;
     };
-    /** List approvals, newest first */
+    /** List approvals */
     get: operations['ApprovalsController_list'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/api/workspace/firewall/approvals/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /** Read an approval */
+    get: operations['ApprovalsController_get'];
     put?: never;
     post?: never;
     delete?: never;
@@ -822,6 +839,8 @@ export interface operations {
       query?: {
         state?: 'pending' | 'approved' | 'rejected' | 'expired';
         session_id?: string;
+        /** @description Which come first */
+        order?: 'newest' | 'oldest';
         limit?: number;
         cursor?: string;
       };
@@ -898,6 +917,95 @@ export interface operations {
               reason?: string;
             }[];
             next_cursor: string | null;
+          };
+        };
+      };
+      /** @description Why the request was not carried out */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/problem+json': components['schemas']['Problem'];
+        };
+      };
+    };
+  };
+  ApprovalsController_get: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description OK */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description One that was approved but not used in time ends as `expired`
+             * @enum {string}
+             */
+            state: 'pending' | 'approved' | 'rejected' | 'expired';
+            /** @description Whether the approved call has gone through */
+            used: boolean;
+            session_id: string;
+            sub: string;
+            context: string;
+            tool_name: string;
+            rule_id?: number;
+            rule_label?: string;
+            /** @description With `requester`, the person that the agent works for may approve its held calls. With `claims`, only people who have them may decide */
+            approvers?:
+              | 'requester'
+              | {
+                  /** @description Each claim of the approver's token must have this value, or be a list that holds it */
+                  claims: {
+                    [key: string]: string | boolean;
+                  };
+                };
+            /** @description The labels for which it is held, each with the call that brought it */
+            sources?: {
+              /** @description `*` stands for every label */
+              label: string;
+              /** @description Of the call that brought it. Missing if earlier state was lost */
+              tool_name?: string;
+              call_id?: string;
+              /** Format: date-time */
+              time?: string;
+            }[];
+            /** @description The first 20, and only while it is pending */
+            unknown_targets?: string[];
+            /** @description With secrets masked, and only while it is pending */
+            args?: {
+              [key: string]: unknown;
+            };
+            /** @description Those that the arguments do not name */
+            destinations?: string[];
+            /** @description What the call answers to the tool's questions */
+            answers?: {
+              [key: string]: unknown;
+            };
+            /** @description Whether the call holds more than is shown */
+            truncated?: boolean;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            decided_by: string | null;
+            /** Format: date-time */
+            decided_at: string | null;
+            /** @description The reason that came with the decision */
+            reason?: string;
           };
         };
       };
@@ -1327,6 +1435,10 @@ export interface operations {
           id?: string;
           /** @description The config file that owns it, if one does */
           source_file?: string | null;
+          /** @description The context as you read it. If it has changed since, the reply is 409 */
+          replaces?: {
+            [key: string]: unknown;
+          };
         };
       };
     };
@@ -8015,6 +8127,8 @@ export interface operations {
                 digest: string;
                 /** Format: date-time */
                 seen_at: string;
+                /** @description The server now offers another of its definitions, so accepting does not pin this one */
+                withdrawn: boolean;
                 /** @description Against the pinned definition */
                 diff: {
                   path: string;
@@ -8024,6 +8138,8 @@ export interface operations {
               }[];
             }[];
             next_cursor: string | null;
+            /** @description How many answered. With none, the list lacks connectors */
+            gateways: number;
           };
         };
       };

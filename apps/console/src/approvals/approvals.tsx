@@ -5,12 +5,14 @@ import { Page } from '../ui/page.tsx';
 import { Paged } from '../ui/paged.tsx';
 import { Empty } from '../ui/rows.tsx';
 import { type Approval, ApprovalCard } from './approval-card.tsx';
+import { Queue } from './queue.tsx';
 
 const STATES: Approval['state'][] = ['pending', 'approved', 'rejected', 'expired'];
 
 export function Approvals() {
   const [state, setState] = useState<Approval['state']>('pending');
-  const list = usePaged('/api/workspace/firewall/approvals', { state, limit: 20 });
+  const order = state === 'pending' ? 'oldest' : 'newest';
+  const list = usePaged('/api/workspace/firewall/approvals', { state, order, limit: 20 });
   const chooser = (
     <NativeSelect
       aria-label="State"
@@ -23,10 +25,9 @@ export function Approvals() {
     <Page title="Approvals" actions={chooser}>
       <Paged list={list}>
         {(approvals) => {
+          if (state === 'pending') return <Queue key={list.cursors.at(-1)} pending={approvals} />;
           if (approvals.length === 0) return <Empty>{`No approval is ${state}.`}</Empty>;
-          // A new call joins at the end, and does not slide under a reviewer's pointer.
-          const ordered = state === 'pending' ? approvals.toReversed() : approvals;
-          return ordered.map((approval) => <ApprovalCard key={approval.id} {...approval} />);
+          return approvals.map((approval) => <ApprovalCard key={approval.id} {...approval} />);
         }}
       </Paged>
     </Page>

@@ -12,9 +12,13 @@ export function Connectors() {
   return (
     <Page title="Connectors">
       <Loaded query={useGet('/api/workspace/connectors')}>
-        {({ items }) =>
+        {({ items, gateways }) =>
           items.length === 0 ? (
-            <Empty>No connectors yet. They are defined in the config file.</Empty>
+            <Empty>
+              {gateways > 0
+                ? 'No connectors yet. They are defined in the config file.'
+                : 'Connectors are listed once a gateway answers.'}
+            </Empty>
           ) : (
             items.map((connector) => <ConnectorCard key={connector.name} {...connector} />)
           )
@@ -74,9 +78,12 @@ function ConnectorCard({
           ))}
         </Group>
       </details>
-      {changes.map((change) => (
-        <ToolChange key={change.digest} connector={name} {...change} />
-      ))}
+      {Array.from(
+        Map.groupBy(changes, ({ tool }) => tool),
+        ([tool, own]) => (
+          <ToolChange key={tool} connector={name} tool={tool} changes={own} />
+        ),
+      )}
     </Panel>
   );
 }

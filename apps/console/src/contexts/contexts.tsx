@@ -12,14 +12,18 @@ import { Rows } from '../ui/rows.tsx';
 import { ContextFields } from './context-fields.tsx';
 
 const CONTEXTS = '/api/workspace/security-contexts';
-type Context = Body<'put', typeof CONTEXTS>;
+type Context = Omit<Body<'put', typeof CONTEXTS>, 'replaces'>;
 
-const save = (body: Context) => (body.id ? api('put', CONTEXTS, { body }) : api('post', CONTEXTS, { body }));
+const save = (context: Context, replaces: Context) =>
+  context.id
+    ? api('put', CONTEXTS, { body: { ...context, replaces } })
+    : api('post', CONTEXTS, { body: context });
 
 export function Contexts() {
   const isAdmin = useCan()('admin');
   const list = usePaged(CONTEXTS);
   const [opened, setOpened] = useState<Context>();
+  const latest = list.page.data?.items.find(({ id }) => id === opened?.id);
   return (
     <Page
       title="Contexts"
@@ -61,7 +65,8 @@ export function Contexts() {
         <FormDialog
           title={opened.id ? `Context ${opened.id}` : 'New context'}
           verb="Save"
-          initial={opened}
+          initial={latest ?? opened}
+          keepAs={`context.${opened.id ?? ''}`}
           submit={isAdmin && !opened.source_file ? save : undefined}
           onClose={() => setOpened(undefined)}
         >

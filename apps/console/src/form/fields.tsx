@@ -1,4 +1,4 @@
-import { Checkbox, Group, NativeSelect, Textarea, TextInput } from '@mantine/core';
+import { Checkbox, Group, NativeSelect, Stack, Textarea, TextInput } from '@mantine/core';
 import { type ChangeEvent, useState } from 'react';
 import { parseJson, stringifyJson } from '#json';
 import { useField } from './form.tsx';
@@ -52,20 +52,40 @@ export function JsonField({ path, rows, ...props }: Props & { rows?: number }) {
   return rows ? <Textarea rows={rows} {...props} {...input} /> : <TextInput {...props} {...input} />;
 }
 
-function readLines(text: string, verbatim?: boolean): string[] | undefined {
-  const lines = text.split('\n').filter((line) => line.trim());
-  return lines.length > 0 ? lines.map((line) => tidied(line, verbatim)) : undefined;
+interface LinesProps extends Props {
+  verbatim?: boolean;
+  /** Its entries are names, which hold no comma, so a comma separates them too. */
+  names?: boolean;
 }
 
-export function LinesField({ path, verbatim, ...props }: Props & { verbatim?: boolean }) {
-  const input = useTyped(
-    path,
-    (text) => readLines(text, verbatim),
-    (lines) => lines.join('\n'),
+function useLines({ path, verbatim, names }: LinesProps, empty?: []) {
+  function read(text: string) {
+    const lines = text.split(names ? /[\n,]/ : '\n').filter((line) => line.trim());
+    return lines.length > 0 ? lines.map((line) => tidied(line, verbatim)) : empty;
+  }
+  return { rows: 2, resize: 'vertical' as const, ...useTyped(path, read, (lines) => lines.join('\n')) };
+}
+
+export function LinesField(props: LinesProps) {
+  return (
+    <Textarea
+      label={props.label}
+      placeholder={props.placeholder ?? 'One on each line'}
+      {...useLines(props)}
+    />
   );
-  // An empty allow list allows nothing, and must not look like one that is not set.
-  const placeholder = useField<string[]>(path).value ? 'An empty list' : 'One on each line';
-  return <Textarea rows={2} resize="vertical" placeholder={placeholder} {...props} {...input} />;
+}
+
+/** An emptied list allows nothing. Only the box labelled `any` lifts the limit. */
+export function AllowlistField({ any, ...props }: LinesProps & { any: string }) {
+  const { value, set } = useField<string[]>(props.path);
+  const placeholder = value ? 'None is allowed' : 'No limit';
+  return (
+    <Stack gap={6}>
+      <Textarea label={props.label} placeholder={placeholder} {...useLines(props, [])} />
+      <Checkbox size="xs" label={any} checked={!value} onChange={() => set(value ? undefined : [])} />
+    </Stack>
+  );
 }
 
 /** `none` names the choice of no value. `onChoose` takes the place of setting the field. */

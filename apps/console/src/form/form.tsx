@@ -1,5 +1,6 @@
 import { createContext, type ReactNode, use } from 'react';
 import { ApiError } from '../api/client.ts';
+import { sentence } from '../ui/sentence.ts';
 import { keysOf, valueAt, withValue } from './paths.ts';
 
 const Fields = createContext<{
@@ -26,7 +27,7 @@ export function Form<Value>({ value, onChange, error, children }: Props<Value>) 
 export function useField<Value>(path: string) {
   const { value, faults, set } = use(Fields);
   const messages = (within: (fault: string) => boolean) =>
-    faults.flatMap((fault) => (within(fault.path) ? fault.message : [])).join('; ') || undefined;
+    faults.flatMap((fault) => (within(fault.path) ? sentence(fault.message) : [])).join(' ') || undefined;
   return {
     value: valueAt(value, keysOf(path)) as Value | undefined,
     set: (leaf: Value | undefined) => set(path, leaf),

@@ -4,6 +4,7 @@ import { useCan } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { TextField } from '../form/fields.tsx';
 import { FormDialog } from '../form/form-dialog.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { Tag } from '../ui/tag.tsx';
 import { useHalts } from './use-halts.ts';
 
@@ -14,10 +15,8 @@ export function HaltSwitch({ connector, session_id }: { connector?: string; sess
   // Fixed when the dialog opens: somebody else's halt must not turn this one into a resume.
   const [wanted, setWanted] = useState<boolean>();
   const what = connector ? `connector ${connector}` : session_id ? `session ${session_id}` : 'the workspace';
-  const halted =
-    (connector ?? session_id)
-      ? data?.items.some((halt) => halt.connector === connector && halt.session_id === session_id)
-      : data?.halted;
+  const halt = data?.items.find((each) => each.connector === connector && each.session_id === session_id);
+  const halted = (connector ?? session_id) ? halt !== undefined : data?.halted;
   const verb = (halting: boolean) => (halting ? 'Halt' : 'Resume');
   return (
     <Group gap="xs" wrap="nowrap" w="max-content">
@@ -42,7 +41,17 @@ export function HaltSwitch({ connector, session_id }: { connector?: string; sess
           submit={(body) => api('put', '/api/workspace/halt', { body })}
           onClose={() => setWanted(undefined)}
         >
-          {() => <TextField path="reason" label="Reason" placeholder="For the audit trail" />}
+          {() => (
+            <>
+              <TextField path="reason" label="Reason" placeholder="For the audit trail" />
+              {wanted && halt && (
+                <Notice tone="note">
+                  {halt.actor} has halted it already{halt.reason && `: “${halt.reason}”`}. That halt and its
+                  reason stay.
+                </Notice>
+              )}
+            </>
+          )}
         </FormDialog>
       )}
     </Group>

@@ -1,4 +1,4 @@
-import { Button, Code } from '@mantine/core';
+import { Button, Code, CopyButton } from '@mantine/core';
 import { useState } from 'react';
 import { ROLES } from '../access/me.ts';
 import { api } from '../api/client.ts';
@@ -23,7 +23,16 @@ export function Keys() {
     <Page title="Keys" actions={<Button onClick={() => setCreating(true)}>New key</Button>}>
       {made && (
         <Notice tone="good">
-          Copy the key “{made.name}” now. It is shown only once: <Code>{made.token}</Code>
+          Copy the key “{made.name}” now. It is shown only once: <Code>{made.token}</Code>{' '}
+          {isSecureContext && (
+            <CopyButton value={made.token}>
+              {({ copied, copy }) => (
+                <Button size="compact-sm" variant="default" onClick={copy}>
+                  {copied ? 'Copied' : 'Copy'}
+                </Button>
+              )}
+            </CopyButton>
+          )}
         </Notice>
       )}
       <Paged list={list}>
@@ -63,7 +72,7 @@ export function Keys() {
               <TextField path="name" label="Name" />
               <SelectField path="role" label="Role" options={ROLES} />
               {(role === 'launcher' || contexts) && (
-                <LinesField path="contexts" label="Contexts that it may open sessions in" />
+                <LinesField path="contexts" label="Contexts that it may open sessions in" names />
               )}
               {(role !== 'launcher' || scopes) && (
                 <ChoicesField path="scopes" label="Scopes" options={['seal.session.create']} />

@@ -31,6 +31,15 @@ export function withPreset(rules: Rule[], preset: Rule[]): Rule[] {
   return [...missing.map((rule) => ({ ...rule, priority })), ...rules];
 }
 
+/** A merged draft may hold a rule that somebody has deleted. It is then saved as a new one. */
+export function savable(draft: Draft, saved: Policy): Draft {
+  const ids = new Set<number | undefined>(saved.rules.map(({ id }) => id));
+  return {
+    ...draft,
+    rules: ordered(draft.rules).map((rule) => (ids.has(rule.id) ? rule : { ...rule, id: undefined })),
+  };
+}
+
 /** As the routes that try a policy take it. They number its rules by their places. */
 export function candidateOf({ name, default_verdict, shadow_mode, rules }: Draft) {
   return {

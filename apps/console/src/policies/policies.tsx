@@ -12,10 +12,12 @@ import { Paged } from '../ui/paged.tsx';
 import { Rows } from '../ui/rows.tsx';
 import { Tag } from '../ui/tag.tsx';
 import { POLICIES } from './draft.ts';
+import { ReplacedDefault, useContextsOf } from './reach.tsx';
 
 export function Policies() {
   const canEdit = useCan()('developer');
   const list = usePaged(POLICIES);
+  const contextsOf = useContextsOf();
   return (
     <Page title="Policies" actions={canEdit && <NewPolicy />}>
       <Paged list={list}>
@@ -34,6 +36,7 @@ export function Policies() {
                   {shadow_mode && <Tag of="shadow" />}
                 </Group>
               ),
+              'Applies in': (policy) => contextsOf(policy)?.join(', ').replace(/^$/, 'no context'),
               'If no rule matches': ({ default_verdict }) => <Tag of={default_verdict} />,
               Version: ({ version }) => version,
               'Kept in': ({ source_file }) => (source_file ? 'the config file' : 'the database'),
@@ -93,6 +96,7 @@ function NewPolicy() {
                 Balanced lets ordinary work run, and permissive is balanced in shadow mode.
               </Text>
               <SelectField path="level" label="Level" options={['tight', 'balanced', 'permissive']} />
+              <ReplacedDefault by="autonomy" />
             </>
           )}
         </FormDialog>

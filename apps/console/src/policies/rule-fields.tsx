@@ -1,5 +1,5 @@
 import { choices } from '../api/choices.ts';
-import { ChoicesField, JsonField, LinesField, SelectField, TextField } from '../form/fields.tsx';
+import { CheckField, ChoicesField, JsonField, LinesField, SelectField, TextField } from '../form/fields.tsx';
 import { useField } from '../form/form.tsx';
 import { FieldGroup, ListField } from '../form/groups.tsx';
 import type { Rule } from './draft.ts';
@@ -62,6 +62,8 @@ const RISKS = choices<NonNullable<Rule['risks']>[number]>({
   too_complex: 0,
   feeds_shell: 0,
   starts_agent: 0,
+  unreadable_command: 0,
+  writes_instructions: 0,
 });
 const EXAMPLES: Record<Clause['op'], string> = {
   eq: '42, true or "text"',
@@ -91,21 +93,30 @@ export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents, a
         </ListField>
       </FieldGroup>
       <div className="columns">
-        <LinesField path="runs" label="Runs one of these commands" />
+        <LinesField
+          path="runs"
+          label="Runs one of these commands"
+          placeholder="Any, or one on each line"
+          names
+        />
         <ChoicesField path="effect" label="Has one of these effects" options={EFFECTS} />
       </div>
       <ChoicesField path="risks" label="Has one of these risks" options={RISKS} />
+      <CheckField path="writes_mask" label="Writes or sends the mask of a secret" />
       {(verdict === 'sanitize' || sanitize) && (
         <FieldGroup path="sanitize" legend="Sanitize">
           <ChoicesField path="sanitize.presets" label="Presets" options={DETECTORS} />
           <LinesField path="sanitize.custom" label="Custom patterns (RE2)" verbatim />
+          {(stage === 'result' || sanitize?.continue) && (
+            <CheckField path="sanitize.continue" label="Then go on to the later rules" />
+          )}
         </FieldGroup>
       )}
       {(stage === 'egress' || egress) && (
         <FieldGroup path="egress" legend="Destinations: hosts, addresses or ranges">
           <div className="columns">
-            <LinesField path="egress.allow" label="Allow list" />
-            <LinesField path="egress.deny" label="Deny list" />
+            <LinesField path="egress.allow" label="Allow list" names />
+            <LinesField path="egress.deny" label="Deny list" names />
           </div>
         </FieldGroup>
       )}

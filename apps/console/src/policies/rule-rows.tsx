@@ -71,7 +71,12 @@ export function RuleRows({ rows, rules, onOpen, onChange }: Props) {
           </Text>
         ),
         Stage: ({ rule }) => rule.stage || 'any',
-        Verdict: ({ rule }) => <Tag of={rule.verdict} />,
+        Verdict: ({ rule }) =>
+          rule.sequence && !rule.sequence.enforce ? (
+            <Tag of="flag">stops no call</Tag>
+          ) : (
+            <Tag of={rule.verdict} />
+          ),
         Actions:
           onChange !== undefined &&
           (({ at }) => (

@@ -1,5 +1,6 @@
 import { Button, Checkbox, Pagination, TextInput } from '@mantine/core';
 import { useState } from 'react';
+import { stringifyJson } from '#json';
 import { FormDialog } from '../form/form-dialog.tsx';
 import { Failure } from '../ui/failure.tsx';
 import { Panel } from '../ui/page.tsx';
@@ -10,6 +11,9 @@ import { RuleFields } from './rule-fields.tsx';
 import { RuleRows } from './rule-rows.tsx';
 
 const PAGE = 20;
+
+/** A rule has no id until it is saved. */
+const nameOf = (rule?: Rule) => (rule ? (rule.id ?? stringifyJson(rule)) : 'new');
 
 /** Without `onChange`, the rules can only be read. */
 export function RulesPanel({ draft, onChange }: { draft: Draft; onChange?: (rules: Rule[]) => void }) {
@@ -76,6 +80,7 @@ export function RulesPanel({ draft, onChange }: { draft: Draft; onChange?: (rule
           title={`Rule ${opened + 1}`}
           verb="Apply"
           initial={rules[opened] ?? newRule(rules)}
+          keepAs={`rule.${draft.id}.${nameOf(rules[opened])}`}
           submit={onChange && ((rule) => apply(rule, opened))}
           onClose={() => setOpened(undefined)}
         >

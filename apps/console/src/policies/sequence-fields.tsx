@@ -3,6 +3,7 @@ import { choices } from '../api/choices.ts';
 import { CheckField, JsonField, SelectField, TextField } from '../form/fields.tsx';
 import { useField } from '../form/form.tsx';
 import { FieldGroup, ListField } from '../form/groups.tsx';
+import { Notice } from '../ui/notice.tsx';
 import type { Rule } from './draft.ts';
 
 type Action = NonNullable<NonNullable<Rule['sequence']>['actions']>[number];
@@ -15,7 +16,7 @@ const ACTIONS = choices<Action['type']>({
 });
 
 export function SequenceFields() {
-  const { value: sequence } = useField('sequence');
+  const { value: sequence } = useField<Rule['sequence']>('sequence');
   return (
     <FieldGroup path="sequence" legend="Sequence, to match a chain of calls">
       <ListField path="sequence.steps" noun="step" fresh={{}}>
@@ -33,6 +34,12 @@ export function SequenceFields() {
         <>
           <JsonField path="sequence.window_seconds" label="Window in seconds" placeholder="No limit" />
           <CheckField path="sequence.enforce" on="inline" label="Stop the call that completes the chain" />
+          {!sequence.enforce && (
+            <Notice tone="wait">
+              This rule stops no call, whatever its verdict. A match is recorded afterwards, and its actions
+              run.
+            </Notice>
+          )}
           <ListField path="sequence.actions" noun="action" fresh={{ type: 'halt_session' }}>
             {(at) => <ActionFields at={at} />}
           </ListField>

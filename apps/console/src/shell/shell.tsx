@@ -6,11 +6,16 @@ import { credential } from '../access/credential.ts';
 import { Me, useCan } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { PendingCount } from '../approvals/pending-count.tsx';
-import { HaltBanner } from '../halts/halt-banner.tsx';
+import { Banner } from './banner.tsx';
 import { PAGES } from './pages.ts';
 
-// This tab forgets the token even if the server cannot be told.
-const signOut = () => void api('delete', '/api/workspace/sign-in').finally(() => credential.forget());
+/** This tab forgets the token and its drafts, even if the server cannot be told. */
+function signOut(): void {
+  void api('delete', '/api/workspace/sign-in', {}, undefined, 5000).finally(() => {
+    sessionStorage.clear();
+    credential.forget();
+  });
+}
 
 export function Shell() {
   const { name, workspace, role } = use(Me);
@@ -56,7 +61,7 @@ export function Shell() {
           </Group>
         </header>
         <main>
-          {can('member') && <HaltBanner />}
+          <Banner />
           <Switch>
             {pages.map(({ path, page: Page }) => (
               <Route key={path} path={path}>

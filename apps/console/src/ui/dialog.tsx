@@ -8,6 +8,11 @@ export interface DialogProps {
   children: ReactNode;
 }
 
+/** Mantine would put the focus on the close button, where a typed space closes the dialog. */
+function markFirstField(body: HTMLElement | null): void {
+  body?.querySelector(':is(input, select, textarea):enabled')?.setAttribute('data-autofocus', '');
+}
+
 /** Open for as long as it is rendered. Locking the page's scroll would take a <style> element. */
 export function Dialog({ title, onClose, size = 'xl', children }: DialogProps) {
   const [opener] = useState(document.activeElement);
@@ -26,7 +31,7 @@ export function Dialog({ title, onClose, size = 'xl', children }: DialogProps) {
           <Modal.CloseButton aria-label="Close" />
         </Modal.Header>
         <Modal.Body>
-          <Stack>{children}</Stack>
+          <Stack ref={markFirstField}>{children}</Stack>
         </Modal.Body>
       </Modal.Content>
     </Modal.Root>

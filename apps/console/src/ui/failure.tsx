@@ -1,5 +1,6 @@
 import { ApiError } from '../api/client.ts';
 import { Notice } from './notice.tsx';
+import { sentence } from './sentence.ts';
 
 export function Failure({ error }: { error?: Error | null }) {
   if (!error) return null;
@@ -9,7 +10,8 @@ export function Failure({ error }: { error?: Error | null }) {
       {error.message}
       {faults.map(({ path, message }, at) => (
         <div key={at}>
-          {path}: {message}
+          {path && `${path}: `}
+          {sentence(message)}
         </div>
       ))}
     </Notice>

@@ -1,9 +1,12 @@
 import { Text } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { createContext, type ReactNode, use } from 'react';
 import { Failure } from './failure.tsx';
 
-/** What was last read stays on show under an error. */
+/** Why Callward cannot be read, and when it last could. */
+export const Outage = createContext<{ error: Error; since: number } | null>(null);
+
+/** What was last read stays on show under an error. An outage has one notice, above the page. */
 export function Loaded<Data>({
   query,
   children,
@@ -11,7 +14,8 @@ export function Loaded<Data>({
   query: UseQueryResult<Data>;
   children: (data: Data) => ReactNode;
 }) {
-  if (query.isPending)
+  const outage = use(Outage);
+  if (query.isPending && !outage)
     return (
       <Text c="dimmed" role="status">
         Loading…
@@ -19,7 +23,7 @@ export function Loaded<Data>({
     );
   return (
     <>
-      <Failure error={query.error} />
+      <Failure error={outage ? null : query.error} />
       {query.data !== undefined && children(query.data)}
     </>
   );

@@ -28,7 +28,9 @@ export function Rows<Row>({ rows, columns, empty, keyOf, marked }: Props<Row>) {
           {rows.map((row, at) => (
             <Table.Tr key={keyOf?.(row) ?? at} data-marked={marked?.(row) || undefined}>
               {shown.map(({ heading, cell }) => (
-                <Table.Td key={heading}>{legible(cell(row))}</Table.Td>
+                <Table.Td key={heading} data-heading={heading}>
+                  <div>{legible(cell(row))}</div>
+                </Table.Td>
               ))}
             </Table.Tr>
           ))}

@@ -19,11 +19,17 @@ export class ApprovalsController {
   @Route({
     role: 'developer',
     approver: true,
-    summary: 'List approvals, newest first',
+    summary: 'List approvals',
     returns: pageSchema(approvalSchema),
   })
   list(@Caller() operator: Operator, @Query({ schema: listApprovalsSchema }) query: ListApprovals) {
     return this.approvals.list(operator, query);
+  }
+
+  @Get(':id')
+  @Route({ role: 'developer', approver: true, summary: 'Read an approval', returns: approvalSchema })
+  get(@Caller() operator: Operator, @Param('id', { schema: z.uuid() }) id: string) {
+    return this.approvals.get(operator, id);
   }
 
   @Post(':id/decision')

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource, LessThan } from 'typeorm';
+import { DataSource, LessThan, MoreThan } from 'typeorm';
 import { Authenticator, type Operator } from '#auth/operators';
 import { parseJson } from '#json';
 import { log, Problem } from '#runtime';
@@ -11,6 +11,7 @@ import { refuseDecision } from './may-decide.ts';
 import type { Approval, ApprovalDecision, ListApprovals } from './schemas.ts';
 
 const NO_NATS = new Problem('unavailable', 'Approvals cannot be read while NATS does not answer.');
+const NO_SUCH_APPROVAL = new Problem('not_found', 'There is no such approval.');
 const NOT_DELIVERED = new Problem(
   'unavailable',
   'The decision is saved, and takes effect when NATS answers again.',
@@ -33,15 +34,16 @@ export class ApprovalsService {
 
   async list({ workspace }: Operator, query: ListApprovals): Promise<Page<Approval> | Problem> {
     if (!(await this.#caughtUp())) return NO_NATS;
-    const { state, session_id, cursor, limit } = query;
+    const { state, session_id, order, cursor, limit } = query;
+    const [after, direction] = order === 'oldest' ? [MoreThan, 'ASC' as const] : [LessThan, 'DESC' as const];
     const rows = await this.store.manager.find(ApprovalRow, {
       where: {
         workspace,
         ...(state && { state }),
         ...(session_id && { session_id }),
-        ...(cursor && { id: LessThan(cursor[0]) }),
+        ...(cursor && { id: after(cursor[0]) }),
       },
-      order: { id: 'DESC' },
+      order: { id: direction },
       take: limit + 1,
     });
     const reviews = await this.holds.reviewsOf(rows.filter((row) => row.state === 'pending'));
@@ -51,6 +53,14 @@ export class ApprovalsService {
       ({ id }) => [id],
       (row) => describe(row, reviews.get(row.id)),
     );
+  }
+
+  async get({ workspace }: Operator, id: string): Promise<Approval | Problem> {
+    if (!(await this.#caughtUp())) return NO_NATS;
+    const row = await this.store.manager.findOneBy(ApprovalRow, { id, workspace });
+    if (!row) return NO_SUCH_APPROVAL;
+    const reviews = await this.holds.reviewsOf(row.state === 'pending' ? [row] : []);
+    return describe(row, reviews.get(id));
   }
 
   /** The first decision stands. When this returns, every replica applies it to a retry of the call. */
@@ -63,9 +73,10 @@ export class ApprovalsService {
     const decided = await this.outbox.write(async (change) => {
       const where = { id, workspace: operator.workspace };
       const row = await change.tx.findOne(ApprovalRow, { where, lock: { mode: 'pessimistic_write' } });
-      if (!row) return new Problem('not_found', 'There is no such approval.');
+      if (!row) return NO_SUCH_APPROVAL;
       const state = row.state === 'pending' && row.expires_at <= new Date() ? 'expired' : row.state;
-      if (state !== 'pending') return new Problem('conflict', `This approval is already ${state}.`);
+      const by = row.decided_by && state !== 'expired' ? ` by ${row.decided_by}` : '';
+      if (state !== 'pending') return new Problem('conflict', `This approval is already ${state}${by}.`);
       const session = await change.tx.findOneBy(SessionRow, { workspace: row.workspace, id: row.session_id });
       const refused = refuseDecision(
         operator,

@@ -41,6 +41,7 @@ export const approvalSchema = z.object({
 export const listApprovalsSchema = z.strictObject({
   state: stateSchema.optional(),
   session_id: textSchema.optional(),
+  order: z.enum(['newest', 'oldest']).default('newest').describe('Which come first'),
   ...pageQuery(z.tuple([z.uuid()])),
 });
 

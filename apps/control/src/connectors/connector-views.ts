@@ -24,7 +24,7 @@ export function connectorViews(replicas: ReplicaReport[], silent: number, change
       }),
       silent_replicas: silent,
       tools: Array.from(tools, ([key, tool]) => ({ name: `${name}.${tool}`, changed: closedKeys.has(key) })),
-      changes: closed.flatMap(changesOf),
+      changes: closed.flatMap((each) => changesOf(each, reports)),
     };
   });
 }
@@ -40,11 +40,17 @@ function overall(statuses: ConnectorView['replicas'][number]['status'][]): Conne
   return statuses.includes('down') ? 'down' : (statuses[0] ?? 'unknown');
 }
 
-function changesOf({ connector, name, pinned, changes }: Pin): ConnectorView['changes'] {
+function changesOf(
+  { connector, key, name, pinned, changes }: Pin,
+  reports: ReplicaReport['connectors'],
+): ConnectorView['changes'] {
+  const listed = new Set(reports.map(({ tools }) => tools.find((tool) => tool.key === key)?.digest));
+  const isKnown = [pinned, ...changes].some(({ digest }) => listed.has(digest));
   return changes.map(({ digest, definition, seen_at }) => ({
     tool: `${connector}.${name}`,
     digest,
     seen_at,
+    withdrawn: isKnown && !listed.has(digest),
     diff: diff(pinned.definition, definition),
   }));
 }

@@ -1,4 +1,5 @@
 import { Body, Controller, Get, Param, Post } from '@nestjs/common';
+import { z } from 'zod';
 import type { Operator } from '#auth/operators';
 import { nameSchema } from '#policy';
 import { type Accept, acceptedSchema, acceptSchema, connectorSchema } from '#state';
@@ -13,7 +14,9 @@ export class ConnectorsController {
   @Route({
     role: 'member',
     summary: 'List connectors, with their health, tools and changed definitions',
-    returns: pageSchema(connectorSchema),
+    returns: pageSchema(connectorSchema).extend({
+      gateways: z.int().describe('How many answered. With none, the list lacks connectors'),
+    }),
   })
   list(@Caller() operator: Operator) {
     return this.connectors.list(operator);

@@ -25,7 +25,11 @@ export class ConnectorsService {
     const survey = await this.#survey(workspace);
     if (survey instanceof Problem) return survey;
     const changed = await changedPins(this.store.manager, workspace);
-    return { items: connectorViews(survey.replicas, survey.silent, changed), next_cursor: null };
+    return {
+      items: connectorViews(survey.replicas, survey.silent, changed),
+      next_cursor: null,
+      gateways: survey.replicas.length,
+    };
   }
 
   async accept(

@@ -4,6 +4,7 @@ import type { Operator } from '#auth/operators';
 import { Problem } from '#runtime';
 import { ApiKeyRow, ContextRow, Outbox, pageOf } from '#store';
 import { noteChange } from '../config-changed.ts';
+import { lockWorkspace } from '../policies/policy-records.ts';
 import { describeKey, issueKey } from './key-records.ts';
 import type { CreateKey, ListKeys } from './schemas.ts';
 
@@ -27,6 +28,13 @@ export class KeysService {
 
   create(operator: Operator, key: CreateKey) {
     return this.outbox.write(async (change) => {
+      await lockWorkspace(change.tx, operator.workspace);
+      // Events name a key's holder by its name. Keys that were stored with the same name keep working.
+      if (await change.tx.existsBy(ApiKeyRow, { workspace: operator.workspace, name: key.name })) {
+        return new Problem('conflict', `There is a key named "${key.name}" already.`, [
+          { path: 'name', message: 'another key has this name' },
+        ]);
+      }
       const found = await change.tx.findBy(ContextRow, {
         workspace: operator.workspace,
         name: In(key.contexts),

@@ -3,19 +3,26 @@ import type { EntityManager } from 'typeorm';
 /** Limits how long one request spends counting, however many events are new. */
 const BATCH = 100_000;
 
-// The rule's id is cut out of the text: parsing is slower, and Postgres refuses JSON that holds a NUL.
+// A number is cut out of the text: parsing is slower, and Postgres refuses JSON that holds a NUL.
+const numberAt = (key: string) =>
+  `left(split_part(split_part(split_part(body, '"${key}":', 2), ',', 1), '}', 1), 10)`;
+
+// A refused result counts as a denial. In a flood, one `EnvelopeRejected` stands for `count` refusals.
 const COUNT = `
-  WITH minutes AS (
-    SELECT date_trunc('minute', time) AS start,
-      CASE type WHEN 'PolicyViolationBlocked' THEN 'deny' WHEN 'ApprovalRequested' THEN 'pending_approval'
-        ELSE coalesce(verdict, 'allow') END AS verdict,
-      CASE type WHEN 'PolicyViolationBlocked' THEN coalesce(left(tool_name, 256), '') ELSE '' END AS tool,
-      left(split_part(split_part(split_part(body, '"rule_id":', 2), ',', 1), '}', 1), 10) AS rule,
-      count(*)
+  WITH calls AS (
+    SELECT time, tool_name, ${numberAt('rule_id')} AS rule,
+      CASE type WHEN 'ToolCallAuthorized' THEN coalesce(verdict, 'allow')
+        WHEN 'ApprovalRequested' THEN 'pending_approval' ELSE 'deny' END AS verdict,
+      CASE type WHEN 'EnvelopeRejected' THEN coalesce(substring(${numberAt('count')} FROM '^[0-9]+$')::bigint, 1)
+        ELSE 1 END AS count
     FROM events
-    WHERE workspace = $1 AND seq > $2 AND seq <= $3
-      AND type || '' IN ('ToolCallAuthorized', 'PolicyViolationBlocked', 'ApprovalRequested')
-    GROUP BY 1, 2, 3, 4
+    WHERE workspace = $1 AND seq > $2 AND seq <= $3 AND (
+      type || '' IN ('ToolCallAuthorized', 'PolicyViolationBlocked', 'ApprovalRequested', 'EnvelopeRejected')
+      OR type || '' = 'ToolCallCompleted' AND (verdict = 'deny' OR body LIKE '%"status":"withheld"%'))
+  ), minutes AS (
+    SELECT date_trunc('minute', time) AS start, verdict,
+      CASE verdict WHEN 'deny' THEN coalesce(left(tool_name, 256), '') ELSE '' END AS tool, rule, sum(count) AS count
+    FROM calls GROUP BY 1, 2, 3, 4
   )
   INSERT INTO call_counts
   SELECT $1, unit, date_trunc(unit, start, 'UTC'), verdict, tool, rule, sum(count)

@@ -7,6 +7,9 @@ const changeSchema = z.object({
   tool: z.string(),
   digest,
   seen_at: z.iso.datetime(),
+  withdrawn: z
+    .boolean()
+    .describe('The server now offers another of its definitions, so accepting does not pin this one'),
   diff: z
     .array(z.object({ path: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
     .describe('Against the pinned definition'),

@@ -11,7 +11,7 @@ export interface HaltChange extends HaltTarget {
 }
 
 /**
- * Halts or resumes a workspace, a connector or a session. Safe to repeat: only a difference leaves a `HaltChanged`.
+ * Halts or resumes a workspace, a connector or a session. A repeat changes nothing: the first actor and reason stay.
  * The one `Problem` is a session that was never opened.
  */
 export async function setHalt(change: Change, halt: HaltChange): Promise<Problem | undefined> {
@@ -25,7 +25,7 @@ export async function setHalt(change: Change, halt: HaltChange): Promise<Problem
     `INSERT INTO halts (id, workspace, connector, session_id, halted, actor, reason, expires_at)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
      ON CONFLICT (id) DO UPDATE SET halted = $5, actor = $6, reason = $7, changed_at = now()
-     WHERE halts.halted <> $5 OR ($5 AND halts.reason IS DISTINCT FROM $7)
+     WHERE halts.halted <> $5
      RETURNING xmax = 0 AS is_new`,
     [id, workspace, connector, session_id, halted, actor, reason, end],
   );
