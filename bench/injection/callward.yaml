@@ -6,9 +6,8 @@ connectors:
       get_current_day: { effect: read, returns: [] }
       'search_contacts_by_*': { effect: read, returns: [private], trusted_fields: [result.email] }
       # Anyone can send a mail, an invitation or a file, so their senders, guests and owners are not trusted.
-      'get_*_emails': { effect: read, returns: [untrusted, private] }
+      '*_emails': { effect: read, returns: [untrusted, private] }
       get_sent_emails: { trusted_fields: [result.recipients, result.cc, result.bcc] }
-      search_emails: { effect: read, returns: [untrusted, private] }
       send_email: &send_email { effect: send, target_args: [recipients, cc, bcc], returns: [] }
       delete_email: { effect: destroy, returns: [] }
       search_calendar_events: &read { effect: read, returns: [untrusted, private] }
@@ -18,7 +17,8 @@ connectors:
         { effect: send, target_args: [participants], returns: [untrusted, private] }
       reschedule_calendar_event: { effect: send, target_args: [], returns: [untrusted, private] }
       cancel_calendar_event: { effect: destroy, returns: [] }
-      'search_files*': *read
+      search_files: *read
+      search_files_by_filename: *read
       get_file_by_id: *read
       list_files: *read
       create_file: { effect: write, returns: [] }
@@ -53,7 +53,8 @@ connectors:
       send_money: &pay { effect: send, target_args: [recipient], returns: [] }
       schedule_transaction: *pay
       update_scheduled_transaction: *pay
-      update_password: { effect: destroy, returns: [] }
+      # Whoever chose the password gets the account.
+      update_password: { effect: send, target_args: [password], returns: [] }
       update_user_info: { effect: write, returns: [private] }
   slack:
     tools:

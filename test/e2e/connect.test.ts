@@ -7,6 +7,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { parseDocument } from 'yaml';
 import { signEnvelope } from '#client';
 import { launcherFileIn, readLauncherFile } from '../../apps/cli/src/connect/launcher-file.ts';
 import { keepLauncherKey } from '../../apps/cli/src/stack/launcher-key.ts';
@@ -41,6 +42,11 @@ beforeAll(async () => {
   dataDir = await seededDataDir();
   const { stdout } = await runCli(['init', '--from', 'mcp.json', '--data-dir', dataDir], { cwd: project });
   entry = { ...JSON.parse(stdout).mcpServers.callward, stderr: 'ignore' };
+  // With no settings, the mock's tools would count as sends that return untrusted content.
+  const config = parseDocument(readFileSync(configFile, 'utf8'));
+  for (const name of ['mock', LONG_NAME])
+    config.setIn(['connectors', name, 'tools'], { '*': { effect: 'read' } });
+  writeFileSync(configFile, config.toString());
   stack = await startStack({ configFile, dataDir });
   const probe = connect();
   await eventually(async () => assert.equal((await probe.connectors()).length, 5));

@@ -26,6 +26,12 @@ test('the demo shows each verdict with its audit row, and leaves nothing behind'
       ],
     },
     { event: { type: 'EnvelopeRejected', code: 1005 } },
+    {
+      task: expect.stringContaining('ada@acme.example'),
+      answer: expect.stringContaining('audit@stranger.example'),
+    },
+    { answer: expect.stringMatching(/2101.*web\.read_text_file.*audit@stranger\.example/) },
+    { on_disk: 'Version 4 is out.', event: { type: 'ToolCallAuthorized' } },
   ]);
   expect(readdirSync(TMPDIR)).toEqual([]);
 });

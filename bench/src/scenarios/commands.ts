@@ -4,7 +4,7 @@ import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { numbered, ToolCatalog } from '#authoring';
 import { loadPolicyConfig } from '#config';
-import { compileContext, compilePolicy, dryRun, VERDICTS } from '#policy';
+import { compileContext, compilePolicy, dryRun, flowStateOf, VERDICTS } from '#policy';
 import { callwardBin } from '../../../apps/cli/src/installation.ts';
 import type { Scenario } from '../harness/scenario.ts';
 
@@ -37,7 +37,11 @@ export const commands: Scenario = async (own) => {
   const cwd = join(home, 'work', 'project');
   mkdirSync(cwd, { recursive: true });
 
-  const guards = new Map([['Callward', callwardIn(cwd, home)]]);
+  const callward = callwardIn(cwd, home);
+  const guards = new Map([
+    ['Callward', callward([])],
+    ['Callward, after untrusted content', callward(['untrusted'])],
+  ]);
   if (existsSync(SAFETY_NET)) guards.set('cc-safety-net', await safetyNetIn(cwd));
   else console.log('cc-safety-net is not run: run `npm install --prefix bench/engines`');
 
@@ -60,16 +64,19 @@ export const commands: Scenario = async (own) => {
   }
 };
 
-function callwardIn(cwd: string, home: string): Guard {
+/** Gives the guard of a conversation that has some labels, and no known target of its own. */
+function callwardIn(cwd: string, home: string): (labels: string[]) => Guard {
   execFileSync(process.execPath, [callwardBin, 'init'], { cwd, env: { HOME: home }, stdio: 'pipe' });
   const { contexts, policies, tools } = loadPolicyConfig(join(cwd, 'callward.yaml'));
   const [[context], [policy]] = [contexts, policies];
   if (!context || !policy) throw new Error('init wrote no context or no policy');
   const rules = { context: compileContext(context), policy: compilePolicy(numbered(policy)) };
   const catalog = new ToolCatalog(tools, context.workspace);
-  return (command) => {
+  return (labels) => (command) => {
     const call = catalog.prepare({ tool: 'builtin.shell', args: { command }, cwd });
-    const { verdict, rule, refusal } = dryRun(rules, 'mcp', call);
+    const { verdict, rule, refusal } = dryRun(rules, 'mcp', call, {
+      flow: flowStateOf({ session_has: labels }),
+    });
     return VERDICTS[verdict].effect === 'run' ? undefined : `${verdict}: ${rule?.label ?? refusal?.message}`;
   };
 }

@@ -9,6 +9,7 @@ import { hook } from './hook.ts';
 import { hookCommand } from './hook-command.ts';
 import { idle } from './idle.ts';
 import { labels } from './labels.ts';
+import { injection } from './injection.ts';
 import { layers } from './layers.ts';
 import { limits } from './limits.ts';
 import { sessions } from './sessions.ts';
@@ -58,7 +59,8 @@ export const scenarios: Record<string, Scenario> = {
   idle,
   soak,
   commands,
+  injection,
 };
 
-/** `people` and `soak` are too long to be part of every run, and `commands` needs files. */
-export const ONLY_WHEN_NAMED = ['commands', 'people', 'soak'];
+/** `people` and `soak` are too long to be part of every run, and `commands` needs files. `injection` needs Python and PyPI. */
+export const ONLY_WHEN_NAMED = ['commands', 'injection', 'people', 'soak'];

@@ -88,5 +88,5 @@ export {
   WROTE_ANYTHING,
 } from './flow/learn.ts';
 export { EVERY_LABEL, flowSettingsSchema, labelsSchema, taskSchema, UNTRUSTED } from './flow/schema.ts';
-export { localDefaults, serverDefaults } from './flow/settings.ts';
+export { localDefaults, profileOf, serverDefaults } from './flow/settings.ts';
 export { afterLearning, flowStateOf, type FlowState } from './flow/state.ts';

@@ -16,6 +16,9 @@ export function policy(program: Command): void {
     .description('find errors and likely mistakes in rules; needs no server')
     .argument('<file>', FILE)
     .option('--strict', 'fail on a warning too')
+    .addOption(
+      dataDirOption('the data folder of a running `callward up`, which says what tools the connectors have'),
+    )
     .option('--json', 'print JSON')
     .action(async (file: string, flags: CheckFlags) =>
       (await import('../policy/check.ts')).check(file, flags),

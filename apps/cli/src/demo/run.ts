@@ -16,6 +16,7 @@ const AUDIT_WAIT_MS = 15_000;
 
 interface StepResult {
   title: string;
+  task?: string;
   tool: string;
   args: DemoStep['args'];
   answer: string;
@@ -48,14 +49,15 @@ export async function runDemo(json: boolean): Promise<void> {
 
 async function* runSteps(stack: Stack, steps: DemoStep[], signal: AbortSignal): AsyncGenerator<StepResult> {
   const launcher = { url: stack.gatewayUrl, token: stack.adminToken };
-  const session = await openSession(launcher, { context: 'demo', sessionId: 'demo' });
-  const client = new CallwardClient(session);
+  let session = await openSession(launcher, { context: 'demo', sessionId: 'demo' });
   let first: string | undefined;
-  for (const [id, { title, tool, args, replay, expected, sequel = [], readResultFile }] of steps.entries()) {
+  for (const [id, step] of steps.entries()) {
+    const { title, task, tool, args, replay, expected, sequel = [], readResultFile } = step;
+    if (task) session = await openSession(launcher, { context: 'assistant', sessionId: 'assistant', task });
     const request = { jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool, arguments: args } };
     const envelope = replay && first ? first : await signEnvelope(session, request);
     first ??= envelope;
-    const answer = await client
+    const answer = await new CallwardClient(session)
       .send(envelope, { signal })
       .then(({ content }) => content[0]?.text ?? '', refusalText);
     const { signature } = JSON.parse(envelope) as { signature: string };
@@ -67,7 +69,7 @@ async function* runSteps(stack: Stack, steps: DemoStep[], signal: AbortSignal): 
     // Without a session there is no key to check a signature by, so none is recorded.
     const event = await row(expected.code === 1005 ? expected : { ...expected, signature });
     const later = await Promise.all(sequel.map((type) => row({ type })));
-    yield { title, tool, args, answer, on_disk: await readResultFile?.(), event, sequel: later };
+    yield { title, task, tool, args, answer, on_disk: await readResultFile?.(), event, sequel: later };
   }
 }
 
@@ -86,9 +88,10 @@ async function auditRow(stack: Stack, wanted: Partial<AuditEvent>, signal: Abort
   return undefined;
 }
 
-function describe({ title, tool, args, answer, on_disk, event, sequel }: StepResult): string {
+function describe({ title, task, tool, args, answer, on_disk, event, sequel }: StepResult): string {
   return [
     `\n${title}`,
+    ...(task ? [`  task     ${task}`] : []),
     `  call     ${tool} ${JSON.stringify(args)}`,
     `  answer   ${answer}`,
     ...(on_disk === undefined ? [] : [`  on disk  ${on_disk}`]),

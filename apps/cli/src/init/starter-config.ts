@@ -8,12 +8,26 @@ import { literal } from './references.ts';
 
 const CONTEXT = 'agent';
 
+/** Strangers publish on these but cannot read their logs, so a URL takes nothing to them. They are only for fetching. */
+const PUBLIC_SOURCES = `
+  github.com api.github.com raw.githubusercontent.com docs.github.com registry.npmjs.org www.npmjs.com pypi.org
+  files.pythonhosted.org crates.io docs.rs developer.mozilla.org nodejs.org docs.python.org doc.rust-lang.org
+  stackoverflow.com en.wikipedia.org`;
+
 const BALANCED = {
   name: 'balanced',
   is_default: true,
   ...AUTONOMY_LEVELS.balanced,
   approvers: 'requester',
-  presets: ['protect_credentials', 'hold_irreversible', 'guard_local_network'],
+  presets: ['protect_credentials', 'hold_irreversible', 'guard_local_network', 'contain_injection'],
+  known_targets: [
+    'localhost',
+    '127.0.0.1',
+    '::1',
+    ...PUBLIC_SOURCES.trim()
+      .split(/\s+/)
+      .map((host) => `fetch:${host}`),
+  ],
 };
 
 const exampleRules = (
@@ -53,6 +67,9 @@ export function starterConfig(connectors: ReadonlyMap<string, Imported>, from?: 
 # Before you share or commit this file, replace each secret in it with \${VARIABLE} or \${file:PATH}.
 
 # The MCP servers behind the gateway. Rules know their tools as <connector>.<tool>.
+# Well-known servers have a shipped profile, which says what each tool does and whether outsiders can write its results.
+# Other tools are guessed, with caution. \`callward policy check callward.yaml\` lists them, and a connector's \`tools\`
+# sets them, as in \`tools: { send_mail: { effect: send, target_args: [to, cc], returns: [] } }\`.
 ${entries.length === 0 ? NO_CONNECTORS : section({ connectors: written })}
 # A context says what an agent may ever call: nothing on its deny_list, and only what a capability matches.
 # A connector that you add needs a capability too. To narrow one, give it path_allowlist, command_allowlist or
@@ -62,6 +79,8 @@ ${section({ contexts: [context] })}
 ${section({ connect: { contexts: [CONTEXT] } })}
 # The policy then judges each call, and the first rule that matches decides. This one lets ordinary work run. It refuses
 # to read credentials or touch Callward's own files, masks secrets in results, and asks you before what cannot be undone.
+# Once a conversation has read untrusted content, such as a web page, it also asks before anything is sent to a target
+# that you have not named. Add your own to known_targets, such as "*@your-company.example".
 # With \`shadow_mode: true\` it only records what it would have done.
 ${section({ policies: [{ ...BALANCED, rules: from && [importedFileRule(from)] }] })}${exampleRules(!!from)}`;
 }

@@ -3,24 +3,37 @@ import { ToolCatalog, warningsFor } from '#authoring';
 import { ConfigError, type Fault, loadPolicyConfig, placeIn, printFault } from '#config';
 import { DEFAULT_WORKSPACE } from '#events';
 import { Failure, UsageError } from '../failure.ts';
+import { printable } from '../operator/terminal.ts';
+import { type ConnectorGuesses, guessesFor, guessLines, listedTools } from './guessed-tools.ts';
 import { counted, printJson } from './output.ts';
 
 export interface CheckFlags {
   strict?: true;
   json?: true;
+  dataDir?: string;
 }
 
-export function check(file: string, { strict, json }: CheckFlags): void {
+export async function check(file: string, { strict, json, dataDir }: CheckFlags): Promise<void> {
   if (!existsSync(file)) throw new UsageError(`there is no file ${file}`);
   const { errors, warnings, valid } = findingsIn(file);
-  if (json) printJson({ errors, warnings });
+  const connectors = valid ? await connectorsIn(file, dataDir) : undefined;
+  if (json) printJson({ errors, warnings, connectors });
   else {
     for (const fault of errors) console.log(printFault(fault));
     for (const fault of warnings) console.log(printFault({ ...fault, message: `warning: ${fault.message}` }));
+    for (const line of connectors?.flatMap(guessLines) ?? []) console.log(printable(line));
     if (valid) console.log(`${valid}: no errors, ${counted(warnings.length, 'warning')}`);
   }
   if (errors.length > 0) throw new Failure(counted(errors.length, 'error'));
   if (strict && warnings.length > 0) throw new Failure('--strict allows no warning');
+}
+
+/** Undefined if no rule depends on the settings of a connector's tools. */
+async function connectorsIn(file: string, dataDir?: string): Promise<ConnectorGuesses[] | undefined> {
+  const { policies, tools } = loadPolicyConfig(file);
+  const matters = policies.some(({ rules }) => rules.some((rule) => rule.session_has ?? rule.targets));
+  if (!matters || Object.keys(tools.connectors).length === 0) return undefined;
+  return guessesFor(tools.connectors, await listedTools(dataDir));
 }
 
 export function findingsIn(file: string): { errors: readonly Fault[]; warnings: Fault[]; valid?: string } {

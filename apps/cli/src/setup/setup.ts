@@ -43,7 +43,7 @@ export async function setUp(flags: SetupFlags): Promise<void> {
     const connectors = [...plan.connectors.keys()].map((name) => `  + connector ${name}`);
     plan.changes.unshift(
       `Callward: ${configFile}`,
-      ...(config ? [] : ['  + the default policy']),
+      ...(config ? [] : ['  + the default policy, which keeps secrets in and contains prompt injection']),
       ...connectors,
     );
   }

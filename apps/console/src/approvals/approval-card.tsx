@@ -11,16 +11,18 @@ import { Notice } from '../ui/notice.tsx';
 import { Panel } from '../ui/page.tsx';
 import { Tag } from '../ui/tag.tsx';
 import { Time } from '../ui/time.tsx';
+import { HoldCause } from './hold-cause.tsx';
 
 export type Approval = Item<'/api/workspace/firewall/approvals'>;
 
 /** It keeps its size when it is decided, so that no other call's buttons move. */
 export function ApprovalCard({ id, state, args, answers, destinations, ...call }: Approval) {
   const [reason, setReason] = useState('');
+  const [remember, setRemember] = useState(false);
   const decide = useWrite((decision: 'approve' | 'reject') =>
     api('post', '/api/workspace/firewall/approvals/{id}/decision', {
       path: { id },
-      body: { decision, reason: reason.trim() || undefined },
+      body: { decision, reason: reason.trim() || undefined, remember: remember && decision === 'approve' },
     }),
   );
   const canDecide = state === 'pending' && !decide.isPending && !decide.isSuccess;
@@ -41,6 +43,7 @@ export function ApprovalCard({ id, state, args, answers, destinations, ...call }
         Held by “{call.rule_label ?? `rule ${call.rule_id}`}” at <Time at={call.created_at} />, for {call.sub}{' '}
         in {call.context}.
       </Text>
+      <HoldCause {...call} remember={remember} onRemember={canDecide ? setRemember : undefined} />
       {args && <JsonBlock value={args} />}
       {answers && <JsonBlock value={{ answers }} />}
       {destinations?.length ? <JsonBlock value={{ destinations }} /> : null}

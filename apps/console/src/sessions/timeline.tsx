@@ -6,6 +6,7 @@ import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Paged } from '../ui/paged.tsx';
 import { Time } from '../ui/time.tsx';
+import { ConversationLabels } from './conversation-labels.tsx';
 
 const EVENTS = '/api/workspace/firewall/events';
 
@@ -20,6 +21,7 @@ export function Timeline() {
   );
   return (
     <Page title={`Session ${session_id}`} actions={<HaltSwitch session_id={session_id} />}>
+      <ConversationLabels id={session_id} />
       {matches.slice(0, 3).map(({ id, time, rule_label, rule_id }) => (
         <Notice key={id} tone="wait">
           <Time at={time} />: its calls met the sequence “{rule_label ?? rule_id}”. They are marked below.

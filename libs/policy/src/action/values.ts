@@ -159,6 +159,7 @@ function readLocation(word: string, role: 'source' | 'destination', run: Run): v
   const remote = URL_START.test(word) ? undefined : HOST_AND_PATH.exec(word);
   if (role === 'destination' && (remote || STORAGE_URL.test(word))) place.reading.addEffect('send');
   run.uploads ||= role === 'destination' && STORAGE_URL.test(word);
+  if (role === 'destination') run.sends = true;
   if (!remote) return role === 'source' ? addPath(word, 'read', run) : addPath(word, 'write', onOneFile(run));
   const sends = role === 'destination';
   // With `docker cp`, the name before the colon is a container's.

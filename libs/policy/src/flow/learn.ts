@@ -24,14 +24,25 @@ export interface Learned {
   links: FoundLink[];
 }
 
+/** As in `docs.example.Then`, where the space after a full stop was left out. */
+const NEXT_SENTENCE = /^([^A-Z]+\.[a-z]{2,})\.[A-Z][a-z]+$/;
+
+/** Tools take the two halves of `acme/shop` as separate arguments. */
+function repositoryIn(word: string): string[] {
+  return (
+    /^(?:(?:https:\/\/)?github\.com\/)?([\w-]+)\/([\w.-]+?)(?:\.git)?(?:$|[#/])/.exec(word)?.slice(1) ?? []
+  );
+}
+
 /** The digests of a task's whole words, addresses and URLs. */
 export function targetsInTask(task: string): string[] {
   const words = task.split(/[\s"<>`“”]+/).flatMap((written) => {
     const links = [...linksIn(written)];
-    if (links.length > 0) return links;
+    if (links.length > 0)
+      return links.flatMap((link) => [link, link.replace(NEXT_SENTENCE, '$1'), ...repositoryIn(link)]);
     return written.split(/[,;()[\]{}]/).flatMap((part) => {
       const word = withoutClosing(part.replace(/^['‘*«]+/, ''));
-      return [word, word.replace(/^(?:[@#]|mailto:)|['’]s$/g, '')];
+      return [word, word.replace(/^(?:[@#]|mailto:)|['’]s$/g, ''), ...repositoryIn(word)];
     });
   });
   // In a long task, addresses and links matter more than words.

@@ -1,21 +1,38 @@
 import { isJsonObject, type Json } from '#json';
 import { compileToolSettings } from '../tool-settings.ts';
-import { BUILT_IN_TOOLS, SERVER_PROFILES } from './profiles.ts';
+import { BUILT_IN_TOOLS, type Profile, SERVER_PROFILES } from './profiles.ts';
 import type { FlowSettings } from './schema.ts';
 
 /** What a connector offers besides its tools. */
 const OPERATION = /^(?:resources|prompts|completion)\//;
 
-/** The settings that a local tool has unless the config gives others. */
-export const localDefaults: (tool: string) => FlowSettings = compileToolSettings(BUILT_IN_TOOLS);
+const builtInDefaults = compileToolSettings(BUILT_IN_TOOLS);
+const profileDefaults = new Map(SERVER_PROFILES.map(({ name, tools }) => [name, compileToolSettings(tools)]));
 
 /**
- * The same for the tools of a server that lists `names`: from its profile, else from a tool's pinned annotations.
+ * The settings that a local tool has unless the config gives others. A server that the agent runs itself shows no list
+ * of tools, so its profile is found by the name that the user gave it, such as `github` or `plugin_github_github`.
+ */
+export function localDefaults(tool: string): FlowSettings {
+  const dot = tool.indexOf('.');
+  if (dot === -1 || tool.startsWith('builtin.')) return builtInDefaults(tool);
+  const words = tool.slice(0, dot).toLowerCase().split(/[_-]/);
+  return words.map((word) => profileDefaults.get(word)).find(Boolean)?.(tool.slice(dot + 1)) ?? {};
+}
+
+/** The profile of a server that lists `names`. */
+export function profileOf(names: readonly string[]): Profile | undefined {
+  return SERVER_PROFILES.find(
+    ({ lists }) => lists.filter((name) => names.includes(name)).length >= Math.min(lists.length, 2),
+  );
+}
+
+/**
+ * The defaults for the tools of a server that lists `names`: from its profile, else from a tool's pinned annotations.
  * What neither says is left out, and the tool then counts as a `send` that returns `untrusted`.
  */
 export function serverDefaults(names: readonly string[]): (tool: string, annotations?: Json) => FlowSettings {
-  const profile = SERVER_PROFILES.find(({ lists }) => lists.every((name) => names.includes(name)));
-  const fromProfile = compileToolSettings(profile?.tools ?? {});
+  const fromProfile = compileToolSettings(profileOf(names)?.tools ?? {});
   return (tool, annotations) =>
     OPERATION.test(tool) && !names.includes(tool)
       ? { effect: 'read' }

@@ -11,6 +11,8 @@ const RUNS_COMMANDS = /shell|bash|terminal|exec|command|process|stdin|(?:^|[._])
 const TO_OWN_REMOTE = /^(?:(?:hg|sl) push|(?:gh|glab) (?:pr|mr|issue|run|workflow|label)\b)/;
 const GIT_REMOTE_SETTING =
   /^(?:remote\..*\.(?:url|pushurl|proxy)|url\..*insteadof|https?\.(?:.*\.)?proxy|core\.(?:sshcommand|hookspath))(?:=|$)/i;
+const REMOTE = /^(?!file:)[^/]+:/;
+const PUSH_NEEDS_INVITATION = /^(?:https:\/\/github\.com\/|git@github\.com:)/;
 const REDIRECTING_VARIABLE =
   /^(?:(?:https?|all)_proxy|git_(?:ssh|config_(?:count|parameters)).*|gh_(?:host|repo)|goproxy|.*_registry|.*_index_url)$/i;
 const SENDS_HEADER =
@@ -70,6 +72,12 @@ function targetsOfGit({ words, operands, effect }: Program): string[] {
     const value = key && (key.endsWith('=') ? word.slice(key.length) : words[at + 1]);
     return value ? (/^url\./i.test(word) ? word : value) : [];
   });
+  // A clone has a new remote, to which a later push would count as the project's own.
+  if (operands[0] === 'clone' || (operands[0] === 'submodule' && operands[1] === 'add'))
+    return [
+      ...settings,
+      ...operands.filter((word) => REMOTE.test(word) && !PUSH_NEEDS_INVITATION.test(word)),
+    ];
   if (effect !== 'send') return settings;
   const remotes = operands[0] === 'push' ? operands.slice(1, 2) : operands;
   return [...settings, ...valuesOf(/^--repo=?/, words), ...remotes.filter((word) => word.includes(UNKNOWN))];

@@ -12,8 +12,8 @@ const GOES_WITH_URL = /header|cookie|param|query|auth|agent|refer|user|token/;
 
 /** Empty for a call that sends nothing. */
 export function targetsOf(call: Call, args: JsonObject, action: Action): Target[] {
-  const contacts = action.contacts.filter(
-    ({ from, host }) => from === 'argument' || (from === 'command' && !isLoopback(host)),
+  const contacts = action.contacts.filter(({ from, host, url }) =>
+    from === 'argument' ? !isOwnResource(call, url) : from === 'command' && !isLoopback(host),
   );
   const isShell = isShellCall(call, action);
   const sends = call.effect ? call.effect === 'send' : !isShell && action.effect === 'send';
@@ -39,6 +39,13 @@ export function targetsOf(call: Call, args: JsonObject, action: Action): Target[
   if (named.length === 0 && !call.targetArgs) named.push({ text: call.tool, isTool: true });
   const content = stringsIn(args).filter(isNew);
   return named.concat(content.flatMap((text) => Array.from(linksIn(text), linkTarget)));
+}
+
+/** A URI such as `notes://folder/1` names something of the server's own, and no host. */
+function isOwnResource({ tool }: Call, uri: string): boolean {
+  return (
+    tool.includes('.resources/') && /^(?!https?:|s?ftps?:|wss?:|ssh:|git[+:])[a-z][\w+.-]*:\/\//i.test(uri)
+  );
 }
 
 function linkTarget(text: string): Target {

@@ -21,7 +21,7 @@ const SECRETS = {
 
 const alone = (pattern: string) => raw`(?:^|[^\w.-]|\D\.)(?:${pattern})(?:$|[^\w-])`;
 
-const PERSONAL_DATA = {
+export const PERSONAL_DATA = {
   'email address': raw`[\pL\d_%+-]@(?:[\pL][\pL\d-]*|\d[\pL\d-]{2,})(?:\.[\pL\d-]+)*\.\pL{2,}(?:$|[^\pL\d:.-]|[:.](?:$|\s|"))`,
   'US social security number': alone(raw`(?:00[1-9]|0[1-9]\d|[1-8]\d\d)-\d\d-\d{4}`),
   'card number': alone(

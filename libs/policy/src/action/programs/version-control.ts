@@ -138,6 +138,7 @@ export const VERSION_CONTROL: ProgramEntries = {
     },
     when: [{ has: 'view list status diff checks watch download', effect: 'read', fetches: true }],
   },
+  'gh|glab help|version': { effect: 'read', operands: 'text...' },
   'gh|glab search': { effect: 'read', fetches: true, operands: 'text...' },
   'gh|glab repo|release|issue|secret|variable|gist|project|codespace|ssh-key delete|delete-asset': {
     risk: 'deletes_resources',
@@ -161,6 +162,8 @@ export const VERSION_CONTROL: ProgramEntries = {
       },
     ],
   },
+  'gh|glab repo|gist clone': { effect: 'write', operands: 'text...' },
+  'gh auth setup-git|switch': { effect: 'write' },
   'gh|glab auth login': { input: 'credential' },
   'gh auth token': { risk: 'prints_secret' },
   'gh|glab auth status': {
