@@ -1,6 +1,7 @@
 // Starts Keycloak once, for every test that needs a real issuer.
 import { decodeJwt } from 'jose';
 import { startKeycloak } from '../support/keycloak.ts';
+import { describeGrants } from './keycloak/grants.ts';
 import { describeSignIn } from './keycloak/sign-in.ts';
 
 let keycloak;
@@ -14,3 +15,4 @@ test("a person's token is addressed to the gateway, and names their groups", asy
 });
 
 describeSignIn(() => keycloak);
+describeGrants(() => keycloak);

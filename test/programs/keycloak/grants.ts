@@ -1,9 +1,9 @@
 import { createRemoteJWKSet, jwtVerify } from 'jose';
-import { pickPort } from '../../apps/cli/src/processes/ports.ts';
-import { startBrowser } from '../support/browser.ts';
-import { mcpClient } from '../support/mcp-client.ts';
-import { startOAuthServer } from '../support/oauth-server.ts';
-import { startStack } from '../support/stack.ts';
+import { pickPort } from '../../../apps/cli/src/processes/ports.ts';
+import { startBrowser } from '../../support/browser.ts';
+import { mcpClient } from '../../support/mcp-client.ts';
+import { startOAuthServer } from '../../support/oauth-server.ts';
+import { startStack } from '../../support/stack.ts';
 
 const PEOPLE = ['first', 'second'];
 
