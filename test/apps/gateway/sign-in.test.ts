@@ -28,7 +28,11 @@ describe('discovery', () => {
 
   test('falls back to the metadata at the root, and to OpenID Connect', async () => {
     const { url } = server;
-    expect(await discover()).toMatchObject({ resource: url, scope: 'read write', server: { token_endpoint: `${url}/token` } });
+    expect(await discover()).toMatchObject({
+      resource: url,
+      scope: 'read write',
+      server: { token_endpoint: `${url}/token` },
+    });
   });
 
   test('refuses metadata that is for another resource or issuer, lacks PKCE, or names no web address', async () => {
