@@ -100,8 +100,11 @@ export function SelectField({
   none?: string;
   onChoose?: (choice: string) => void;
 }) {
-  const { value = '', set, error } = useField<string>(path);
-  const data = none ? [{ value: '', label: none }, ...options] : options;
+  const { value: given = '', set, error } = useField<string | object>(path);
+  // An object, such as `approvers: { claims }`, is shown and kept, but cannot be chosen here.
+  const value = typeof given === 'string' ? given : JSON.stringify(given);
+  const choices = typeof given === 'string' ? options : [...options, value];
+  const data = none ? [{ value: '', label: none }, ...choices] : choices;
   return (
     <NativeSelect
       {...props}
