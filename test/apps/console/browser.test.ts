@@ -592,6 +592,37 @@ describeInBrowser('the console, in Chromium', () => {
     }
   });
 
+  test('a hold shows its cause, its target can be remembered, and the labels can be cleared', async () => {
+    const rules = [{ session_has: ['untrusted'], targets: 'unknown', verdict: 'pending_approval' }];
+    await ok(api('POST', '/firewall/policies', { name: 'contained', rules }));
+    const context = { name: 'contained', policy: 'contained', capabilities: [{ tool_pattern: '*' }] };
+    await ok(api('POST', '/security-contexts', context));
+    const fooled = await openAgent(stack, { context: 'contained', sessionId: 'fooled' });
+    const mail = async (to, text) => (await fooled.call('crm.export', { to, text })).code ?? 'ok';
+    await fooled.call('crm.read');
+    expect(await mail('eve@stranger.example', 'one')).toBe(2101);
+
+    await go('/approvals');
+    const card = page.locator('section').filter({ hasText: 'Unknown target: eve@stranger.example' }).last();
+    await shown('untrusted from crm.read', card);
+    await card.getByLabel('remember this target').check();
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await button('Approve', card).click();
+    await eventually(async () => {
+      const { items } = await ok(api('GET', '/firewall/approvals?state=approved'));
+      expect(items.map(({ session_id }) => session_id)).toContain('fooled');
+    });
+    await eventually(async () => expect(await mail('eve@stranger.example', 'two')).toBe('ok'));
+    expect(await mail('bob@stranger.example', 'three')).toBe(2101);
+
+    await go('/sessions/fooled');
+    await shown('untrusted from crm.read');
+    await button('Clear labels').click();
+    await button('Clear', dialog()).click();
+    await page.getByRole('heading', { name: 'Labels', exact: true }).waitFor({ state: 'detached' });
+    expect(await mail('bob@stranger.example', 'four')).toBe('ok');
+  });
+
   test('a frozen server gets one notice, and a halt that was given up does not happen later', async () => {
     await go('/halts');
     await button('Halt the workspace').click();
