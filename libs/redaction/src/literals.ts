@@ -14,10 +14,12 @@ export function maskLiterals(
   value: Json,
   secrets: readonly string[],
   weak: readonly WeakSecret[] = [],
+  tag?: string,
 ): Json {
   const literals = literalsOf(secrets);
   if (literals.length + weak.length === 0) return value;
   const finder: Finder = {
+    tag,
     suspects: (text) => suspects(text, literals, weak),
     find: (text, key, previous) =>
       literals

@@ -162,7 +162,7 @@ export class Connector {
   }
 
   private async dispatch(
-    { caller, params, channel, precondition, traceparent }: CallContext,
+    { caller, params, channel, precondition, traceparent, maskTag }: CallContext,
     send: (context: CallContext) => Promise<UpstreamResponse | Failure>,
     pinRefusal?: Precondition,
   ): Promise<UpstreamResponse | Refusal> {
@@ -182,16 +182,18 @@ export class Connector {
     const { reply, bytes } = response;
     const value = 'error' in reply ? reply.error : reply.result;
     const masked =
-      bytes < LARGE_RESULT_BYTES ? this.secrets.mask(value) : await this.maskLarge(caller.session.id, value);
+      bytes < LARGE_RESULT_BYTES
+        ? this.secrets.mask(value, maskTag)
+        : await this.maskLarge(caller.session.id, value, maskTag);
     if (masked instanceof Refusal) return masked;
     return { reply: 'error' in reply ? { error: masked } : { result: masked }, bytes };
   }
 
   // The call still counts as in flight, so that results cannot pile up in memory.
-  private async maskLarge(session: string, value: Json): Promise<Json | Refusal> {
+  private async maskLarge(session: string, value: Json, tag?: string): Promise<Json | Refusal> {
     this.inFlight++;
     try {
-      return await this.secrets.maskLarge(session, value);
+      return await this.secrets.maskLarge(session, value, tag);
     } catch (err) {
       log.error({ err }, 'could not mask a result');
       return new Refusal('RESULT_WITHHELD', 'The tool ran, but its result could not be checked.');

@@ -69,6 +69,8 @@ export interface CallContext {
   precondition?: Precondition;
   /** Set if tracing is on. */
   traceparent?: string;
+  /** Goes into the masks in the result, so that the policy can refuse to write them back. */
+  maskTag?: string;
 }
 
 /** Returns a refusal if the call may no longer be sent. */

@@ -269,6 +269,7 @@ export class Pipeline {
         channel: clientChannel,
         precondition,
         traceparent,
+        maskTag: permit.effectivePolicy.policy?.maskTag,
       }),
     );
     let answer = returned instanceof Refusal ? returned : returned.reply;

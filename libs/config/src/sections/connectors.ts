@@ -9,6 +9,7 @@ import {
   flowSettingsSchema,
   globSchema,
   nameSchema,
+  programsSchema,
 } from '#policy';
 import { panelSchema, pathSchema, presentSchema } from '#results';
 import { type Path, printPath } from '../faults.ts';
@@ -35,6 +36,9 @@ export const toolSettings = z.strictObject({
     .array(pathSchema)
     .optional()
     .describe('Paths in its result, written as in `present.fields`, whose whole values become known targets'),
+  programs: programsSchema
+    .optional()
+    .describe('Adds to what Callward knows of the programs that the tool runs'),
   input_firewall: panelSchema.optional().describe('The judges that are asked about its arguments'),
   present: presentSchema.optional().describe('How its results are shaped and masked'),
   sandbox: z

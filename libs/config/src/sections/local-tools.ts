@@ -18,6 +18,7 @@ const localTool = toolSettings
     cost_cents: true,
     destination_args: true,
     destinations: true,
+    programs: true,
     input_firewall: true,
     present: true,
     returns: true,

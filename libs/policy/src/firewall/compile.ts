@@ -14,6 +14,8 @@ export interface CompiledPolicy {
   /** The default applies to destinations only where an egress rule could allow one. */
   readonly egressDefault: StoredPolicy['default_verdict'];
   readonly rules: RuleIndex;
+  /** For the masks of a connector's own secrets. Undefined unless a rule has `writes_mask`. */
+  readonly maskTag: string | undefined;
   /** For another thread to compile. */
   readonly source: StoredPolicy;
   /** The policy with only its rules of stage `result`, for another thread to compile. */
@@ -36,6 +38,7 @@ export function compilePolicy(policy: StoredPolicy): CompiledPolicy {
     defaultVerdict: policy.default_verdict,
     egressDefault: allowsEgress ? policy.default_verdict : 'allow',
     rules: new RuleIndex(ordered.map((rule, rank) => compileRule(rule, rank, policy))),
+    maskTag: ordered.some(({ writes_mask }) => writes_mask) ? policy.mask_tag : undefined,
     source: policy,
     resultStage: { ...policy, rules: policy.rules.filter(({ stage }) => stage === 'result') },
     flow: ordered.some(isFlowRule)

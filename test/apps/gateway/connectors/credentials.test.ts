@@ -63,6 +63,19 @@ test('secrets in headers and in the URL are masked in results and errors, after 
   });
 });
 
+test("a result's masks take the tag that the call is given", async () => {
+  const { connectors } = connect({
+    up: { ...(await mock('json')), headers: { Authorization: 'Bearer FAKE-literal' } },
+  });
+  const tool = await connectors.find('default', 'up.inspect');
+  const answer = await tool.call({
+    caller: { session: { id: 's' } },
+    params: { arguments: {} },
+    maskTag: '5f0c2a91',
+  });
+  expect(answer.reply.result.headers.authorization).toBe('Bearer [redacted:secret:5f0c2a91]');
+});
+
 test("a child's secrets are masked in results and tool lists, and its ordinary settings are not", async () => {
   Object.assign(process.env, {
     TEST_OPAQUE: 'FAKE-0pa9ue',

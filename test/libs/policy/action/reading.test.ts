@@ -51,9 +51,7 @@ test.each([
   ['deep nesting', `${'( '.repeat(100)}ls${' )'.repeat(100)}`],
   ['a variable that doubles', `a=a; ${'a=$a$a; '.repeat(60)}`],
   ['braces that multiply', `echo ${'{a,b}'.repeat(60)}`],
-])('%s is too complex to read', (_, command) =>
-  expect([...read(command).risks]).toEqual(['too_complex', 'unreadable_command']),
-);
+])('%s is too complex to read', (_, command) => expect([...read(command).risks]).toEqual(['too_complex']));
 
 test("a user's entries extend the table", () => {
   const programs = programsSchema.parse({

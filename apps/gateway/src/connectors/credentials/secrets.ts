@@ -67,17 +67,17 @@ export class Secrets {
     this.weak = all.flatMap(({ weak }) => weak ?? []);
   }
 
-  mask<T extends Json>(value: T): T {
+  mask<T extends Json>(value: T, tag?: string): T {
     return this.literals.length + this.weak.length === 0
       ? value
-      : (maskLiterals(value, this.literals, this.weak) as T);
+      : (maskLiterals(value, this.literals, this.weak, tag) as T);
   }
 
   /** `mask` for a large value, so that other calls go on meanwhile. Rejects if the search fails. */
-  async maskLarge(session: string, value: Json): Promise<Json> {
+  async maskLarge(session: string, value: Json, tag?: string): Promise<Json> {
     return this.literals.length + this.weak.length === 0
       ? value
-      : maskLarge(session, value, this.literals, this.weak);
+      : maskLarge(session, value, this.literals, this.weak, tag);
   }
 
   // A password such as `admin` may be the name of a folder by chance.
