@@ -1,5 +1,5 @@
 import { QueryClient, queryOptions, useMutation, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useCursors } from '../shell/address.ts';
 import { api, ApiError } from './client.ts';
 import type { Input, Path } from './types.ts';
 
@@ -29,18 +29,16 @@ export function useGet<P extends Path<'get'>>(
   return useQuery({ queryKey: [route, input], queryFn: () => api('get', route, input), refetchInterval });
 }
 
-/** One page of a list. Other filters start again from the first. */
+/** One page of a list. Which one is in the address. */
 export function usePaged<P extends Path<'get'>>(
   route: P,
   filters?: Input<'get', P>['query'],
   pollMs?: number | false,
 ) {
-  const scope = JSON.stringify(filters);
-  const [trail, setTrail] = useState({ scope, cursors: [] as string[] });
-  const cursors = trail.scope === scope ? trail.cursors : [];
+  const [cursors, turn] = useCursors();
   const query = { ...(filters as object), cursor: cursors.at(-1) } as Input<'get', P>['query'];
   const page = useGet(route, { query }, pollMs);
-  return { page, cursors, turn: (cursors: string[]) => setTrail({ scope, cursors }) };
+  return { page, cursors, turn };
 }
 
 /** A request that changes something. What is on show is read again after it, whatever its outcome. */

@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
-import { useState } from 'react';
 import { usePaged } from '../api/hooks.ts';
+import { useFilters } from '../shell/address.ts';
 import { Page } from '../ui/page.tsx';
 import { Paged } from '../ui/paged.tsx';
 import { Empty } from '../ui/rows.tsx';
@@ -10,7 +10,8 @@ import { Queue } from './queue.tsx';
 const STATES: Approval['state'][] = ['pending', 'approved', 'rejected', 'expired'];
 
 export function Approvals() {
-  const [state, setState] = useState<Approval['state']>('pending');
+  const { filters, setFilters } = useFilters({ state: 'chosen' });
+  const state = STATES.find((known) => known === filters.state) ?? 'pending';
   const order = state === 'pending' ? 'oldest' : 'newest';
   const list = usePaged('/api/workspace/firewall/approvals', { state, order, limit: 20 });
   const chooser = (
@@ -18,7 +19,7 @@ export function Approvals() {
       aria-label="State"
       data={STATES}
       value={state}
-      onChange={({ target }) => setState(target.value as typeof state)}
+      onChange={({ target }) => setFilters({ state: target.value })}
     />
   );
   return (

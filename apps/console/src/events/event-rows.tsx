@@ -1,14 +1,15 @@
 import { Anchor, Text } from '@mantine/core';
 import { useState } from 'react';
-import type { Item } from '../api/types.ts';
 import { SessionLink } from '../sessions/session-link.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { JsonBlock } from '../ui/json-block.tsx';
 import { Rows } from '../ui/rows.tsx';
+import { spelledOut } from '../ui/spelled-out.ts';
 import { Tag } from '../ui/tag.tsx';
 import { Time } from '../ui/time.tsx';
-
-export type AuditEvent = Item<'/api/workspace/firewall/events'>;
+import type { AuditEvent } from './audit-event.ts';
+import { EventDetail } from './event-detail.tsx';
+import { CallLink, EventsLink, RuleLink } from './links.tsx';
+import { Outcome } from './outcome.tsx';
 
 interface Props {
   events: AuditEvent[];
@@ -34,16 +35,15 @@ export function EventRows({ events, chain }: Props) {
               {event.type}
             </Anchor>
           ),
-          Outcome: ({ verdict, status, action, halted }) => (
-            <Tag of={status ?? verdict ?? action ?? (halted ? 'halted' : undefined)} />
-          ),
+          Outcome: (event) => <Outcome event={event} />,
           Subject: ({ tool_name, connector, object, object_id }) =>
-            tool_name ?? connector ?? [object, object_id].filter(Boolean).join(' '),
-          Why: ({ rule_label, reason, actor }) => (
-            <Text size="sm" lineClamp={2} miw={140}>
-              {rule_label ?? reason ?? (actor && `by ${actor}`)}
-            </Text>
-          ),
+            tool_name ? (
+              <EventsLink filters={{ tool_name }}>{tool_name}</EventsLink>
+            ) : (
+              (connector ?? [object, object_id].filter(Boolean).join(' '))
+            ),
+          Why: whyOf,
+          Call: ({ call_id }) => call_id && <CallLink id={call_id} short />,
           Session: !chain && (({ session_id }) => session_id && <SessionLink id={session_id} />),
           Chain:
             Boolean(chain?.size) && ((event) => placeOf(event) && <Tag of="chain">{placeOf(event)}</Tag>),
@@ -51,9 +51,22 @@ export function EventRows({ events, chain }: Props) {
       />
       {opened && (
         <Dialog title={opened.type} onClose={() => setOpened(undefined)}>
-          <JsonBlock value={opened} />
+          {/* A link to other filters stays on this page, so it would leave the dialog open. */}
+          <div onClick={({ target }) => target instanceof HTMLAnchorElement && setOpened(undefined)}>
+            <EventDetail event={opened} />
+          </div>
         </Dialog>
       )}
     </>
+  );
+}
+
+function whyOf({ rule_id, rule_label, reason, actor }: AuditEvent) {
+  const why = rule_label ? undefined : (reason ?? (actor && `by ${actor}`));
+  if (rule_id === undefined && !why) return rule_label;
+  return (
+    <Text size="sm" lineClamp={3} miw={140}>
+      {rule_id !== undefined && <RuleLink id={rule_id} label={rule_label} />} {why && spelledOut(why)}
+    </Text>
   );
 }

@@ -1,11 +1,20 @@
 import './calls-chart.css';
-import { Group, Text } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { Reply } from '../api/types.ts';
+import { EventsLink } from '../events/links.tsx';
 import { Empty } from '../ui/rows.tsx';
 import { Tag, toneOf } from '../ui/tag.tsx';
 import { Time } from '../ui/time.tsx';
 
 const sum = (counts: { count: number }[]) => counts.reduce((total, { count }) => total + count, 0);
+
+/** The filters that find the calls of one total. */
+function eventsOf(verdict: string) {
+  if (verdict === 'deny') return { verdict };
+  return verdict === 'pending_approval'
+    ? { type: 'ApprovalRequested' }
+    : { type: 'ToolCallAuthorized', verdict };
+}
 
 export function CallsChart({ calls, since, steps, step_seconds }: Reply<'get', '/api/workspace/overview'>) {
   if (calls.length === 0) return <Empty>No calls in this time.</Empty>;
@@ -17,9 +26,15 @@ export function CallsChart({ calls, since, steps, step_seconds }: Reply<'get', '
       <Group gap="xl">
         {[...Map.groupBy(calls, ({ verdict }) => verdict)].map(([verdict, counts]) => (
           <div key={verdict}>
-            <Text fz={24} fw={600}>
+            <EventsLink
+              filters={{ ...eventsOf(verdict), since }}
+              fz={24}
+              fw={600}
+              display="block"
+              aria-label={`${verdict}: ${sum(counts)}`}
+            >
               {sum(counts).toLocaleString()}
-            </Text>
+            </EventsLink>
             <Tag of={verdict} />
           </div>
         ))}

@@ -1,7 +1,8 @@
 import { NativeSelect } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
 import { api } from '../api/client.ts';
+import { EventsLink, RuleLink } from '../events/links.tsx';
+import { useFilters } from '../shell/address.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page, Panel } from '../ui/page.tsx';
@@ -11,7 +12,8 @@ import { CallsChart } from './calls-chart.tsx';
 const RANGES = ['hour', 'day', 'week'] as const;
 
 export function Overview() {
-  const [range, setRange] = useState<(typeof RANGES)[number]>('hour');
+  const { filters, setFilters } = useFilters({ range: 'chosen' });
+  const range = RANGES.find((known) => known === filters.range) ?? 'hour';
   const overview = useQuery({
     queryKey: ['overview', range],
     queryFn: () => api('get', '/api/workspace/overview', { query: { range } }),
@@ -22,7 +24,7 @@ export function Overview() {
       aria-label="Time range"
       value={range}
       data={RANGES.map((value) => ({ value, label: `Last ${value}` }))}
-      onChange={({ target }) => setRange(target.value as typeof range)}
+      onChange={({ target }) => setFilters({ range: target.value })}
     />
   );
   return (
@@ -42,8 +44,14 @@ export function Overview() {
                   rows={counts.refused_tools}
                   empty="No call was refused."
                   columns={{
-                    Tool: (tool) => tool.tool_name,
-                    Refusals: (tool) => tool.count.toLocaleString(),
+                    Tool: ({ tool_name }) => (
+                      <EventsLink filters={{ tool_name, since: counts.since }}>{tool_name}</EventsLink>
+                    ),
+                    Refusals: ({ tool_name, count }) => (
+                      <EventsLink filters={{ tool_name, verdict: 'deny', since: counts.since }}>
+                        {count.toLocaleString()}
+                      </EventsLink>
+                    ),
                   }}
                 />
               </Panel>
@@ -52,8 +60,12 @@ export function Overview() {
                   rows={counts.rules}
                   empty="No rule decided a call."
                   columns={{
-                    Rule: (rule) => rule.label ?? `Rule ${rule.id}`,
-                    Calls: (rule) => rule.count.toLocaleString(),
+                    Rule: (rule) => <RuleLink id={rule.id} label={rule.label} />,
+                    Calls: ({ id, count }) => (
+                      <EventsLink filters={{ rule_id: id, since: counts.since }}>
+                        {count.toLocaleString()}
+                      </EventsLink>
+                    ),
                   }}
                 />
               </Panel>

@@ -1,18 +1,6 @@
-import { Anchor } from '@mantine/core';
-import { Link } from 'wouter';
+import { PageLink } from '../events/links.tsx';
 
+/** A long id wraps and is never cut, since two may differ anywhere. */
 export function SessionLink({ id }: { id: string }) {
-  return (
-    <Anchor
-      component={Link}
-      href={`/sessions/${encodeURIComponent(id)}`}
-      size="sm"
-      title={id}
-      display="block"
-      maw={170}
-      truncate
-    >
-      {id}
-    </Anchor>
-  );
+  return <PageLink href={`/sessions/${encodeURIComponent(id)}`}>{id}</PageLink>;
 }

@@ -1,9 +1,12 @@
 import type { ComponentType } from 'react';
 import type { Role } from '../access/me.ts';
 import { Approvals } from '../approvals/approvals.tsx';
+import { CallPage } from '../calls/call-page.tsx';
+import { FindCall } from '../calls/find-call.tsx';
 import { Connectors } from '../connectors/connectors.tsx';
 import { Contexts } from '../contexts/contexts.tsx';
 import { Feed } from '../events/feed.tsx';
+import { RulePage } from '../events/rule-page.tsx';
 import { Halts } from '../halts/halts.tsx';
 import { Keys } from '../keys/keys.tsx';
 import { Overview } from '../overview/overview.tsx';
@@ -16,6 +19,9 @@ import { Timeline } from '../sessions/timeline.tsx';
 export const PAGES: { path: string; name?: string; role: Role; page: ComponentType }[] = [
   { path: '/overview', name: 'Overview', role: 'developer', page: Overview },
   { path: '/events', name: 'Events', role: 'developer', page: Feed },
+  { path: '/calls', name: 'Explain', role: 'developer', page: FindCall },
+  { path: '/calls/:id', role: 'developer', page: CallPage },
+  { path: '/rules/:id', role: 'developer', page: RulePage },
   { path: '/approvals', name: 'Approvals', role: 'approver', page: Approvals },
   { path: '/sessions', name: 'Sessions', role: 'developer', page: Sessions },
   { path: '/sessions/:id', role: 'developer', page: Timeline },

@@ -1,12 +1,12 @@
 import { Button, Group, NavLink, Text, useMantineColorScheme } from '@mantine/core';
 import { use } from 'react';
 import { Link, Redirect, Route, Router, Switch } from 'wouter';
-import { useHashLocation } from 'wouter/use-hash-location';
 import { credential } from '../access/credential.ts';
 import { Me, useCan } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { PendingCount } from '../approvals/pending-count.tsx';
 import { Banner } from './banner.tsx';
+import { usePath } from './address.ts';
 import { PAGES } from './pages.ts';
 
 /** This tab forgets the token and its drafts, even if the server cannot be told. */
@@ -20,11 +20,11 @@ function signOut(): void {
 export function Shell() {
   const { name, workspace, role } = use(Me);
   const can = useCan();
-  const [location] = useHashLocation();
+  const [location] = usePath();
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const pages = PAGES.filter((page) => can(page.role));
   return (
-    <Router hook={useHashLocation}>
+    <Router hook={usePath}>
       <div className="shell">
         <header>
           <Group gap="xs" p="xs">

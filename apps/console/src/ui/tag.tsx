@@ -1,11 +1,11 @@
 import { spelledOut } from './spelled-out.ts';
 
 const TONES = {
-  good: ['allow', 'ok', 'up', 'approved'],
+  good: ['allow', 'ok', 'up', 'approved', 'active'],
   note: ['audit', 'flag', 'default'],
   change: ['sanitize', 'cap_cost', 'shadow'],
   wait: ['pending_approval', 'pending', 'starting', 'degraded', 'changed', 'tool_error', 'chain'],
-  bad: ['deny', 'down', 'rejected', 'halted', 'failed', 'withheld'],
+  bad: ['deny', 'down', 'rejected', 'halted', 'failed', 'withheld', 'revoked'],
 };
 
 export function toneOf(word: string): string {
