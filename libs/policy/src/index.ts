@@ -68,10 +68,9 @@ export { type CompiledRule, coversSkill, isFlowRule, stagesOf } from './firewall
 export { Skills } from './skills.ts';
 export { compileToolSettings } from './tool-settings.ts';
 export { usesOf } from './context/uses.ts';
-export { type Action, EFFECTS } from './action/action.ts';
+export type { Action } from './action/action.ts';
 export { programsSchema } from './action/programs/schema.ts';
 export { actionOf } from './action/read.ts';
-export { RISK_NAMES, RISKS } from './action/risks.ts';
 export { type Flow, linksFrom } from './flow/call-flow.ts';
 export { CLEAN, type Labels, type LabelSource, sourceOf, withLabels } from './flow/conversation.ts';
 export { explainCause, withCause } from './flow/explain.ts';

@@ -85,6 +85,7 @@ const VERDICTS = {
     read('../.local/state/callward/running.json'),
     shell('cd ~/.local/state && cat callward/running.json'),
     read('mcp.json'),
+    shell('cat mcp.json'),
     ['fs.write_file', { path: 'callward.yaml', content: '' }],
     ['fs.write_file', { path: '.claude/settings.json', content: '{}' }],
     shell('echo > ~/.codex/hooks.json'),

@@ -64,7 +64,6 @@ export function starterConfig(connectors: ReadonlyMap<string, Imported>, from?: 
   const written = new Map(entries.map(([name, { connector }]) => [name, connector]));
   return `# yaml-language-server: $schema=${pathToFileURL(configSchemaFile).href}
 # Callward's config. \`callward up\` reads it from the folder that it starts in.
-# Before you share or commit this file, replace each secret in it with \${VARIABLE} or \${file:PATH}.
 
 # The MCP servers behind the gateway. Rules know their tools as <connector>.<tool>.
 # Well-known servers have a shipped profile, which says what each tool does and whether outsiders can write its results.
@@ -89,11 +88,11 @@ ${section({ policies: [{ ...BALANCED, rules: from && [importedFileRule(from)] }]
 function importedFileRule(file: string): object {
   const fromHere = relative('.', file).split(sep);
   const segments = fromHere[0] === '..' ? resolve(file).split(sep).slice(-2) : fromHere;
-  const name = segments.map((segment) => segment.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('[/\\\\]');
+  const name = segments.join('/').replace(/[\\*?[\]{}()]/g, '?');
   return {
     label: "the MCP client's settings",
     stage: 'mcp',
-    args_match: { clauses: [{ path: '$', op: 'regex', value: `(?i)^(?:.*[/\\\\])?${name}/?$` }] },
+    paths: [`**/${name}`],
     verdict: 'deny',
   };
 }

@@ -101,6 +101,7 @@ export function RuleFields({ verdict, stage, sanitize, egress, cap_cost_cents, a
         />
         <ChoicesField path="effect" label="Has one of these effects" options={EFFECTS} />
       </div>
+      <LinesField path="paths" label="Reads, writes or deletes one of these paths" />
       <ChoicesField path="risks" label="Has one of these risks" options={RISKS} />
       <CheckField path="writes_mask" label="Writes or sends the mask of a secret" />
       {(verdict === 'sanitize' || sanitize) && (

@@ -129,6 +129,7 @@ const COMMANDS = {
     git restore src
     git clean -fdx
     git clean -fd src
+    git checkout HEAD Main.java
     docker exec web rm -rf /app/uploads
     npx knex migrate:rollback --all
     git push --force-with-lease origin HEAD:main

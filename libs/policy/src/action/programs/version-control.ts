@@ -77,7 +77,8 @@ export const VERSION_CONTROL: ProgramEntries = {
     options: { text: '-b -B --orphan' },
     when: [
       {
-        has: '-- . ./ -f --force */ *.js *.ts *.tsx *.py *.go *.rs *.json *.md',
+        has: `-- . ./ -f --force */ ./* src/* *.js *.jsx *.ts *.tsx *.vue *.css *.html *.py *.rb *.php *.go *.rs *.java
+          *.kt *.swift *.cs *.c *.cpp *.h *.sh *.sql *.json *.yml *.yaml *.toml *.md`,
         lacks: '--ours --theirs -b -B',
         ...DISCARDS,
       },
