@@ -445,6 +445,7 @@ describeInBrowser('the console, in Chromium', () => {
   });
 
   test('a value that can only be read is as legible as any text', async () => {
+    await go('/contexts');
     await button('agent').click();
     const styleOf = (element) =>
       element.evaluate((node) => {

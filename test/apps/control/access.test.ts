@@ -50,7 +50,9 @@ beforeAll(async () => {
   other = await newWorkspace(stack);
   for (const role of ['member', 'developer', 'admin', 'launcher', 'approver']) {
     const contexts = role === 'launcher' ? ['agent'] : undefined;
-    tokens[role] = (await ok(api('POST', '/keys', { name: role, role, contexts }))).token;
+    tokens[role] = (
+      await ok(api('POST', '/keys', { name: role === 'admin' ? 'second-admin' : role, role, contexts }))
+    ).token;
   }
   tokens['first admin'] = stack.adminToken;
 
