@@ -58,6 +58,13 @@ const connect = (...args) => startConnect(['--data-dir', dataDir, ...args]);
 const sessionUrl = (id) => `${stack.gatewayUrl}/v1/seal/sessions/${id}`;
 const codeOf = ({ result }) => result._meta?.['callward/error']?.code;
 
+test("policy check names each server's profile, and the tools that are guessed", async () => {
+  const { stdout } = await runCli(['policy', 'check', configFile, '--data-dir', dataDir, '--strict']);
+  expect(stdout).toContain('fs: uses the shipped profile "filesystem"');
+  expect(stdout).toMatch(/^mock: .* is guessed for .*inspect/m);
+  expect(stdout).not.toMatch(/^(fs|memory): .* guessed/m);
+});
+
 describe('under the config that init writes', () => {
   const info = { name: 'test', version: '1' };
   const modern = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
