@@ -30,6 +30,7 @@ const CALLS = [
 ];
 
 const codes = [];
+const refusals = [];
 let stack, api, policy_id, agent;
 const backtest = (rules, more?) =>
   ok(api('POST', '/firewall/backtest', { policy: { rules }, policy_id, ...more }));
@@ -49,7 +50,11 @@ beforeAll(async () => {
 
   await (await openAgent(stack, { context: 'other' })).call('sdk.echo', { text: 'elsewhere' });
   agent = await openAgent(stack, { context: 'c' });
-  for (const [tool, text] of CALLS) codes.push((await agent.call(tool, argsOf(tool, text))).code);
+  for (const [tool, text] of CALLS) {
+    const { code, body } = await agent.call(tool, argsOf(tool, text));
+    codes.push(code);
+    if (code) refusals.push(body.error);
+  }
   await storedEvents(stack, { type: 'PolicyViolationBlocked' }, 4);
 });
 afterAll(() => stack?.stop());
@@ -114,6 +119,36 @@ test("another workspace's calls and policies are out of reach", async () => {
   expect((await other.api('POST', '/firewall/learn', { session_ids: [agent.sessionId] })).status).toBe(404);
 });
 
+test('every refusal names its call, and its text is enough for a fix whose test passes', async () => {
+  expect(refusals[0].message).toMatch(/ \(rule: "no", call_id: [\w-]{36}\)$/);
+  const cases = [];
+  for (const { code, message, details } of refusals) {
+    const explanation = await ok(api('POST', '/firewall/explain', { call: `Error: ${message}` }));
+    expect(explanation).toMatchObject({ code, call_id: details.call_id, needs_args: false });
+    expect(explanation.decided_by.kind).toBe(code === 2001 ? 'constraint' : 'rule');
+    cases.push(...parse(explanation.fix.test).cases);
+  }
+  expect(await runCli(['policy', 'test', writeConfig({ cases })])).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('a fix shows kept arguments only to an admin, and nothing to another workspace', async () => {
+  const request = { call: refusals[0].details.call_id };
+  const { token } = await ok(api('POST', '/keys', { name: 'dev', role: 'developer' }));
+  const explanation = await ok(operatorApi(stack, token)('POST', '/firewall/explain', request));
+  expect(explanation).toMatchObject({ needs_args: true, event: { argument: 'text' } });
+  expect(explanation.fix).toBeUndefined();
+  const other = await newWorkspace(stack, 'unrelated');
+  expect((await other.api('POST', '/firewall/explain', request)).status).toBe(404);
+});
+
+test('`callward explain` takes a pasted refusal, with or without a call id', async () => {
+  const explain = (...args) => runCli(['explain', ...args, '--data-dir', stack.dataDir]);
+  const { stdout } = await explain(...refusals[0].message.split(' '), '--args', '{"text": "forbidden fruit"}');
+  expect(stdout).toMatch(/^sdk.echo was refused: FIREWALL_BLOCKED[^]*policy "p"[^]*value: "forbidden fruit"/);
+  expect((await explain('UNAVAILABLE: The gateway is busy.')).stdout).toContain('Nothing ran.');
+  expect(await explain('hello')).toMatchObject({ code: 2, stderr: expect.stringContaining('no call_id') });
+});
+
 test('a policy that is no longer in force is replayed from the kept arguments, and that reading is recorded', async () => {
   await ok(api('PUT', '/firewall/policies', { id: policy_id, rules: [] }));
   expect(await backtest(POLICY.rules)).toEqual({ total: 8, unchanged: 8, unknown: 0, changed: [] });
@@ -125,4 +160,30 @@ test('a policy that is no longer in force is replayed from the kept arguments, a
   expect(await storedEvents(stack, { type: 'PayloadRead' })).toContainEqual(
     expect.objectContaining({ object: 'backtest' }),
   );
+});
+
+test("events are found by age, glob, flag and the agent's name for a tool", async () => {
+  const rules = [{ label: 'note "50%" (x)', verdict: 'flag', tool_name_glob: 'sdk.echo' }];
+  await ok(api('POST', '/firewall/policies', { name: 'flags', rules }));
+  const context = { name: 'flagged', policy: 'flags', capabilities: [{ tool_pattern: '*' }] };
+  await ok(api('POST', '/security-contexts', context));
+  await (await openAgent(stack, { context: 'flagged' })).call('sdk.echo', { text: 'a' });
+  const [{ flagged_by, id }] = await storedEvents(stack, { verdict: 'flag' });
+  const count = async (filters) =>
+    (await ok(api('GET', `/firewall/events?${new URLSearchParams(filters)}`))).items.length;
+  for (const flag of [rules[0].label, 'note*', '*', flagged_by[0]]) expect(await count({ flag })).toBe(1);
+  for (const flag of ['note', '.*', `${flagged_by[0]}0`]) expect(await count({ flag })).toBe(0);
+  const refused = { type: 'PolicyViolationBlocked', since: '10m' };
+  for (const tool_name of ['sdk__big', 'mcp__sdk__big', 'mcp__callward__sdk__big', 'sdk.b*', '*big'])
+    expect(await count({ ...refused, tool_name })).toBe(1);
+  expect(await count({ ...refused, tool_name: 'sdk_b*' })).toBe(0);
+  expect(await count({ ...refused, until: '10m' })).toBe(0);
+
+  const feed = await fetch(`${stack.controlUrl}/api/workspace/firewall/events/stream?since=1h&flag=n*&tool_name=sdk__*`, {
+    headers: { authorization: `Bearer ${stack.adminToken}` },
+  });
+  for await (const chunk of feed.body) {
+    expect(Buffer.from(chunk).toString().match(/(?<="id":")[^"]+/g)).toEqual([id]);
+    break;
+  }
 });

@@ -194,7 +194,10 @@ test('a session lists and calls only what it was opened for and its context allo
 test('an unknown tool and a dead connector are refused, and recorded', async () => {
   expect(await agent.call('t.missing')).toMatchObject({ status: 404, code: 2108 });
   expect(await agent.call('dead.any')).toMatchObject({ status: 503, code: 5000 });
-  expect((await callEvents(2)).map(({ code }) => code)).toEqual([2108, 5000]);
+  expect((await callEvents(2)).map(({ code, type, verdict }) => [code, type, verdict])).toEqual([
+    [2108, 'PolicyViolationBlocked', 'deny'],
+    [5000, 'ToolCallUnavailable', undefined],
+  ]);
 });
 
 test('arguments and results larger than a NATS message pass, and are recorded by digest', async () => {

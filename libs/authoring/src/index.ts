@@ -1,5 +1,5 @@
 export { Backtest, type ContextWithPolicy } from './backtest/backtest.ts';
-export { DECISION_TYPES, type Recorded } from './backtest/recorded-call.ts';
+export { DECISION_TYPES, type Recorded, sentCallOf } from './backtest/recorded-call.ts';
 export { type BacktestLine, type BacktestReport, backtestReportSchema } from './backtest/report.ts';
 export { warningsFor } from './check/warnings.ts';
 export { numbered } from './numbered.ts';
@@ -8,3 +8,6 @@ export { Learner, type LearnedContext, learnedContextSchema } from './learn/lear
 export { ANY_TOOL, runTests, type TestResult } from './tests/run-tests.ts';
 export { testFileSchema } from './tests/schema.ts';
 export { type Explanation, explanationSchema } from './explain/schema.ts';
+export { causeOf } from './explain/causes.ts';
+export { decisiveEvent, explain } from './explain/explain.ts';
+export { toYaml } from './explain/yaml.ts';

@@ -75,6 +75,11 @@ export class ToolCatalog {
       .concat(this.#localGlobs);
   }
 
+  /** The connectors' tools whose definitions are at hand. */
+  pinned(): string[] {
+    return [...this.definitions.keys()];
+  }
+
   /** Looks the tool up as the gateway would, and builds the evaluator's input. */
   prepare({ tool: name, args, local, destination, cwd, cost_cents, stage = 'mcp', ...sent }: SentCall) {
     const tool = dottedName(name);

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import { Refusal } from '#refusal';
+import { constraintOf, Refusal } from '#refusal';
 import { actionOf } from './action/read.ts';
 import type { Call } from './call/call.ts';
 import { withDefaults } from './call/defaults.ts';
@@ -14,7 +14,7 @@ import { applyStage } from './firewall/stages.ts';
 import { VERDICTS } from './firewall/verdict-table.ts';
 import { type Flow, FlowCheck } from './flow/call-flow.ts';
 import { withCause } from './flow/explain.ts';
-import { constraintOf, type Matched, matchedByConstraint, matchedByRule } from './matched.ts';
+import { type Matched, matchedByConstraint, matchedByRule } from './matched.ts';
 import { type StepsMet, stepsMet, traitsOf } from './sequence/inline.ts';
 
 export interface Decision extends PolicyDecision {

@@ -25,18 +25,6 @@ const MAX_CHARS = 16_384;
 /** The agent chooses the names too. Anything but a plain one could be a value. */
 const PLAIN_NAME = /^[a-z_][\w-]{0,31}$/i;
 
-const CONSTRAINTS: Record<number, string[]> = {
-  2002: ['path_allowlist', 'path_denylist'],
-  2003: ['command_allowlist', 'subcommand_allowlist'],
-  2004: ['domain_allowlist'],
-  2110: ['sql'],
-};
-
-/** The keys of a capability that refuse with this code. */
-export function constraintOf(code: number): string[] | undefined {
-  return CONSTRAINTS[code];
-}
-
 export function matchedByConstraint(
   context: CompiledContext,
   call: Call,

@@ -56,3 +56,29 @@ export class Refusal {
 
 /** The codes with which a rule of a policy refuses. */
 export const RULE_CODES: ReadonlySet<number> = new Set([2100, 2101, 2102, 2106]);
+
+const NAMES = Object.keys(TABLE) as ErrorName[];
+
+export function errorNameOf(code: number): ErrorName | undefined {
+  return NAMES.find((name) => TABLE[name][0] === code);
+}
+
+/** The code of a pasted refusal, by its name or else by its number. */
+export function codeIn(text: string): number | undefined {
+  const words = new Set(text.split(/\W+/));
+  const name =
+    NAMES.find((each) => words.has(each)) ?? NAMES.find((each) => words.has(String(TABLE[each][0])));
+  return name && TABLE[name][0];
+}
+
+const CONSTRAINTS: Record<number, string[]> = {
+  2002: ['path_allowlist', 'path_denylist'],
+  2003: ['command_allowlist', 'subcommand_allowlist'],
+  2004: ['domain_allowlist'],
+  2110: ['sql'],
+};
+
+/** The keys of a capability that refuse with this code. */
+export function constraintOf(code: number): string[] | undefined {
+  return CONSTRAINTS[code];
+}

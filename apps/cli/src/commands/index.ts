@@ -7,6 +7,7 @@ import { consoleLink } from './console.ts';
 import { demo } from './demo.ts';
 import { down } from './down.ts';
 import { events } from './events.ts';
+import { explain } from './explain.ts';
 import { halt, resume } from './halt.ts';
 import { hook } from './hook.ts';
 import { init } from './init.ts';
@@ -44,6 +45,7 @@ export const commands: ((program: Command) => void)[] = [
   schema,
   session,
   events,
+  explain,
   audit,
   approvals,
   halt,

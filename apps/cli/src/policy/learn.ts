@@ -1,7 +1,5 @@
-import { stringify } from 'yaml';
-import type { LearnedContext } from '#authoring';
+import { type LearnedContext, toYaml } from '#authoring';
 import { say } from '../failure.ts';
-import { literal } from '../init/references.ts';
 import { askControl } from '../operator/api.ts';
 import { printable } from '../operator/terminal.ts';
 import { locateCallward } from '../stack/locate.ts';
@@ -25,13 +23,8 @@ export async function learn({ session, name, dataDir, json }: LearnFlags): Promi
   if (!process.stdout.isTTY) for (const note of learned.notes) say(printable(note));
 }
 
-// Agents chose these strings. In double quotes the terminal's escapes are YAML's too, and no `${` may expand.
 function contextLines({ context, calls, notes }: LearnedContext): string[] {
-  const yaml = stringify(
-    { contexts: [{ ...context, deny_list: undefined }] },
-    (_key, value: unknown) => (typeof value === 'string' ? literal(value) : value),
-    { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN', doubleQuotedAsJSON: true, lineWidth: 0 },
-  );
+  const yaml = toYaml({ contexts: [{ ...context, deny_list: undefined }] }, { forConfig: true });
   const comments = [
     `Learnt from ${counted(calls, 'call')}. It has no rate limit, size limit or deny list.`,
     ...notes,

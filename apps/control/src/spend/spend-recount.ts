@@ -15,6 +15,12 @@ const COSTS = `
     ORDER BY call_id, type = 'ToolCallCompleted' DESC
   ) AS costs GROUP BY cents`;
 
+/** In microcents. */
+export async function storedSpend(store: DataSource, workspace: string, sessionId: string): Promise<number> {
+  const costs = await store.query<{ cents: number; calls: number }[]>(COSTS, [workspace, sessionId]);
+  return costs.reduce((sum, { cents, calls }) => sum + toMicrocents(cents) * calls, 0);
+}
+
 /** Tells a gateway what a session had spent, from the stored events, when NATS has lost the sum. */
 @Injectable()
 export class SpendRecount {
@@ -41,8 +47,7 @@ export class SpendRecount {
 
   async #recount({ workspace, session_id, before }: SpendRequest): Promise<SpendReply> {
     if (!(await this.#hasStoredAll(before))) return {};
-    const costs = await this.store.query<{ cents: number; calls: number }[]>(COSTS, [workspace, session_id]);
-    return { microcents: costs.reduce((sum, { cents, calls }) => sum + toMicrocents(cents) * calls, 0) };
+    return { microcents: await storedSpend(this.store, workspace, session_id) };
   }
 
   async #hasStoredAll(before: number): Promise<boolean> {
