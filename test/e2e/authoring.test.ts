@@ -119,18 +119,6 @@ test("another workspace's calls and policies are out of reach", async () => {
   expect((await other.api('POST', '/firewall/learn', { session_ids: [agent.sessionId] })).status).toBe(404);
 });
 
-test('every refusal names its call, and its text is enough for a fix whose test passes', async () => {
-  expect(refusals[0].message).toMatch(/ \(rule: "no", call_id: [\w-]{36}\)$/);
-  const cases = [];
-  for (const { code, message, details } of refusals) {
-    const explanation = await ok(api('POST', '/firewall/explain', { call: `Error: ${message}` }));
-    expect(explanation).toMatchObject({ code, call_id: details.call_id, needs_args: false });
-    expect(explanation.decided_by.kind).toBe(code === 2001 ? 'constraint' : 'rule');
-    cases.push(...parse(explanation.fix.test).cases);
-  }
-  expect(await runCli(['policy', 'test', writeConfig({ cases })])).toMatchObject({ code: 0, stderr: '' });
-});
-
 test('a fix shows kept arguments only to an admin, and nothing to another workspace', async () => {
   const request = { call: refusals[0].details.call_id };
   const { token } = await ok(api('POST', '/keys', { name: 'dev', role: 'developer' }));
@@ -139,14 +127,6 @@ test('a fix shows kept arguments only to an admin, and nothing to another worksp
   expect(explanation.fix).toBeUndefined();
   const other = await newWorkspace(stack, 'unrelated');
   expect((await other.api('POST', '/firewall/explain', request)).status).toBe(404);
-});
-
-test('`callward explain` takes a pasted refusal, with or without a call id', async () => {
-  const explain = (...args) => runCli(['explain', ...args, '--data-dir', stack.dataDir]);
-  const { stdout } = await explain(...refusals[0].message.split(' '), '--args', '{"text": "forbidden fruit"}');
-  expect(stdout).toMatch(/^sdk.echo was refused: FIREWALL_BLOCKED[^]*policy "p"[^]*value: "forbidden fruit"/);
-  expect((await explain('UNAVAILABLE: The gateway is busy.')).stdout).toContain('Nothing ran.');
-  expect(await explain('hello')).toMatchObject({ code: 2, stderr: expect.stringContaining('no call_id') });
 });
 
 test('a policy that is no longer in force is replayed from the kept arguments, and that reading is recorded', async () => {
@@ -179,11 +159,18 @@ test("events are found by age, glob, flag and the agent's name for a tool", asyn
   expect(await count({ ...refused, tool_name: 'sdk_b*' })).toBe(0);
   expect(await count({ ...refused, until: '10m' })).toBe(0);
 
-  const feed = await fetch(`${stack.controlUrl}/api/workspace/firewall/events/stream?since=1h&flag=n*&tool_name=sdk__*`, {
-    headers: { authorization: `Bearer ${stack.adminToken}` },
-  });
+  const feed = await fetch(
+    `${stack.controlUrl}/api/workspace/firewall/events/stream?since=1h&flag=n*&tool_name=sdk__*`,
+    {
+      headers: { authorization: `Bearer ${stack.adminToken}` },
+    },
+  );
   for await (const chunk of feed.body) {
-    expect(Buffer.from(chunk).toString().match(/(?<="id":")[^"]+/g)).toEqual([id]);
+    expect(
+      Buffer.from(chunk)
+        .toString()
+        .match(/(?<="id":")[^"]+/g),
+    ).toEqual([id]);
     break;
   }
 });

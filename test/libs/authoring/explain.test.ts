@@ -11,7 +11,15 @@ const ANY = { tool_pattern: '*' };
 const resolve = async (names) => new Map(names.map((name) => [name, ['10.0.0.7']]));
 
 /** Has a call refused under a config file, and explains it. */
-async function refuse({ capability = {}, context = {}, policy = {}, tool = 'x.run', args, cwd, labels = [] }) {
+async function refuse({
+  capability = {},
+  context = {},
+  policy = {},
+  tool = 'x.run',
+  args,
+  cwd,
+  labels = [],
+}) {
   const file = writeConfig({});
   const written = { name: 'c', policy: 'p', capabilities: [{ ...ANY, ...capability }], ...context };
   writeFileSync(file, stringify({ contexts: [written], policies: [{ name: 'p', ...policy }] }));
@@ -49,8 +57,20 @@ const deny = (rule) => ({ rules: [{ verdict: 'flag' }, { label: 'no', verdict: '
 const exception = (...clauses) => [{ tool_name_glob: 'x.run', args_match: { clauses } }];
 
 test.each([
-  ['the deny list', { context: { deny_list: ['a.b', 'x.run'] }, args: {} }, '- x.run', [], { deny_list: ['a.b'] }],
-  ['no capability', { capability: { tool_pattern: 'y.*' }, args: {} }, 'capabilities:', [], [{ tool_pattern: 'x.run' }]],
+  [
+    'the deny list',
+    { context: { deny_list: ['a.b', 'x.run'] }, args: {} },
+    '- x.run',
+    [],
+    { deny_list: ['a.b'] },
+  ],
+  [
+    'no capability',
+    { capability: { tool_pattern: 'y.*' }, args: {} },
+    'capabilities:',
+    [],
+    [{ tool_pattern: 'x.run' }],
+  ],
   [
     'a folder',
     { capability: { path_allowlist: ['/w'] }, args: { source: '/w/a', destination: '../o/b' }, cwd: '/w' },
@@ -88,14 +108,20 @@ test.each([
   ],
   [
     'a clause',
-    { policy: deny({ args_match: { clauses: [{ path: '$.n', op: 'gt', value: 1 }] } }), args: { n: 2, 'a b': ['${X}'] } },
+    {
+      policy: deny({ args_match: { clauses: [{ path: '$.n', op: 'gt', value: 1 }] } }),
+      args: { n: 2, 'a b': ['${X}'] },
+    },
     '- label: no',
     ['n'],
     exception({ path: '$.n', value: 2 }, { path: '$["a b"][0]', value: '$${X}' }),
   ],
   [
     'a held command',
-    { policy: deny({ verdict: 'pending_approval', runs: ['rm', 'git push'] }), args: { a: 1, command: 'git push' } },
+    {
+      policy: deny({ verdict: 'pending_approval', runs: ['rm', 'git push'] }),
+      args: { a: 1, command: 'git push' },
+    },
     '- label: no',
     ['command', 'git push'],
     exception({ value: 1 }, { value: 'git push' }),
@@ -117,18 +143,30 @@ test.each([
     [],
     exception({ path: '$.to' }),
   ],
-  ['the default', { policy: { default_verdict: 'deny' }, args: { a: 1 } }, 'default_verdict: deny', [], exception({ value: 1 })],
-])('a refusal for %s has its line, and a fix whose test passes only with it', async (_, given, line, matched, change) => {
-  const found = await refuse(given);
-  expect(found.line).toBe(line);
-  expect([found.event.argument, found.event.list_entry].filter(Boolean)).toEqual(matched);
-  expect(parse(found.fix.yaml)).toMatchObject(change);
-  expect(found.failures(found.fix)).toHaveLength(1);
-  expect(found.failures(found.withoutFile.fix)).toEqual([]);
-});
+  [
+    'the default',
+    { policy: { default_verdict: 'deny' }, args: { a: 1 } },
+    'default_verdict: deny',
+    [],
+    exception({ value: 1 }),
+  ],
+])(
+  'a refusal for %s has its line, and a fix whose test passes only with it',
+  async (_, given, line, matched, change) => {
+    const found = await refuse(given);
+    expect(found.line).toBe(line);
+    expect([found.event.argument, found.event.list_entry].filter(Boolean)).toEqual(matched);
+    expect(parse(found.fix.yaml)).toMatchObject(change);
+    expect(found.failures(found.fix)).toHaveLength(1);
+    expect(found.failures(found.withoutFile.fix)).toEqual([]);
+  },
+);
 
 test("a preset's rule is placed where the file names it, and its exception runs first", async () => {
-  const found = await refuse({ policy: { presets: ['block_destructive_shell'] }, args: { command: 'rm -rf /' } });
+  const found = await refuse({
+    policy: { presets: ['block_destructive_shell'] },
+    args: { command: 'rm -rf /' },
+  });
   expect(found.line).toBe('presets:');
   expect(found.failures(found.withoutFile.fix)).toEqual([]);
 });

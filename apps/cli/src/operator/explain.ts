@@ -48,8 +48,13 @@ function readArguments(text: string): JsonObject {
 }
 
 function linesOf(explanation: Explanation): string[] {
-  const { outcome, name, code, cause, advice, event, decided_by, labels, fix, needs_args, notes } = explanation;
-  const block = (text: string) => text.trimEnd().split('\n').map((line) => `  ${line}`);
+  const { outcome, name, code, cause, advice, event, decided_by, labels, fix, needs_args, notes } =
+    explanation;
+  const block = (text: string) =>
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line) => `  ${line}`);
   const lines = [
     `${event.tool_name ?? 'The request'} was ${outcome}${code ? `: ${name} (${code})` : ''}`,
     `At ${event.time}, in session ${event.session_id} of ${event.sub}`,
@@ -64,10 +69,15 @@ function linesOf(explanation: Explanation): string[] {
     lines.push('', `Decided by ${what} of ${owner} (${place}):`, ...block(yaml));
   }
   if (labels.length > 0) lines.push('', 'Labels on the conversation:');
-  for (const { label, tool_name, call_id } of labels) lines.push(`  ${label}, from ${tool_name} (call ${call_id})`);
+  for (const { label, tool_name, call_id } of labels)
+    lines.push(`  ${label}, from ${tool_name} (call ${call_id})`);
   if (fix) {
     lines.push('', 'To let it through:', ...fix.summary.split('\n'), ...block(fix.yaml));
-    lines.push('', `The call then gets ${fix.verdict}. A file for \`callward policy test\`:`, ...block(fix.test));
+    lines.push(
+      '',
+      `The call then gets ${fix.verdict}. A file for \`callward policy test\`:`,
+      ...block(fix.test),
+    );
   } else if (advice) lines.push('', advice);
   const missing = event.stage === 'result' ? 'the result' : "the call's arguments";
   if (needs_args) lines.push(`To see the narrowest exception, give ${missing}: --args '{...}'`);

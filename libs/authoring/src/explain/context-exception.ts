@@ -63,7 +63,7 @@ export function widenCapability(rules: RuleSet, call: Call): Change | undefined 
   let edits = editsFor(owner, call).slice(0, MAX_EDITS);
   edits = edits.filter((edit) => alone([edit]));
   if (!passes(edits)) return undefined;
-  for (const edit of [...edits]) {
+  for (const edit of edits) {
     const fewer = edits.filter((other) => other !== edit);
     if (passes(fewer)) edits = fewer;
   }
@@ -73,7 +73,9 @@ export function widenCapability(rules: RuleSet, call: Call): Change | undefined 
   const where = `the capability "${owner.tool_pattern}" of the context "${context.name}"`;
   const dropped = owner.path_denylist?.filter((entry) => !capability.path_denylist?.includes(entry)) ?? [];
   const caveat =
-    dropped.length > 0 ? ` This tool may then use every allowed path that matches ${dropped.join(' or ')}.` : '';
+    dropped.length > 0
+      ? ` This tool may then use every allowed path that matches ${dropped.join(' or ')}.`
+      : '';
   return {
     of: 'context',
     after: {
@@ -87,10 +89,17 @@ export function widenCapability(rules: RuleSet, call: Call): Change | undefined 
 
 /** Every edit that the call may need. The broadest come first, because the first that can be spared is dropped. */
 function editsFor(owner: Capability, call: Call): Edit[] {
-  const placed = { ...call, cwd: call.cwd ?? owner.path_base, destinationArgs: owner.destination_args ?? call.destinationArgs };
+  const placed = {
+    ...call,
+    cwd: call.cwd ?? owner.path_base,
+    destinationArgs: owner.destination_args ?? call.destinationArgs,
+  };
   const { paths, hosts, programs, texts, readAsSql } = usesOf(placed);
   const folders = [...paths, ...texts.filter((text) => owner.path_args && text.startsWith('/'))]
-    .concat(actionOf(placed).paths.map(({ path }) => path), placed.cwd ?? [])
+    .concat(
+      actionOf(placed).paths.map(({ path }) => path),
+      placed.cwd ?? [],
+    )
     .map((path) => path.replace(/(?<=[^:])\/$/, ''))
     .sort((a, b) => a.length - b.length);
   const add =
@@ -99,7 +108,10 @@ function editsFor(owner: Capability, call: Call): Edit[] {
     (capability) => ({ ...capability, [key]: withEntry(capability[key], entry) });
   const undenyPath =
     (entry: string): Edit =>
-    (capability) => ({ ...capability, path_denylist: capability.path_denylist?.filter((one) => one !== entry) });
+    (capability) => ({
+      ...capability,
+      path_denylist: capability.path_denylist?.filter((one) => one !== entry),
+    });
   const limitsCommands = owner.command_allowlist ?? owner.subcommand_allowlist;
   return [
     ...(owner.path_allowlist ? [...new Set(folders)].map(add('path_allowlist')) : []),
@@ -114,7 +126,8 @@ function addCommand(command = '', first = ''): Edit {
   return (capability) => {
     const { command_allowlist: commands, subcommand_allowlist: subcommands = {} } = capability;
     const widened = { ...capability, command_allowlist: commands && withEntry(commands, command) };
-    if (Array.isArray(subcommands)) return { ...widened, subcommand_allowlist: withEntry(subcommands, first) };
+    if (Array.isArray(subcommands))
+      return { ...widened, subcommand_allowlist: withEntry(subcommands, first) };
     const listed = Object.hasOwn(subcommands, command) ? subcommands[command] : undefined;
     // A new command is kept to its subcommand, where it has one.
     if (commands && !listed && (commands.includes(command) || !/^[a-z][\w:-]*$/.test(first))) return widened;

@@ -46,7 +46,9 @@ function inContext(event: AuditEvent, { context }: RuleSet, file?: string): Deci
   if (!found) return undefined;
   const { field, path, shown } = found;
   const place = placeOf(file, ({ contexts }) => {
-    const at = contexts.findIndex(({ name, workspace }) => name === context.name && workspace === event.workspace);
+    const at = contexts.findIndex(
+      ({ name, workspace }) => name === context.name && workspace === event.workspace,
+    );
     return isSame(contexts[at]?.capabilities, context.capabilities) ? ['contexts', at, ...path] : undefined;
   });
   return { kind: 'constraint', context: context.name, field, yaml: toYaml(shown), ...place };
@@ -66,11 +68,18 @@ function constraintIn(
   }
   const at = capabilities.findIndex(({ tool_pattern }) => compileGlob(tool_pattern)(tool_name));
   const capability: Record<string, unknown> = capabilities[at] ?? {};
-  const limits = code === 2005 ? ['rate_limit'] : code === 2106 && /size|large|bytes/.test(reason) ? ['max_response_size'] : [];
+  const limits =
+    code === 2005
+      ? ['rate_limit']
+      : code === 2106 && /size|large|bytes/.test(reason)
+        ? ['max_response_size']
+        : [];
   const fields = (constraintOf(code) ?? limits).filter((key) => capability[key] !== undefined);
   const field = /deny list|subcommand/.test(reason) ? fields.at(-1) : fields[0];
   if (field === undefined)
-    return code === 2005 && rate_limit ? { field: 'rate_limit', path: ['rate_limit'], shown: { rate_limit } } : undefined;
+    return code === 2005 && rate_limit
+      ? { field: 'rate_limit', path: ['rate_limit'], shown: { rate_limit } }
+      : undefined;
   const entry = capabilities[at]?.path_denylist?.indexOf(list_entry ?? '') ?? -1;
   return { field, path: ['capabilities', at, field, ...(entry < 0 ? [] : [entry])], shown: [capability] };
 }

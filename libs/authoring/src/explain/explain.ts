@@ -34,7 +34,9 @@ export async function explain(evidence: Evidence): Promise<Explanation> {
     call_id,
     outcome: isHeld ? 'held' : code === undefined ? 'allowed' : 'refused',
     ...known,
-    cause: [known?.cause ?? (code || isHeld ? '' : 'The call was let through.'), ...particulars(event)].join(' ').trim(),
+    cause: [known?.cause ?? (code || isHeld ? '' : 'The call was let through.'), ...particulars(event)]
+      .join(' ')
+      .trim(),
     event,
     events,
     decided_by: rules && decidedBy(event, rules, files),
@@ -45,7 +47,9 @@ export async function explain(evidence: Evidence): Promise<Explanation> {
   const noting = (note: string) => ({ ...explanation, notes: [...explanation.notes, note] });
   if (!rules) return noting("The call's context no longer exists.");
   if (policy_version !== undefined && policy_version !== rules.policy?.version)
-    explanation.notes.push('The policy has changed since this call. The rule and the fix are for the policy as it is now.');
+    explanation.notes.push(
+      'The policy has changed since this call. The rule and the fix are for the policy as it is now.',
+    );
   if (tool === undefined || !(isHeld || hasException(event))) return explanation;
 
   const needsArgs = event.stage !== 'inbound' && code !== 2102;
@@ -61,12 +65,18 @@ export async function explain(evidence: Evidence): Promise<Explanation> {
     return { ...explanation, needs_args: true };
   if (typeof fix === 'string') return noting(fix);
   if (rules.policy?.rules.some(({ id, sequence }) => sequence && id === event.rule_id))
-    explanation.notes.push('The rule is a sequence. Put the earlier calls of the chain into the test yourself.');
+    explanation.notes.push(
+      'The rule is a sequence. Put the earlier calls of the chain into the test yourself.',
+    );
   return { ...explanation, fix };
 }
 
 function hasException({ code = 0, stage }: AuditEvent): boolean {
-  return TOOL_CODES.includes(code) || constraintOf(code) !== undefined || (RULE_CODES.has(code) && stage !== undefined);
+  return (
+    TOOL_CODES.includes(code) ||
+    constraintOf(code) !== undefined ||
+    (RULE_CODES.has(code) && stage !== undefined)
+  );
 }
 
 function particulars({ reason, rule_id, rule_label, stage, argument, list_entry }: AuditEvent): string[] {

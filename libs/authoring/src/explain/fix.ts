@@ -47,10 +47,11 @@ export async function findFix(replay: Replay): Promise<Fix | string> {
   if (event.rule_id !== undefined) call.completes = [event.rule_id];
 
   const changes: Change[] = [];
-  for (let { rules } = replay; changes.length <= MAX_CHANGES; ) {
+  for (let { rules } = replay; changes.length <= MAX_CHANGES;) {
     const outcome = await decideAgain(replay, rules, stage, call);
     if (VERDICTS[outcome.verdict].effect === 'run') {
-      if (changes.length > 0) return describe(replay, changes, testOf(replay, rules, stage, call, outcome), outcome);
+      if (changes.length > 0)
+        return describe(replay, changes, testOf(replay, rules, stage, call, outcome), outcome);
       return `With these arguments, the call gets ${outcome.verdict} now. The rules have changed, or the refusal depended on other arguments, on the call's folder or on a link on disk.`;
     }
     const change = changeFor(replay, rules, call, outcome);
@@ -92,7 +93,10 @@ function describe({ files }: Replay, changes: Change[], test: object, { verdict 
   return {
     summary: changes.map(({ summary }, at) => number(at) + summary).join('\n'),
     yaml: changes
-      .map(({ of, written }, at) => (number(at) && `# ${at + 1}.\n`) + toYaml(written, { forConfig: files[of] !== undefined }))
+      .map(
+        ({ of, written }, at) =>
+          (number(at) && `# ${at + 1}.\n`) + toYaml(written, { forConfig: files[of] !== undefined }),
+      )
       .join(''),
     verdict,
     test: toYaml(test),
@@ -100,7 +104,13 @@ function describe({ files }: Replay, changes: Change[], test: object, { verdict 
 }
 
 /** What no config file holds is written out in the test, with the change made. */
-function testOf(replay: Replay, { context, policy }: RuleSet, stage: Stage, call: Call, { verdict }: Outcome) {
+function testOf(
+  replay: Replay,
+  { context, policy }: RuleSet,
+  stage: Stage,
+  call: Call,
+  { verdict }: Outcome,
+) {
   const { event, files, sent, labels, spent } = replay;
   const { args, cwd, destination, cost_cents } = sent;
   const spend = spent > 0 && stage !== 'result' ? toCents(spent + (call.microcents ?? 0)) : undefined;
@@ -111,7 +121,9 @@ function testOf(replay: Replay, { context, policy }: RuleSet, stage: Stage, call
     rules: policy.rules.map((rule) => ({ ...rule, id: undefined })),
   };
   const tested = {
-    ...(stage === 'result' ? { result: args } : { args, stage: stage === 'mcp' && !spend ? undefined : stage }),
+    ...(stage === 'result'
+      ? { result: args }
+      : { args, stage: stage === 'mcp' && !spend ? undefined : stage }),
     cwd,
     destination,
     cost_cents,
