@@ -133,6 +133,16 @@ describeInBrowser('investigating in the console', () => {
     expect(await accessibilityFaults(page)).toEqual([]);
   });
 
+  test("a call's page names the rule's file and line, and finds a fix from the arguments", async () => {
+    expect(await fact('Defined in')).toMatch(/:\d+$/);
+    await field('Arguments as JSON').fill('{"text": "drop it"}');
+    await button('Find a fix').click();
+    await shown('The call then gets');
+    expect(await page.locator('pre').last().textContent()).toContain('drop it');
+    expect(address()).not.toContain('drop');
+    expect(await accessibilityFaults(page)).toEqual([]);
+  });
+
   test('a later page survives a reload, and a chain is found from any page', async () => {
     await Promise.all(Array.from({ length: 50 }, () => agent.call('mock.record', { text: 'drop' })));
     await storedEvents(stack, { verdict: 'deny', session_id: longId('a') }, 51);
