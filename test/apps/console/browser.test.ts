@@ -480,7 +480,7 @@ describeInBrowser('the console, in Chromium', () => {
     await button('Run backtest').click();
     await field('Backtest result').getByText('would deny').first().waitFor();
     expect(await page.getByRole('link', { name: 'this call' }).first().getAttribute('href')).toMatch(
-      /call_id=[\da-f-]{36}/,
+      /calls\/[\da-f-]{36}/,
     );
     await button('Discard').click();
   });

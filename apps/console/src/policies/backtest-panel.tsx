@@ -57,7 +57,7 @@ export function BacktestPanel({ draft }: { draft: Draft }) {
                 Calls: ({ count, example_call_id }) => (
                   <>
                     {count}, such as{' '}
-                    <Anchor component={Link} size="sm" href={`/events?call_id=${example_call_id}`}>
+                    <Anchor component={Link} size="sm" href={`/calls/${example_call_id}`}>
                       this call
                     </Anchor>
                   </>
