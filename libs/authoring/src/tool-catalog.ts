@@ -104,6 +104,7 @@ export class ToolCatalog {
     const settings = {
       ...(runs && configured),
       destination_args,
+      programs: configured.programs,
       effect,
       returns,
       target_args,
