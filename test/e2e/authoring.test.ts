@@ -129,6 +129,18 @@ test('a fix shows kept arguments only to an admin, and nothing to another worksp
   expect((await other.api('POST', '/firewall/explain', request)).status).toBe(404);
 });
 
+test('`callward explain` takes a pasted refusal, with or without a call id', async () => {
+  const explain = (...args) => runCli(['explain', ...args, '--data-dir', stack.dataDir]);
+  const { stdout } = await explain(
+    ...refusals[0].message.split(' '),
+    '--args',
+    '{"text": "forbidden fruit"}',
+  );
+  expect(stdout).toMatch(/^sdk.echo was refused: FIREWALL_BLOCKED[^]*policy "p"[^]*value: "forbidden fruit"/);
+  expect((await explain('UNAVAILABLE: The gateway is busy.')).stdout).toContain('Nothing ran.');
+  expect(await explain('hello')).toMatchObject({ code: 2, stderr: expect.stringContaining('no call_id') });
+});
+
 test('a policy that is no longer in force is replayed from the kept arguments, and that reading is recorded', async () => {
   await ok(api('PUT', '/firewall/policies', { id: policy_id, rules: [] }));
   expect(await backtest(POLICY.rules)).toEqual({ total: 8, unchanged: 8, unknown: 0, changed: [] });
