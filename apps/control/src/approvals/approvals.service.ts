@@ -128,7 +128,8 @@ export class ApprovalsService {
 }
 
 function describe(row: ApprovalRow, review?: Review): Approval {
-  const { id, state, used, session_id, request, expires_at, decided_by, decided_at } = row;
+  const { id, state, used, session_id, expires_at, decided_by, decided_at } = row;
+  const { oid: _, ...request } = row.request;
   return {
     id,
     state,

@@ -12,7 +12,7 @@ const OWN_CALL = new Problem(
   'This call was made for you, so somebody else must approve it. A policy or rule allows it with "approvers: requester".',
 );
 
-export interface HeldCall extends Pick<HoldRequest, 'sub' | 'approvers'> {
+export interface HeldCall extends Pick<HoldRequest, 'sub' | 'oid' | 'approvers'> {
   /** The id of the credential that opened its session. */
   opened_by?: string;
 }
@@ -41,9 +41,10 @@ export function refuseDecision(
   return undefined;
 }
 
-function isRequester({ id, name, person }: Operator, { sub, opened_by }: HeldCall): boolean {
+function isRequester({ id, name, person }: Operator, { sub, oid, opened_by }: HeldCall): boolean {
   if (!person) return false;
   if (opened_by === id || opened_by === oauthCallerId(person)) return true;
+  if (oid !== undefined && oid === person.claims['oid']) return true;
   return [name, ...NAME_CLAIMS.map((claim) => person.claims[claim])].some(
     (known) => typeof known === 'string' && known.toLowerCase() === sub.toLowerCase(),
   );

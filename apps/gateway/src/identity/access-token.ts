@@ -1,4 +1,5 @@
 import type { JWTPayload } from 'jose';
+import { z } from 'zod';
 import { hasClaims, TrustedIssuers, Unverified } from '#auth';
 import type { Config } from '#config';
 import { Refusal } from '#refusal';
@@ -23,6 +24,8 @@ export const ACCESS_TOKEN_EXPIRED = new Refusal(
     reason: 'token_expired',
   },
 );
+
+const oidSchema = z.guid().optional().catch(undefined);
 
 /** Reads the OAuth access tokens of the configured issuers. */
 export class AccessTokenReader {
@@ -52,7 +55,8 @@ export class AccessTokenReader {
       name: typeof name === 'string' ? name : undefined,
     };
     const { sub } = claims;
-    const person = { key: personKey(issuer, sub), issuer, sub, name: caller.name ?? sub, token };
+    const oid = oidSchema.parse(claims['oid']);
+    const person = { key: personKey(issuer, sub), issuer, sub, name: caller.name ?? sub, oid, token };
     return { caller, person, callerId: oauthCallerId(caller), expiresAt: claims.exp * 1000 };
   }
 }

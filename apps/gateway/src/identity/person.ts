@@ -7,6 +7,8 @@ export interface Person {
   issuer: string;
   sub: string;
   name: string;
+  /** Entra's id for them. Unlike `sub`, it is the same in every application. */
+  oid?: string;
   /** The access token that proved it. The local user of a laptop has none. */
   token?: string;
 }

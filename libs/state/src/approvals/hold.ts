@@ -10,6 +10,8 @@ export interface HoldRequest {
   workspace: string;
   session_id: string;
   sub: string;
+  /** From the requester's access token, only to refuse their own approval. */
+  oid?: string;
   context: string;
   tool_name: string;
   rule_id?: number;

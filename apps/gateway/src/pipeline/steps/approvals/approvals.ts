@@ -117,7 +117,7 @@ function digestOf(
 }
 
 function newHold(
-  { caller: { session }, tool }: ToolCall,
+  { caller: { session, person }, tool }: ToolCall,
   { decision, evaluated, answers }: Permit,
   digest: string,
 ): Hold {
@@ -130,6 +130,7 @@ function newHold(
     workspace: session.workspace,
     session_id: session.id,
     sub: session.sub,
+    oid: person?.oid,
     context: session.context,
     tool_name: tool,
     rule_id: decision.rule?.id,
