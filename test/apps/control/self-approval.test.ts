@@ -15,7 +15,13 @@ describe('where each application has its own sub for a person', () => {
   test.each([
     ['the requester may not approve', ADA, { oid: ADA }, 'approve', true],
     ['the requester may reject', ADA, { oid: ADA }, 'reject', false],
-    ['the requester may approve if the rule says so', ADA, { oid: ADA, approvers: 'requester' }, 'approve', false],
+    [
+      'the requester may approve if the rule says so',
+      ADA,
+      { oid: ADA, approvers: 'requester' },
+      'approve',
+      false,
+    ],
     ['somebody else may approve', BEN, { oid: ADA }, 'approve', false],
     ['two people without an oid are not the same', undefined, {}, 'approve', false],
   ])('%s', (_, oid, call, decision, isRefused) => {
@@ -26,7 +32,12 @@ describe('where each application has its own sub for a person', () => {
   test('the gateway takes the oid from the access token', async () => {
     const issuer = await startIssuer();
     try {
-      const entry = { issuer: issuer.url, audience: 'gateway', name_claim: 'sub', contexts: [{ context: 'staff', claims: {} }] };
+      const entry = {
+        issuer: issuer.url,
+        audience: 'gateway',
+        name_claim: 'sub',
+        contexts: [{ context: 'staff', claims: {} }],
+      };
       const reader = new AccessTokenReader({ issuers: [entry] });
       const read = async (oid) => reader.read(await issuer.sign({ aud: 'gateway', sub: 'gateway-sub', oid }));
       expect(await read(ADA)).toMatchObject({ person: { oid: ADA } });
