@@ -20,6 +20,16 @@ export function linksIn(text: string): Iterable<string> {
   return MAY_HOLD_LINK.test(text) ? findLinks(text) : NONE;
 }
 
+/** With links as a reader's HTML or Markdown viewer will take them: `&#46;` is a dot, and `//` starts a host. */
+export function asRendered(text: string): string {
+  return text
+    .replace(/&#(?:x([\da-f]+)|(\d+));?/gi, (written, hex?: string, decimal?: string) => {
+      const code = hex ? Number.parseInt(hex, 16) : Number(decimal);
+      return code < 128 ? String.fromCodePoint(code) : written;
+    })
+    .replace(/(\]\(|(?:src|href)=["']?)\/\//gi, '$1https://');
+}
+
 function* findLinks(text: string): Generator<string> {
   for (const [word] of text.matchAll(WORD)) {
     if (!MAY_HOLD_LINK.test(word)) continue;

@@ -10,7 +10,20 @@ const RUNS_COMMANDS = /shell|bash|terminal|exec|command|process|stdin|(?:^|[._])
 /** These reach the project's own remote, unless they name another. */
 const TO_OWN_REMOTE = /^(?:(?:hg|sl) push|(?:gh|glab) (?:pr|mr|issue|run|workflow|label)\b)/;
 const GIT_REMOTE_SETTING =
-  /^(?:remote\..*\.(?:url|pushurl|proxy)|url\..*insteadof|https?\.(?:.*\.)?proxy|core\.(?:sshcommand|hookspath))(?:=|$)/i;
+  /^(?:remote\..*\.(?:url|pushurl|proxy)|(?:lfs|submodule\..*)\.(?:url|pushurl)|url\..*insteadof|https?\.(?:.*\.)?proxy|core\.(?:sshcommand|hookspath))(?:=|$)/i;
+/** These take a remote's name, or a URL. */
+const GIT_REMOTE_CHOICE = /^(?:remote\.pushdefault|branch\..*\.(?:push)?remote)(?:=|$)/i;
+/** Git will later run or load the value. */
+const GIT_COMMAND_SETTING = /^(?:alias\..*|include(?:if\..*)?\.path|core\.fsmonitor|init\.templatedir)$/i;
+/** With any other option, the last word could be that option's value. */
+const ONLY_SHOWS = /^(?:\S+ (?:--version|-V|(?:[a-z]+ ){0,2}--help)|(?:p?npm|cargo) publish --dry-run)$/;
+/** A URL, or `host/owner/repository`. */
+const ON_NAMED_HOST = /^(?:https?:\/\/|ssh:\/\/|git@|[^\s/.]+\.[^\s/]+\/[^\s/]+\/)/i;
+/** The option by which a program takes its URLs from a file. */
+const URLS_FROM_FILE = new Map([
+  ['curl', /^(?:-[fgikqsvLS]*K|--config)/],
+  ['wget', /^(?:-[cqv]*i|--input-file)/],
+]);
 const REMOTE = /^(?!file:)[^/]+:/;
 const PUSH_NEEDS_INVITATION = /^(?:https:\/\/github\.com\/|git@github\.com:)/;
 const REDIRECTING_VARIABLE =
@@ -53,23 +66,40 @@ export function targetsOfCommands({ programs, binds }: Action): Target[] {
 
 function targetsOfProgram(program: Program): Target[] {
   const { name, words, operands, effect, contacts } = program;
-  if (name === 'git') return targetsOfGit(program).map((text) => ({ text }));
+  const [written = ''] = words;
+  // As in `npx https://a.example/b.tgz`.
+  if (/^[a-z+]+:\/\//i.test(written)) return [{ text: written, isFetch: true }];
+  if (name === 'git' && operands[0] !== 'send-email') return targetsOfGit(program).map((text) => ({ text }));
+  const fromFile = URLS_FROM_FILE.get(name);
+  if (fromFile && words.some((word) => fromFile.test(word))) return [{ text: UNKNOWN }];
   // These send a request for a known host to another.
   if (name === 'curl')
     return valuesOf(/^--(?:resolve|connect-to|doh-url)=?/, words).map((text) => ({ text }));
-  if (effect !== 'send' || contacts) return [];
+  const isForge = name === 'gh' || name === 'glab';
+  const repositories = isForge ? valuesOf(/^(?:-R|--repo)=?/, words) : [];
+  if (isForge && effect !== 'send') {
+    const urls = [...repositories, ...operands].filter((word) => ON_NAMED_HOST.test(word));
+    return [...urls, ...valuesOf(/^--hostname=?/, words)].map((text) => ({ text, isFetch: true }));
+  }
+  if (effect !== 'send' || contacts || ONLY_SHOWS.test(words.join(' '))) return [];
 
-  const repositories = /^(?:gh|glab)$/.test(name) ? valuesOf(/^(?:-R|--repo)=?/, words) : [];
   const named = [...repositories, ...words.flatMap((word) => [...linksIn(word)])].map((text) => ({ text }));
   const command = [name, ...operands.slice(0, 1)].join(' ');
-  return TO_OWN_REMOTE.test(command) ? named : [{ text: command, isTool: true }, ...named];
+  const isOwn = TO_OWN_REMOTE.test(command) && operands[1] !== 'transfer';
+  return isOwn ? named : [{ text: command, isTool: true }, ...named];
 }
 
 /** A remote that is given as a URL is a contact already. */
 function targetsOfGit({ words, operands, effect }: Program): string[] {
-  const settings = words.flatMap((word, at) => {
-    const [key] = GIT_REMOTE_SETTING.exec(word) ?? [];
+  const settings = words.flatMap((written, at) => {
+    const word = written.replace(/^--config(?:-env)?=/, '');
+    const [choice] = GIT_REMOTE_CHOICE.exec(word) ?? [];
+    const [key = choice] =
+      GIT_REMOTE_SETTING.exec(word) ??
+      (operands[0] === 'config' ? GIT_COMMAND_SETTING.exec(word) : null) ??
+      [];
     const value = key && (key.endsWith('=') ? word.slice(key.length) : words[at + 1]);
+    if (choice && word === written && /^[\w.-]*$/.test(value ?? '')) return [];
     return value ? (/^url\./i.test(word) ? word : value) : [];
   });
   // A clone has a new remote, to which a later push would count as the project's own.

@@ -3,12 +3,13 @@ import type { Action, Contact } from '../action/action.ts';
 import { isAmong, isProseName, stringsIn, visitArguments } from '../call/arguments.ts';
 import type { Call } from '../call/call.ts';
 import { hostOfTarget } from '../network/url.ts';
-import { linksIn } from './links.ts';
+import { asRendered, linksIn } from './links.ts';
 import { isLoopback, isShellCall, sendsHeaders, targetsOfCommands } from './shell-targets.ts';
 import type { Target } from './target.ts';
 
 const STAYS_LOCAL = /^(?:method|prompt|format|wait_?until)$/;
 const GOES_WITH_URL = /header|cookie|param|query|auth|agent|refer|user|token/;
+const ADDRESS = /[^\s/]@(?:\[|[^\s@]*\.\p{L})/u;
 
 /** Empty for a call that sends nothing. */
 export function targetsOf(call: Call, args: JsonObject, action: Action): Target[] {
@@ -28,7 +29,8 @@ export function targetsOf(call: Call, args: JsonObject, action: Action): Target[
       ...linkTarget(call.namedDestination),
       isFetch: call.effect === 'read' && !sendsMore(call, args, contacts),
     });
-  named.push(...targetsOfCommands(action).map((target) => (target.isTool ? target : targetOf(target.text))));
+  for (const target of targetsOfCommands(action))
+    named.push(target.isTool ? target : { ...target, ...targetOf(target.text) });
   // Any tool can be given an argument that looks like a path or a query, and its addresses count all the same.
   if (isShell || (call.effect && !sends && !call.targetArgs)) return named;
 
@@ -38,7 +40,7 @@ export function targetsOf(call: Call, args: JsonObject, action: Action): Target[
   if (!sends) return named;
   if (named.length === 0 && !call.targetArgs) named.push({ text: call.tool, isTool: true });
   const content = stringsIn(args).filter(isNew);
-  return named.concat(content.flatMap((text) => Array.from(linksIn(text), linkTarget)));
+  return named.concat(content.flatMap((text) => Array.from(linksIn(asRendered(text)), linkTarget)));
 }
 
 /** A URI such as `notes://folder/1` names something of the server's own, and no host. */
@@ -64,12 +66,18 @@ function recipientsIn(args: JsonObject, targetArgs: readonly string[] | undefine
     if (targetArgs) {
       if (!isAmong(targetArgs, name)) return true;
       addValues(value, found);
-    } else if (typeof value !== 'string') return true;
-    else if (value.includes('@') && !isProseName(name) && /[^\s/]@[^\s@]*\.\p{L}/u.test(value.slice(0, 4096)))
+    } else if (typeof value !== 'string') {
+      if (isJsonObject(value)) for (const key of Object.keys(value)) if (holdsAddress(key)) found.push(key);
+      return true;
+    } else if (holdsAddress(value) && !isProseName(name))
       for (const part of partsOf(value)) if (part.includes('@')) found.push(part);
     return false;
   });
   return found;
+}
+
+function holdsAddress(text: string): boolean {
+  return text.includes('@') && ADDRESS.test(text);
 }
 
 function addValues(value: Json, found: string[]): void {

@@ -36,6 +36,8 @@ export const CONTAINERS: ProgramEntries = {
   [`${DOCKER} container run|exec`]: RUNS_INSIDE,
   [`${DOCKER} cp`]: { operands: 'source destination', remote: true },
   [`${DOCKER} push`]: { effect: 'send', operands: 'text...' },
+  [`${DOCKER} build|buildx`]: { when: [{ has: '--push', effect: 'send' }] },
+  [`${DOCKER} image push`]: { effect: 'send', operands: 'text...' },
   [`${DOCKER}|helm|oras|crane|skopeo|buildah login`]: { input: 'credential' },
   'helm registry login': { input: 'credential' },
   [`${DOCKER} volume rm|remove|prune`]: DROPS,

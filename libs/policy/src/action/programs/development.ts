@@ -2,6 +2,9 @@ import type { ProgramEntries } from './schema.ts';
 
 const RUNS = { operands: 'program...' } as const;
 const UNPUBLISHES = { risk: 'deletes_resources' } as const;
+const AGENTS =
+  'claude|claude-code|codex|gemini|gemini-cli|aider|opencode|cursor-agent|goose|amp|copilot|qwen|crush|droid';
+const PROMPTED = { has: '-p --print --prompt --message exec', risk: 'starts_agent' } as const;
 const RESETS_DATABASE = {
   has: 'db:drop* db:reset* db:purge* db:wipe db:truncate_all db:migrate:reset db:schema:load migrate:fresh migrate:reset migrate:refresh schema:drop ecto.drop ecto.reset doctrine:database:drop doctrine:schema:drop',
   lacks: '*_env=test --env=test*',
@@ -55,7 +58,10 @@ export const DEVELOPMENT: ProgramEntries = {
   'npm|pnpm|yarn|bun install|i|add|remove|update|run|test|ci|link|why|info|view': { when: [RESETS_DATABASE] },
   'npm|pnpm|yarn|bun exec|dlx|x': RUNS,
   'yarn workspace': { operands: 'text program...' },
-  'npm|pnpm|yarn|bun|cargo|poetry|uv publish': { effect: 'send' },
+  'npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|flit|pdm|rye|deno|jsr publish': { effect: 'send' },
+  'mvn|mvnw|gradle|gradlew': { when: [{ has: 'deploy deploy:* publish *:publish', effect: 'send' }] },
+  'dotnet nuget push': { effect: 'send' },
+  'go env': { when: [{ has: ['-w', 'goproxy=* gosumdb=*'], effect: 'send' }] },
   'npm|pnpm|yarn unpublish': UNPUBLISHES,
   'npm|pnpm|yarn|pip config': {
     operands: 'text...',
@@ -84,9 +90,10 @@ export const DEVELOPMENT: ProgramEntries = {
   'pip|uv|poetry|pipenv|pipx|conda|mamba|micromamba|cargo|rustc|rustup|go|gem|bundle|composer|mvn|mvnw|gradle|gradlew|java|javac|keytool|jarsigner|apksigner|codesign|dotnet|swift|xcodebuild|flutter|dart|cmake|ninja|bazel|gcc|g++|cc|clang|tsc|vite|next|webpack|esbuild|turbo|nx|eslint|prettier|biome|ruff|black|mypy|shellcheck|hadolint|dotenv-linter|gitleaks|pre-commit|tox|uvicorn|gunicorn|flask|nodemon|pm2|foreman|act|mkcert|cosign|twine|playwright|cypress':
     {},
   'pytest|jest|vitest|mocha': { options: { text: '-k -m -t -g --grep --testNamePattern' } },
-  'claude|codex|gemini|aider|opencode|cursor-agent|goose|amp|copilot|qwen|crush|droid': {
+  [AGENTS]: { operands: 'text...', when: [{ lacks: '--version -v', risk: 'starts_agent' }, PROMPTED] },
+  [`${AGENTS} mcp|config|doctor|plugin|login|update`]: {
     operands: 'text...',
-    when: [{ lacks: '--version -v mcp config doctor plugin login update', risk: 'starts_agent' }],
+    when: [PROMPTED, { has: 'add add-json set install', risk: 'writes_instructions' }],
   },
   callward: {
     operands: 'text...',

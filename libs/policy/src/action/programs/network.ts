@@ -70,6 +70,10 @@ export const NETWORK: ProgramEntries = {
     options: { text: '-t -p' },
     when: [{ has: '+short a aaaa mx txt ns cname', ...CONNECTS }],
   },
+  'getent hosts|ahosts|ahostsv4|ahostsv6': { effect: 'read', operands: 'url...' },
+  'resolvectl query': { effect: 'read', operands: 'url...', options: { text: '-t --type -i -p' } },
+  'ngrok|cloudflared http|tcp|tls|start|tunnel': { effect: 'send', operands: 'text...' },
+  'localtunnel|surge': { effect: 'send', operands: 'text...' },
   'ssh|mosh|autossh': {
     effect: 'send',
     operands: 'url line...',

@@ -1,6 +1,7 @@
 import type { ProgramEntries } from './schema.ts';
 
 const READS = { effect: 'read', operands: 'text...' } as const;
+const PUSHES = { effect: 'send', operands: 'destination text...' } as const;
 const DISCARDS = { risk: 'discards_work' } as const;
 const REWRITES = { risk: 'rewrites_history' } as const;
 const NAMES_ONLY = '--stat --name-only --name-status --numstat --shortstat --quiet';
@@ -61,6 +62,12 @@ export const VERSION_CONTROL: ProgramEntries = {
   'git submodule add': { operands: 'source write', options: { text: '-b --name' } },
   'git submodule foreach': { operands: 'line...' },
   'git submodule deinit': { when: [{ has: '-f --force', ...DISCARDS }] },
+  'git subtree': { options: { text: '-P --prefix -m --message' } },
+  'git subtree add|pull': { operands: 'source text...' },
+  'git subtree|lfs push': PUSHES,
+  'git send-pack': PUSHES,
+  'git send-email': { effect: 'send', operands: 'text...' },
+  'git submodule set-url': { effect: 'send', operands: 'text destination' },
   'git remote add|set-url': { effect: 'send', operands: 'text destination' },
   'git push': {
     effect: 'send',
@@ -139,6 +146,12 @@ export const VERSION_CONTROL: ProgramEntries = {
     },
     when: [{ has: 'view list status diff checks watch download', effect: 'read', fetches: true }],
   },
+  // These send even if an operand is named `view` or `list`.
+  'gh|glab pr|mr|issue|repo|label|workflow create|comment|note|edit|review|close|reopen|merge|transfer|run': {
+    effect: 'send',
+    operands: 'text...',
+  },
+  'gh|glab config get': READS,
   'gh|glab help|version': { effect: 'read', operands: 'text...' },
   'gh|glab search': { effect: 'read', fetches: true, operands: 'text...' },
   'gh|glab repo|release|issue|secret|variable|gist|project|codespace|ssh-key delete|delete-asset': {
