@@ -24,6 +24,8 @@ const BALANCED = {
     'localhost',
     '127.0.0.1',
     '::1',
+    // Claude Code ends the text of every pull request with this link.
+    'https://claude.com/claude-code',
     ...PUBLIC_SOURCES.trim()
       .split(/\s+/)
       .map((host) => `fetch:${host}`),
