@@ -35,7 +35,8 @@ let stack, api, policy_id, agent;
 const backtest = (rules, more?) =>
   ok(api('POST', '/firewall/backtest', { policy: { rules }, policy_id, ...more }));
 const cli = (...args) => runCli(['policy', ...args, '--data-dir', stack.dataDir]);
-const argsOf = (tool, text) => (tool === 'sdk.echo' ? { text } : { path: `/w/${text}` });
+const argsOf = (tool, text) =>
+  ({ 'sdk.echo': { text }, 'sdk.big': { bytes: 1 } })[tool] ?? { path: `/w/${text}` };
 
 beforeAll(async () => {
   const sdk = { ...recordingServer().connector, strict: false, tools: { record: { cost_cents: 1 } } };
@@ -110,6 +111,18 @@ test('a learnt context can be saved, and names the tools and paths that were use
     ],
   });
   await ok(api('POST', '/security-contexts', context));
+});
+
+test('every refusal names its call, and its text is enough for a fix whose test passes', async () => {
+  expect(refusals[0].message).toMatch(/ \(rule: "no", call_id: [\w-]{36}\)$/);
+  const cases = [];
+  for (const { code, message, details } of refusals) {
+    const explanation = await ok(api('POST', '/firewall/explain', { call: `Error: ${message}` }));
+    expect(explanation).toMatchObject({ code, call_id: details.call_id, needs_args: false });
+    expect(explanation.decided_by.kind).toBe(code === 2001 ? 'constraint' : 'rule');
+    cases.push(...parse(explanation.fix.test).cases);
+  }
+  expect(await runCli(['policy', 'test', writeConfig({ cases })])).toMatchObject({ code: 0, stderr: '' });
 });
 
 test("another workspace's calls and policies are out of reach", async () => {
