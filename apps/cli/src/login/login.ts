@@ -108,6 +108,6 @@ async function assertAccepted({ gatewayUrl, accessToken }: Login): Promise<void>
     signal: requestOptions.signal(),
   });
   const { error } = (await response.json()) as { error?: { message: string } };
-  if (response.status === 401)
+  if (response.status === 401 || response.status >= 500)
     throw new Failure(printable(`the gateway refuses this sign-in: ${error?.message}`));
 }

@@ -37,7 +37,8 @@ export interface GrantedToken extends Origin {
 
 /** One person's grant for one connector, as all replicas share it. */
 export class Grant {
-  // A token opens only under its own key, and only while the connector has the address that it was granted for.
+  // A token opens only under its own key, and only while the connector has the address and the client that it was
+  // granted for. Or else a refresh would send a new client's secret to the old issuer.
   readonly #purpose: string;
 
   constructor(
@@ -47,7 +48,7 @@ export class Grant {
     serverUrl: string,
     private readonly client: CodeClient,
   ) {
-    this.#purpose = `grant ${key} ${serverUrl}`;
+    this.#purpose = `grant ${key} ${serverUrl} ${client.client_id?.expand().text ?? ''}`;
   }
 
   async save(view: GrantView, origin: Origin, issued: IssuedToken, askedAt: number): Promise<void> {
