@@ -282,14 +282,6 @@ test('callward approvals shows a held call safely, says that it is cut, and appr
   expect((await agent.call('t.record', args)).status).toBe(200);
 });
 
-test('open approvals expire when NATS has lost them', async () => {
-  const id = await hold({});
-  await list();
-  await withBus(stack, (bus) => bus.link.jsm.streams.delete(holdsBucket(bus).stream));
-  expect(await eventsOf('ApprovalDecided')).toMatchObject([{ approval_id: id, verdict: 'expired' }]);
-  expect(await hold({})).not.toBe(id);
-});
-
 test("a hold carries its rule's hint and its policy's approvers", async () => {
   const { error } = (await agent.call('t.record', {})).body;
   expect(error).toMatchObject({
@@ -297,4 +289,12 @@ test("a hold carries its rule's hint and its policy's approvers", async () => {
     details: { hint: 'Ask Finance.' },
   });
   expect(await list()).toMatchObject([{ approvers: 'requester' }]);
+});
+
+test('open approvals expire when NATS has lost them', async () => {
+  const id = await hold({});
+  await list();
+  await withBus(stack, (bus) => bus.link.jsm.streams.delete(holdsBucket(bus).stream));
+  expect(await eventsOf('ApprovalDecided')).toMatchObject([{ approval_id: id, verdict: 'expired' }]);
+  expect(await hold({})).not.toBe(id);
 });

@@ -182,7 +182,9 @@ describe('an OAuth caller', () => {
 
 describe('a launcher key', () => {
   const newLauncher = async () => {
-    const { token } = await ok(api('POST', '/keys', { name: 'ci', role: 'launcher', contexts: ['narrow'] }));
+    const { token } = await ok(
+      api('POST', '/keys', { name: `ci-${crypto.randomUUID()}`, role: 'launcher', contexts: ['narrow'] }),
+    );
     return { url: stack.gatewayUrl, token };
   };
 

@@ -179,9 +179,9 @@ test('a hung connector gets half of the bytes, from however many sessions, and t
   const { started, refused } = await fill((n) => agents[n].call('a.hang', large));
   expect([started.length, refused.code]).toEqual([3, 5000]);
   expect((await agents[4].call('b.echo', large)).status).toBe(200);
-  expect(await storedEvents(stack, { session_id: agents[3].sessionId, verdict: 'deny' })).toMatchObject([
-    { code: 5000, tool_name: 'a.hang' },
-  ]);
+  expect(
+    await storedEvents(stack, { session_id: agents[3].sessionId, type: 'ToolCallUnavailable' }),
+  ).toMatchObject([{ code: 5000, tool_name: 'a.hang' }]);
 });
 
 test('so does a hung provider, and so do open streams', async () => {

@@ -13,7 +13,7 @@ import { eventually } from '../support/eventually.ts';
 import { tempFolder, writeConfig } from '../support/folders.ts';
 import { describeWithKubernetes, startKubernetes } from '../support/kubernetes.ts';
 import { startPostgres } from '../support/servers.ts';
-import { startLocalNode } from './local-node.ts';
+import { startLocalNode } from '../deploy/local-node.ts';
 
 const CHART = 'deploy/helm/callward';
 const LISTING = /^\[(DIR|FILE)\] /;
@@ -105,7 +105,7 @@ describeWithKubernetes('the chart', () => {
       for (const name of serviceNames) {
         const { secrets, optional = [] } = definitionOf(name);
         const taken = [...secrets, ...optional]
-          .filter((secret) => !secret.includes('Public'))
+          .filter((secret) => !secret.includes('Public') && secret !== 'grantKey')
           .map((secret) => `CALLWARD_${secret.replace(/[A-Z]/g, '_$&').toUpperCase()}`);
         const { volumes } = named(objects, 'Deployment', name).spec.template.spec;
         const items = volumes

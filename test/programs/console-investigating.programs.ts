@@ -1,7 +1,7 @@
-import { openAgent, recordingServer, storedEvents } from '../../support/agent.ts';
-import { accessibilityFaults, describeInBrowser, openTab, startBrowser } from '../../support/browser.ts';
-import { eventually } from '../../support/eventually.ts';
-import { startStack } from '../../support/stack.ts';
+import { openAgent, recordingServer, storedEvents } from '../support/agent.ts';
+import { accessibilityFaults, describeInBrowser, openTab, startBrowser } from '../support/browser.ts';
+import { eventually } from '../support/eventually.ts';
+import { startStack } from '../support/stack.ts';
 
 const longId = (part) => `nightly-reconciliation-of-the-ledger-${part}-for-the-accounts-of-the-second-region`;
 
