@@ -33,5 +33,6 @@ test('the demo shows each verdict with its audit row, and leaves nothing behind'
     { answer: expect.stringMatching(/2101.*web\.read_text_file.*audit@stranger\.example/) },
     { on_disk: 'Version 4 is out.', event: { type: 'ToolCallAuthorized' } },
   ]);
-  expect(readdirSync(TMPDIR)).toEqual([]);
+  // From version 22 on, Node keeps its compile cache there.
+  expect(readdirSync(TMPDIR).filter((name) => name !== 'node-compile-cache')).toEqual([]);
 });

@@ -34,3 +34,9 @@ test('patterns that are too large to be tested together are still enforced', () 
   expect(verdictOf(policy, `7${'a'.repeat(100)}`)).toBe('deny');
   expect(verdictOf(policy, `7${'a'.repeat(99)}`)).toBe('allow');
 });
+
+test('half of a surrogate pair does not hide a path from a deny list', () => {
+  const guarded = contextOf({ capabilities: [{ tool_pattern: '*', path_denylist: ['**/.env'] }] });
+  const { refusal } = decide(guarded, undefined, { tool: 'read', args: { path: '/a/\ud83d/.env' } });
+  expect(refusal?.code).toBe(2002);
+});

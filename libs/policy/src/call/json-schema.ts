@@ -1,9 +1,9 @@
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import RE2 from 're2';
 import { ExactNumber, isJsonObject, type Json, type JsonObject, stringifyJson } from '#json';
 import { canonicalJson } from '#seal';
+import { compileRe2 } from '../pattern.ts';
 import { checkableSchema, DESCENT } from './checkable-schema.ts';
 
 /** No faults means that the value fits. */
@@ -101,7 +101,7 @@ function dialectOf(named: Json | undefined, schema: JsonObject) {
 
 function compilePattern(pattern: string, picky: boolean) {
   try {
-    return new RE2(pattern, 'u');
+    return compileRe2(pattern, 'u');
   } catch (error) {
     if (picky) throw error;
     // Met only where a `$ref` leads outside the known keywords. Ajv tells patterns apart by how they print.

@@ -1,4 +1,4 @@
-import RE2 from 're2';
+import { compileRe2, type Pattern } from '../pattern.ts';
 import { Fault } from '../validation.ts';
 
 const TOKEN = /\*+|\[[!^]?[^\]/[]+\]|./gsu;
@@ -12,7 +12,7 @@ const OPERATORS = new Map([
  * An entry of `path_denylist`, as a pattern over normalised paths. It covers what it names and all that is inside,
  * and ignores case, as the disks of macOS and Windows do.
  */
-export function readPathGlob(entry: string): RE2 | Fault {
+export function readPathGlob(entry: string): Pattern | Fault {
   const isWindows = /^(?:[a-z]:|\*\*\\)/i.test(entry);
   const glob = (isWindows ? entry.replaceAll('\\', '/') : entry).normalize('NFC');
   if (!/^(?:[a-z]:|\*\*)?\//i.test(glob) && glob !== '**') {
@@ -26,7 +26,7 @@ export function readPathGlob(entry: string): RE2 | Fault {
     return new Fault('would match nothing: paths are compared with "." and ".." resolved');
   }
   try {
-    return new RE2(`^${translate(`${segments.join('/')}/`)}`, 'isu');
+    return compileRe2(`^${translate(`${segments.join('/')}/`)}`, 'isu');
   } catch {
     return new Fault('has an unbalanced brace or a bad range');
   }

@@ -48,7 +48,7 @@ let encoded = { text: '', bytes: Buffer.alloc(0) };
 
 // RE2 reads UTF-8, and encoding a long text costs more than searching it. Rules read the same text one after another.
 function encodedOnce(text: string): string | Buffer {
-  if (text.length <= LONG_TEXT) return text;
+  if (text.length <= LONG_TEXT) return text.toWellFormed();
   if (text !== encoded.text) encoded = { text, bytes: Buffer.from(text) };
   return encoded.bytes;
 }

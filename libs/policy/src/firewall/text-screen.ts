@@ -40,7 +40,7 @@ function anySubstring(clauses: readonly TextClause[]): (text: string) => boolean
 
 function anyPattern(clauses: readonly TextClause[]): (text: string) => boolean {
   const set = setOf(clauses.map(({ value }) => value));
-  return (text) => orElse(true, () => set?.test(text) ?? true);
+  return (text) => orElse(true, () => set?.test(text.toWellFormed()) ?? true);
 }
 
 /** Searches the texts for all the literals that the clauses require, in a few passes and not one for each clause. */
