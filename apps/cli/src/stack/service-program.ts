@@ -25,11 +25,11 @@ export function serviceProgram(
   processOptions: ServiceProcessOptions,
   flags: string[] = [],
 ): Program {
-  const { lightNodeFlags = [] } = definitionOf(name);
+  const { nodeFlags = [] } = definitionOf(name);
   return {
     name,
     spawn: () =>
-      spawnNode([...lightNodeFlags, callwardBin, 'serve', name, '--supervised', ...flags], processOptions),
+      spawnNode([...nodeFlags, callwardBin, 'serve', name, '--supervised', ...flags], processOptions),
     async ready(child, signal) {
       const options = await whenDue();
       await started(child, options, signal);

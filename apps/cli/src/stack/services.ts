@@ -15,8 +15,6 @@ export interface ServiceDefinition {
   optional?: Secret[];
   /** For Node itself. */
   nodeFlags?: string[];
-  /** Those that apply under `up`, where it is often idle. */
-  lightNodeFlags?: string[];
   /** Its usual port, if it listens. */
   port?: number;
   /** Starts only once `control` has put the config in force, so that it never acts on the last run's policy. */
@@ -33,7 +31,6 @@ export const services = {
   gateway: {
     // With more room for young objects, fewer collections catch a call in flight.
     nodeFlags: ['--min-semi-space-size=32', '--max-semi-space-size=32'],
-    lightNodeFlags: ['--max-semi-space-size=32'],
     secrets: ['natsUrl'],
     optional: ['payloadPublicKey', 'grantKey'],
     port: 8089,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { type JsonObject, stringifyJson } from '#json';
 import type { Disk } from '../connectors/index.ts';
@@ -92,16 +92,18 @@ export function moved(path: string, from: string, to: string): string | undefine
 
 /** Also where a file that does not exist yet would be made. */
 function followLinks(path: string, steps = MAX_STEPS): string {
-  const real = attempt(() => realpathSync.native(path));
+  // Asked first because it does not throw for a missing file, and an error costs more than the rest of a call's checks.
+  const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+  const real = stats && attempt(() => realpathSync.native(path));
   if (real !== undefined || steps === 0) return real ?? path;
   const folder = followLinks(dirname(path), steps - 1);
-  const target = attempt(() => readlinkSync(path));
+  const target = stats?.isSymbolicLink() ? attempt(() => readlinkSync(path)) : undefined;
   return target === undefined
     ? join(folder, basename(path))
     : followLinks(resolve(folder, target), steps >> 1);
 }
 
-function attempt(read: () => string): string | undefined {
+function attempt<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch {
