@@ -45,6 +45,7 @@ export function costlyConfig(urls: { steady: string; costly: string; provider: s
   const guarded = {
     tool_pattern: 'stdio.guarded',
     path_allowlist: ['/workspace'],
+    path_base: '/workspace',
     command_allowlist: ['ls'],
   };
   return {
